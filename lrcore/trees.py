@@ -1,0 +1,89 @@
+"""Max-weight forests, with their edges in Kruskal's order so that every k is a prefix."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+METHODS = ("chow-liu", "discriminative", "joint")
+ACCEPTED, LOOP, NOT_POSITIVE = "accepted", "closes a loop", "weight ≤ 0"
+
+
+class Slots(NamedTuple):
+    """Edges (s < t) along the last axis. Slot i is step k = i + 1, and may go unused."""
+
+    s: np.ndarray
+    t: np.ndarray
+    used: np.ndarray
+
+
+class Step(NamedTuple):
+    """A candidate edge that Kruskal looks at. `k` counts the edges accepted up to and with it."""
+
+    s: int
+    t: int
+    weight: float
+    verdict: str
+    k: int
+
+
+def kruskal(weights: np.ndarray) -> Slots:
+    """The edges that Kruskal accepts, heaviest first, for a stack of symmetric d × d weights.
+
+    The tree is found by Prim's rule, which needs d array steps for the whole stack and no sort of
+    the d² candidates. Sorted by weight, its edges are Kruskal's. Only positive weights are used.
+    """
+    d = weights.shape[-1]
+    stack = weights.reshape(-1, d, d)
+    each = np.arange(len(stack))
+    best = np.full((len(stack), d), -np.inf, dtype=stack.dtype)
+    source, outside = np.zeros(best.shape, dtype=np.intp), np.ones(best.shape, dtype=bool)
+    newest = np.zeros(len(stack), dtype=np.intp)
+    for _ in range(d - 1):
+        outside[each, newest] = False
+        offers = stack[each, newest]
+        better = outside & (offers > best)
+        np.copyto(best, offers, where=better)
+        np.copyto(source, newest[:, None], where=better)
+        newest = np.where(outside, best, -np.inf).argmax(axis=1)
+    node, source, best = np.arange(1, d), source[:, 1:], best[:, 1:]
+    s, t = np.minimum(source, node), np.maximum(source, node)
+    order = np.lexsort((s * d + t, -best))
+    shape = (*weights.shape[:-2], d - 1)
+    return Slots(*(part[each[:, None], order].reshape(shape) for part in (s, t, best > 0)))
+
+
+def kruskal_trace(weights: np.ndarray) -> list[Step]:
+    """Every candidate edge of one d × d matrix in Kruskal's order, with what became of it."""
+    forest = kruskal(weights)
+    accepted = np.zeros(weights.shape, dtype=bool)
+    accepted[forest.s, forest.t] = forest.used
+    s, t = np.triu_indices(len(weights), 1)
+    order = np.lexsort((~accepted[s, t], -weights[s, t]))
+    s, t = s[order], t[order]
+    verdict = np.select([accepted[s, t], weights[s, t] > 0], [ACCEPTED, LOOP], NOT_POSITIVE)
+    columns = (s, t, weights[s, t], verdict, accepted[s, t].cumsum())
+    return [Step(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def joint_weights(weights: np.ndarray) -> np.ndarray:
+    """The largest of ψ_p, ψ_q and ψ_p + ψ_q, for weights of shape (..., 2, d, d)."""
+    return np.maximum(weights.max(axis=-3), weights.sum(axis=-3))
+
+
+def grow(weights: np.ndarray, method: str) -> Slots:
+    """The edges of p̂ and q̂, of shape (..., 2, d − 1), from weights of shape (..., 2, d, d)."""
+    if method != "joint":
+        return kruskal(weights)
+    s, t, _ = (np.stack([part, part], axis=-2) for part in kruskal(joint_weights(weights)))
+    return Slots(s, t, at_edges(weights, s, t) > 0)
+
+
+def at_edges(matrices: np.ndarray, s: np.ndarray, t: np.ndarray) -> np.ndarray:
+    """Entries (s, t) of each matrix of a stack."""
+    flat = matrices.reshape(*matrices.shape[:-2], -1)
+    return np.take_along_axis(flat, s * matrices.shape[-1] + t, axis=-1)
+
+
+def check_method(method: str, *others: str) -> None:
+    if method not in (*METHODS, *others):
+        raise ValueError(f"the method must be one of {(*others, *METHODS)}, not {method!r}")
