@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from lrcore.tables import Dataset, Table
 
 _PACKAGE = Path(__file__).resolve().parent
 # Holds app.py, pages/ and sample_data/: inside the package in a wheel, beside it in a checkout.
@@ -43,10 +43,17 @@ SCORES = _by_name(
 SAMPLES = FEATURES | SCORES
 
 
-def load(name: str) -> "pd.DataFrame":
+def load(name: str) -> "Table":
     """The sample called `name`, read as any other file is."""
-    import pandas as pd
+    from lrcore import tables
 
     if name not in SAMPLES:
         raise ValueError(f"there is no sample {name!r}; choose from {', '.join(SAMPLES)}")
-    return pd.read_csv(SAMPLES[name].path)
+    return tables.read_table(SAMPLES[name].path)
+
+
+def dataset(name: str) -> "Dataset":
+    """The features, labels and groups of the sample called `name`."""
+    from lrcore import tables
+
+    return tables.dataset(load(name), SAMPLES[name].target, SAMPLES[name].group)

@@ -1,0 +1,21 @@
+"""The largest inputs that are read. Anything past them is refused before the work starts."""
+
+LIMITS = {
+    "MB": 256,
+    "MB when unpacked": 2_048,
+    "rows": 2_000_000,
+    "columns": 4_000,
+    "cells": 130_000_000,
+    "classes": 1_000,
+}
+
+
+def check(unit: str, count: float) -> None:
+    if count > LIMITS[unit]:
+        raise ValueError(f"the table has {count:,.0f} {unit}; the limit is {LIMITS[unit]:,}")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    check("rows", rows)
+    check("columns", columns)
+    check("cells", rows * columns)
