@@ -1,0 +1,201 @@
+"""The KL correction D_ij = ½ (D(i‖j) − D(j‖i)) for N classes (the paper's sections 2 and 4).
+
+A matrix of divergences holds D(i‖j) at [i, j], and NaN where no row tells it.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lrcore.gaussian import Gaussian, check_same_size
+from lrcore.matches import Progress, check_scores
+from lrcore.tournament import Game, play
+
+
+class Model(Protocol):
+    def logpdf(self, x: ArrayLike) -> np.ndarray: ...
+    def sample(self, n: int, seed: np.random.Generator) -> np.ndarray: ...
+
+
+def score_matrix(
+    models: Sequence[Model], x: ArrayLike, priors: ArrayLike | None = None
+) -> np.ndarray:
+    """n × N log-likelihoods of the rows of `x`, plus log priors if given."""
+    return np.column_stack([m.logpdf(x) for m in models]) + log_priors(priors, len(models))
+
+
+def log_priors(priors: ArrayLike | None, classes: int) -> np.ndarray:
+    """The logs of `priors`, scaled to sum to 1; zeros for None."""
+    if priors is None:
+        return np.zeros(classes)
+    weights = np.asarray(priors, dtype=float)
+    if weights.shape != (classes,) or not ((weights > 0) & (weights < np.inf)).all():
+        raise ValueError(f"the priors must be {classes} positive numbers, one for each class")
+    return np.log(weights / weights.sum())
+
+
+def check_labels(labels: ArrayLike, rows: int, classes: int) -> np.ndarray:
+    """One column index a row, −1 where unknown."""
+    given = np.asarray(labels)
+    if given.shape != (rows,):
+        raise ValueError(f"{rows} rows need {rows} labels, not shape {given.shape}")
+    wrong = ~np.isin(given, np.arange(-1, classes))
+    if wrong.any():
+        raise ValueError(
+            f"the label in row {wrong.argmax()} is not a column index from 0 to {classes - 1}, "
+            "or −1 for unknown"
+        )
+    return given.astype(np.intp)
+
+
+def divergences(
+    scores: ArrayLike, labels: ArrayLike | None = None, priors: ArrayLike | None = None
+) -> np.ndarray:
+    """D̂(i‖j): the mean of ln p̂_i/p̂_j over the rows of class i (estimates 2 and 3).
+
+    Rows labelled −1 are left out. With no label at all, each row takes its largest score.
+    A row counts towards a pair only where both scores are finite. If the scores include log
+    priors, pass the `priors`: they are no part of a divergence.
+    """
+    table = check_scores(scores)
+    rows, classes = table.shape
+    known = np.full(rows, -1) if labels is None else check_labels(labels, rows, classes)
+    if (known < 0).all():
+        known = table.argmax(axis=1)
+    result = np.full((classes, classes), np.nan)
+    with np.errstate(invalid="ignore", over="ignore"):
+        for label, members in split_rows(known):
+            if label >= 0:
+                ratios = table[members, label][:, None] - table[members]
+                finite = np.isfinite(ratios)
+                result[label] = np.where(finite, ratios, 0).sum(axis=0) / finite.sum(axis=0)
+    shift = log_priors(priors, classes)
+    return result - (shift[:, None] - shift)
+
+
+def gaussian_divergences(models: Sequence[Gaussian]) -> np.ndarray:
+    """D(i‖j) in closed form (estimate 1): `kl_divergence` for every pair at once."""
+    check_same_size(*models)
+    roots, means = np.array([m.root for m in models]), np.array([m.mean for m in models])
+    log_dets = np.array([m.log_det for m in models])
+    result = np.empty((len(models), len(models)))
+    for j, model in enumerate(models):
+        spread = ((model.whitener @ roots) ** 2).sum(axis=(1, 2))
+        distance = (((means - model.mean) @ model.whitener.T) ** 2).sum(axis=1)
+        result[:, j] = (spread - spread[j] + distance + (model.log_det - log_dets)) / 2
+    return result.clip(min=0)
+
+
+def sampled_divergences(models: Sequence[Model], samples: int = 1000, seed: int = 0) -> np.ndarray:
+    """D(i‖j) by Monte Carlo (estimate 4), from `samples` draws of each model."""
+    rng = np.random.default_rng(seed)
+    draws = np.concatenate([model.sample(samples, rng) for model in models])
+    return divergences(score_matrix(models, draws), np.repeat(np.arange(len(models)), samples))
+
+
+def from_divergences(divergence: np.ndarray, gate: float | None = 1.0) -> np.ndarray:
+    """D, for the pairs whose smaller divergence is within the gate; 0 for the others.
+
+    The gate is a multiple of the median, over classes, of min_j D(i‖j).
+    None corrects every pair whose two divergences are known.
+    """
+    if gate is not None and not gate >= 0:
+        raise ValueError(f"the gate must be None or a number from 0 up, not {gate!r}")
+    known = np.isfinite(divergence) & np.isfinite(divergence.T)
+    np.fill_diagonal(known, False)
+    if gate is not None and gate < np.inf and known.any():
+        nearest = np.where(known, divergence, np.inf).min(axis=1)[known.any(axis=1)]
+        known &= np.minimum(divergence, divergence.T) <= gate * max(np.median(nearest), 0)
+    half = np.where(known, divergence, 0) / 2
+    return half - half.T
+
+
+def correction_matrix(
+    scores: ArrayLike,
+    labels: ArrayLike | None = None,
+    gate: float | None = 1.0,
+    priors: ArrayLike | None = None,
+) -> np.ndarray:
+    """The N × N correction D from n × N scores: see `divergences` and `from_divergences`.
+
+    A class with no rows gets no correction.
+    """
+    return from_divergences(divergences(scores, labels, priors), gate)
+
+
+class Split(NamedTuple):
+    """D_ij = bias_i − bias_j + cyclic_ij. Only the cyclic part can make a cycle."""
+
+    bias: np.ndarray
+    cyclic: np.ndarray
+    cyclic_share: float  # of ‖D‖²
+
+
+def split_correction(correction: np.ndarray) -> Split:
+    bias = correction.mean(axis=1)
+    cyclic = correction - (bias[:, None] - bias)
+    total = np.vdot(correction, correction)
+    return Split(bias, cyclic, float(np.vdot(cyclic, cyclic) / total) if total else 0.0)
+
+
+def split_rows(groups: ArrayLike) -> Iterator[tuple[int, np.ndarray]]:
+    """Each distinct value of `groups`, in order, with the rows that hold it."""
+    order = np.argsort(groups, kind="stable")
+    values, starts = np.unique(np.asarray(groups)[order], return_index=True)
+    return zip(values.tolist(), np.split(order, starts)[1:], strict=True)
+
+
+def iterate(
+    scores: ArrayLike,
+    labels: ArrayLike | None = None,
+    gate: float | None = 1.0,
+    priors: ArrayLike | None = None,
+    strategy: str = "sequential",
+    tournaments: int = 1000,
+    seed: int = 0,
+) -> Iterator[Game]:
+    """Endless rounds: the first takes D from `labels`, each later one from the last winners."""
+    while True:
+        correction = correction_matrix(scores, labels, gate, priors)
+        game = play(scores, correction, strategy, tournaments=tournaments, seed=seed)
+        yield game
+        labels = game.winners
+
+
+class Decisions(NamedTuple):
+    """One entry a row. `cyclic`: no class beats all the others."""
+
+    winners: np.ndarray
+    confidence: np.ndarray
+    cyclic: np.ndarray
+
+
+def correct_groups(
+    scores: ArrayLike,
+    groups: ArrayLike | None = None,
+    gate: float | None = 2.0,
+    rounds: int = 2,
+    strategy: str = "sequential",
+    progress: Progress = None,
+) -> Decisions:
+    """The paper's method with a D of its own for each group of rows. It uses no label."""
+    table = check_scores(scores)
+    count = len(table)
+    groups = np.zeros(count, dtype=int) if groups is None else np.asarray(groups)
+    if groups.shape != (count,):
+        raise ValueError(f"{count} rows need {count} groups, not shape {groups.shape}")
+    if rounds < 1:
+        raise ValueError(f"rounds must be at least 1, not {rounds}")
+    result = Decisions(np.empty(count, dtype=np.intp), np.empty(count), np.empty(count, dtype=bool))
+    done = 0
+    for _, rows in split_rows(groups):
+        game = next(islice(iterate(table[rows], gate=gate, strategy=strategy), rounds - 1, None))
+        result.winners[rows], result.confidence[rows] = game.winners, game.confidence
+        result.cyclic[rows] = game.outright < 0
+        done += len(rows)
+        if progress:
+            progress(done / count)
+    return result

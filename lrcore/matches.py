@@ -1,0 +1,177 @@
+"""Who beats whom on each row: all that a tournament needs to know.
+
+Class i beats j when its margin S_ij is positive. An exact tie, and a match between two classes
+that both score −inf, goes to the larger score and then to the lower index.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Index = int | np.ndarray
+Progress = Callable[[float], object] | None  # told the fraction done
+
+
+def blocks(count: int, width: int, cells: int = 1 << 16) -> Iterator[slice]:
+    """Cut `count` rows of `width` cells into slices that stay in the processor's cache."""
+    step = max(cells // max(width, 1), 1)
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def check_scores(scores: ArrayLike) -> np.ndarray:
+    """An n × N float array. −inf (an impossible class) is allowed; NaN and +inf are not."""
+    try:
+        table = np.ascontiguousarray(scores, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError("the scores must be numbers, in rows of equal length") from None
+    if table.ndim != 2 or table.shape[1] == 0:
+        raise ValueError(f"the scores must be rows × classes, not shape {table.shape}")
+    if not table.max(initial=0) < np.inf:
+        row, column = np.argwhere(~(table < np.inf))[0]
+        value = "NaN" if np.isnan(table[row, column]) else "+inf"
+        raise ValueError(f"the score in row {row}, column {column} is {value} (counting from 0)")
+    return table
+
+
+def check_correction(correction: ArrayLike, classes: int) -> np.ndarray:
+    """A finite N × N array with D_ij = −D_ji exactly."""
+    matrix = np.asarray(correction, dtype=float)
+    if matrix.shape != (classes, classes):
+        raise ValueError(f"{classes} classes need a {classes} × {classes} D, not {matrix.shape}")
+    if not np.isfinite(matrix).all():
+        raise ValueError("D must be finite: it holds NaN or infinity")
+    exact = (matrix - matrix.T) / 2
+    if np.abs(matrix - exact).max() > 1e-6 * np.abs(matrix).max():
+        raise ValueError("D must be antisymmetric: D[i, j] = −D[j, i]")
+    return exact
+
+
+class Matches(ABC):
+    """Every match of n rows. In each method, `rows`, `i` and `j` broadcast together."""
+
+    scores: np.ndarray  # n × N, uncorrected: they break ties
+
+    @abstractmethod
+    def margin(self, rows: Index, i: Index, j: Index) -> np.ndarray:
+        """S_ij, exactly −S_ji; NaN counts as a tie."""
+
+    def margins(self, rows: np.ndarray, i: np.ndarray) -> np.ndarray:
+        """The margins of one class a row against all N."""
+        return self.margin(rows[:, None], i[:, None], self.classes)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return np.arange(self.scores.shape[0])
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        return np.arange(self.scores.shape[1])
+
+    def beats(self, rows: Index, i: Index, j: Index) -> np.ndarray:
+        return self._settle(self.margin(rows, i, j), rows, i, j)
+
+    def beaten_by(self, rows: np.ndarray, i: np.ndarray) -> np.ndarray:
+        """For one class a row, which of the N classes beat it."""
+        margins = self.margins(rows, i)
+        margins[np.arange(len(rows)), i] = 1
+        return ~self._settle(margins, rows[:, None], i[:, None], self.classes)
+
+    def ahead(self, rows: Index, i: Index, j: Index) -> np.ndarray:
+        """Whether i wins on the uncorrected scores."""
+        first, second = self.scores[rows, i], self.scores[rows, j]
+        return (first > second) | ((first == second) & (i < j))
+
+    def wins(self) -> np.ndarray:
+        """n × N: how many matches each class wins."""
+        wins = np.zeros(self.scores.shape[::-1], dtype=np.int32)
+        for part in blocks(*self.scores.shape, cells=1 << 17):
+            for i, won in enumerate(self._against_later(part)):
+                wins[i, part] += won.sum(axis=0, dtype=np.int32)
+                wins[i + 1 :, part] += ~won
+        return wins.T
+
+    def _against_later(self, part: slice) -> Iterator[np.ndarray]:
+        """For each class, whether it beats each later one: later classes × rows."""
+        for i in self.classes[:-1]:
+            yield self.beats(self.rows[part], i, self.classes[i + 1 :, None])
+
+    def _settle(self, margin: np.ndarray, rows: Index, i: Index, j: Index) -> np.ndarray:
+        won = margin > 0
+        decided = won | (margin < 0)
+        if not decided.all():
+            tied = np.unravel_index(np.flatnonzero(~decided), won.shape)
+            won[tied] = self.ahead(*(np.broadcast_to(x, won.shape)[tied] for x in (rows, i, j)))
+        return won
+
+
+class Corrected(Matches):
+    """The paper's game: S_ij = s_i − s_j − D_ij, with one D for all rows."""
+
+    def __init__(self, scores: ArrayLike, correction: ArrayLike) -> None:
+        self.scores = check_scores(scores)
+        self.correction = check_correction(correction, self.scores.shape[1])
+
+    def margin(self, rows: Index, i: Index, j: Index) -> np.ndarray:
+        size = len(self.correction)
+        start = rows * size
+        first, second = self.scores.take(start + i), self.scores.take(start + j)
+        return _margin(first, second, self.correction.take(i * size + j))
+
+    def margins(self, rows: np.ndarray, i: np.ndarray) -> np.ndarray:
+        return _margin(self.scores[rows, i][:, None], self.scores[rows], self.correction[i])
+
+    def wins(self) -> np.ndarray:
+        first, second = np.nonzero(np.triu(self.correction))
+        if len(first) > self.correction.size / 50:
+            return super().wins()
+        # A gate leaves few pairs corrected: rank the scores, then move the flipped wins.
+        wins = np.empty(self.scores.shape, dtype=np.int32)
+        for part in blocks(len(wins), len(first) + len(self.classes)):
+            rows = self.rows[part, None]
+            wins[rows, np.argsort(-self.scores[part], kind="stable")] = self.classes[::-1]
+            won = self.beats(rows, first, second)
+            row, pair = np.nonzero(won != self.ahead(rows, first, second))
+            gain = np.where(won[row, pair], 1, -1)
+            np.add.at(wins[part], (row, first[pair]), gain)
+            np.add.at(wins[part], (row, second[pair]), -gain)
+        return wins
+
+    def _against_later(self, part: slice) -> Iterator[np.ndarray]:
+        columns = self.scores[part].T.copy()
+        for i in self.classes[:-1]:
+            margin = _margin(columns[i], columns[i + 1 :], self.correction[i, i + 1 :, None])
+            yield self._settle(margin, self.rows[part], i, self.classes[i + 1 :, None])
+
+
+class Pairwise(Matches):
+    """Each row has margins of its own, as from one classifier for each pair of classes.
+
+    `margins` is n × N(N−1)/2, for the pairs i < j in the order of `np.triu_indices(N, 1)`, and
+    positive where i wins. `scores` (n × N) break ties.
+    """
+
+    def __init__(self, margins: ArrayLike, scores: ArrayLike) -> None:
+        self.scores = check_scores(scores)
+        count, size = self.scores.shape
+        first, second = np.triu_indices(size, 1)
+        self._margins = np.ascontiguousarray(margins, dtype=float)
+        if self._margins.shape != (count, len(first)) or size < 2:
+            raise ValueError(f"{count} × {size} scores need {count} × {len(first)} margins")
+        self._column = np.zeros((size, size), dtype=np.intp)
+        self._column[first, second] = self._column[second, first] = np.arange(len(first))
+
+    def margin(self, rows: Index, i: Index, j: Index) -> np.ndarray:
+        with np.errstate(invalid="ignore"):
+            return self._margins[rows, self._column[i, j]] * np.sign(j - i)
+
+
+def _margin(first: np.ndarray, second: np.ndarray, correction: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore", over="ignore"):  # −inf against −inf is NaN, a tie
+        margin = first - second
+        margin -= correction
+    return margin
