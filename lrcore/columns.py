@@ -1,0 +1,141 @@
+"""Any table as one array of numbers: categories become level numbers, and gaps become NaN."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+MOST_LEVELS = 64  # a column with more categories is grouped by the class that each one favours
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+
+
+class Columns:
+    """A table's columns as training showed them. `categories` holds values by column position."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.categories: dict[int, pd.Index] = {}
+        self._groups: dict[int, np.ndarray] = {}
+
+    def learn(self, table: Any, y: np.ndarray) -> np.ndarray:
+        """Learn the columns from training rows of classes `y`, and return those rows as numbers."""
+        table = as_table(table)
+        self.names = [f"x{j}" for j in range(table.shape[1])]
+        if isinstance(table, pd.DataFrame):
+            self.names = [str(name) for name in table.columns]
+            for j, (_, column) in enumerate(table.items()):
+                if _is_categorical(column):
+                    self.categories[j] = _factorize(column)[1]
+        x = self._numbers(table)
+        folds = np.random.default_rng(0).permutation(len(y)) % 5 if self.categories else y
+        for j, values in self.categories.items():
+            if len(values) > MOST_LEVELS:
+                levels = x[:, j].copy()
+                self._groups[j] = _groups(levels, y, len(values), y.max() + 1)
+                for held in folds == np.arange(5)[:, None]:  # a row's class must not set its group
+                    groups = _groups(levels[~held], y[~held], len(values), y.max() + 1)
+                    x[held, j] = look_up(groups, levels[held])
+        return x
+
+    def read(self, table: Any) -> np.ndarray:
+        """New rows as numbers. A category that training never saw is −1."""
+        table = as_table(table)
+        if table.shape[1] != len(self.names):
+            raise ValueError(f"the rows need {len(self.names)} columns, not {table.shape[1]}")
+        x = self._numbers(table)
+        for j, groups in self._groups.items():
+            x[:, j] = look_up(groups, x[:, j])
+        return x
+
+    def _numbers(self, table: Any) -> np.ndarray:
+        x = table
+        if self.categories or isinstance(table, pd.DataFrame):
+            frame = pd.DataFrame(table, copy=False)
+            dtypes = set(frame.dtypes)
+            if not self.categories and all(_is_plain(dtype) for dtype in dtypes):
+                x = frame.to_numpy(np.result_type(*dtypes))
+            else:
+                x = np.empty(frame.shape, order="F")
+                for j, (_, column) in enumerate(frame.items()):
+                    x[:, j] = self._column(j, column)
+        if x.dtype.kind == "f" and np.isinf(x).any():
+            name = self.names[np.isinf(x).any(axis=0).argmax()]
+            raise ValueError(f"column {name!r} holds infinity; use a number or leave a gap")
+        return x
+
+    def _column(self, j: int, column: pd.Series) -> np.ndarray:
+        if j in self.categories:
+            codes, values = _factorize(column)
+            return np.append(self.categories[j].get_indexer(values), np.nan)[codes]
+        if column.dtype.kind in "mM":
+            start = (
+                pd.Timestamp(0, tz=column.dt.tz) if column.dtype.kind == "M" else pd.Timedelta(0)
+            )
+            column = (column - start).dt.total_seconds()
+        try:
+            return column.to_numpy(dtype=float, na_value=np.nan)
+        except (TypeError, ValueError):
+            raise ValueError(
+                f"column {self.names[j]!r} held numbers in training, but now holds other values"
+            ) from None
+
+
+def as_table(table: Any) -> Any:
+    """A data frame, or a two-dimensional array of real numbers."""
+    if issparse(table):
+        raise ValueError("sparse matrices are not supported: convert with .toarray()")
+    if not isinstance(table, pd.DataFrame):
+        array = np.asarray(table)
+        table = np.asarray(table, dtype=object) if array.dtype.kind in "US" else array
+        if table.ndim != 2:
+            raise ValueError(
+                f"expected a table of rows × columns, not shape {table.shape}. "
+                "Reshape your data with .reshape(-1, 1) if it is one column"
+            )
+        table = table if _is_plain(table.dtype) else pd.DataFrame(table)
+    if isinstance(table, pd.DataFrame) and any(dtype.kind == "c" for dtype in table.dtypes):
+        raise ValueError("Complex data not supported")
+    if 0 in table.shape:
+        lacks = "feature(s)" if len(table) else "sample(s)"
+        raise ValueError(f"0 {lacks} (shape={table.shape}) while a minimum of 1 is required.")
+    return table
+
+
+def look_up(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """`values[levels]`, and NaN for gaps and unseen categories."""
+    return np.append(values, np.nan)[np.nan_to_num(levels, nan=-1).astype(np.intp)]
+
+
+def _is_plain(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+
+
+def _is_categorical(column: pd.Series) -> bool:
+    if column.dtype == object:
+        return pd.api.types.infer_dtype(column) not in _NUMBERS
+    return column.dtype.kind not in "biufmM"
+
+
+def _factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    try:
+        codes, values = pd.factorize(column)
+    except TypeError:
+        codes, values = pd.factorize(column.map(lambda v: v if isinstance(v, Hashable) else str(v)))
+    return codes, pd.Index(np.asarray(values, dtype=object), dtype=object)
+
+
+def _groups(levels: np.ndarray, y: np.ndarray, n_levels: int, n_classes: int) -> np.ndarray:
+    """Each level's group: the class that it favours, and how strongly. NaN for absent levels."""
+    seen = ~np.isnan(levels)
+    cells, count = np.unique(levels[seen].astype(int) * n_classes + y[seen], return_counts=True)
+    level, label = np.divmod(cells, n_classes)
+    mass = count * len(y) / (n_classes * np.bincount(y)[label])
+    share = mass / (np.bincount(level, mass)[level] + 2)
+    grades = np.clip(32 // n_classes, 1, 8)
+    order = np.lexsort((-mass, level))
+    top = order[np.unique(level[order], return_index=True)[1]]
+    groups = np.full(n_levels, np.nan)
+    groups[level[top]] = (label[top] * grades + np.floor(share[top] * grades)) % MOST_LEVELS
+    return groups

@@ -1,0 +1,161 @@
+"""One forest a class, or one pair of forests for each pair of classes, learned from rows."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore import trees
+from lrcore.families import Family, Form, Moments
+
+
+class Terms(NamedTuple):
+    """One row's log-ratio, split into the prior's part, a term a column and a term an edge."""
+
+    prior: float
+    nodes: np.ndarray
+    edges: dict[tuple[int, int], float]
+
+    @property
+    def total(self) -> float:
+        return self.prior + float(self.nodes.sum()) + sum(self.edges.values())
+
+
+class Model(NamedTuple):
+    """Fitted forests: a form for each class if `per_class`, else for each of `class_pairs`.
+
+    `links` holds each forest's edge weights between linked columns: classes × d × d, or
+    pairs × 2 × d × d.
+    """
+
+    family: Family
+    form: Form
+    links: np.ndarray
+    per_class: bool
+
+    def scores(self, x: np.ndarray) -> Iterator[np.ndarray]:
+        """Each form's value, as rows × forms, a block of rows at a time."""
+        rows = self.family.encode(x)
+        for block in self.family.blocks(len(x), len(self.links) * self.form.edge.shape[-1]):
+            yield self.family.score(self.form, self.family.features(rows[block])).T
+
+    def between(self, i: int, j: int) -> tuple[Form, np.ndarray]:
+        """The log-ratio of class i over class j, and the edge weights of their two forests."""
+        if self.per_class:
+            return Form(*(part[i] - part[j] for part in self.form)), self.links[[i, j]]
+        n_classes = math.isqrt(2 * len(self.links)) + 1
+        game, sign = pair_numbers(n_classes)[i, j], 1 if i < j else -1
+        return Form(*(sign * part[game] for part in self.form)), self.links[game, ::sign]
+
+    def explain(self, row: np.ndarray, i: int, j: int) -> Terms:
+        """Split one row's log-ratio of class i over class j."""
+        form, links = self.between(i, j)
+        s, t = np.nonzero(np.triu(links.any(axis=0)))
+        rows = self.family.encode(row[None])
+        nodes = self.family.node_terms(form, self.family.features(rows))[0]
+        edges = self.family.edge_terms(form, rows, s, t)[0]
+        ends = zip(self.family.linked[s].tolist(), self.family.linked[t].tolist(), strict=True)
+        return Terms(float(form.bias), nodes, dict(zip(ends, edges.tolist(), strict=True)))
+
+
+def class_pairs(n_classes: int) -> np.ndarray:
+    """pairs × 2: every (i, j) with i < j."""
+    return np.column_stack(np.triu_indices(n_classes, 1))
+
+
+def pair_numbers(n_classes: int) -> np.ndarray:
+    """Entry (i, j) is the place of that pair, in either order, in `class_pairs`."""
+    i, j = class_pairs(n_classes).T
+    numbers = np.zeros((n_classes, n_classes), dtype=int)
+    numbers[i, j] = numbers[j, i] = np.arange(len(i))
+    return numbers
+
+
+def class_rows(y: np.ndarray, n_classes: int) -> list[np.ndarray]:
+    order = np.argsort(y.astype(np.min_scalar_type(n_classes)), kind="stable")
+    return np.split(order, np.bincount(y, minlength=n_classes).cumsum()[:-1])
+
+
+def adjacency(slots: trees.Slots, k: int) -> np.ndarray:
+    """The symmetric d × d adjacency of each forest after k steps."""
+    d = slots.s.shape[-1] + 1
+    flat = np.zeros((*slots.s.shape[:-1], d * d), dtype=bool)
+    np.put_along_axis(flat, (slots.s * d + slots.t)[..., :k], slots.used[..., :k], axis=-1)
+    upper = flat.reshape(*slots.s.shape[:-1], d, d)
+    return upper | upper.mT
+
+
+def edge_weights(own: np.ndarray, other: np.ndarray | float = 0.0) -> np.ndarray:
+    """E_own[pmi] − E_other[pmi], with rounding noise set to zero so that it adds no edge."""
+    weights = own - other
+    return weights * (np.abs(weights) > 16 * np.finfo(weights.dtype).eps)
+
+
+class Nested:
+    """The unboosted forests of encoded rows, for every k at once.
+
+    Chow-Liu grows one forest a class. The other methods grow two for each pair of classes.
+    `weights` and `slots` have the leading axes of `owners`, which holds each forest's class.
+    """
+
+    def __init__(self, family: Family, rows: np.ndarray, y: np.ndarray, method: str) -> None:
+        self.family, self.per_class = family, method == "chow-liu"
+        moments = [_moments(family, rows, members) for members in class_rows(y, y.max() + 1)]
+        form, statistics = family.fit(Moments(*map(np.stack, zip(*moments, strict=True))))
+        self.full = form._replace(bias=np.log(np.bincount(y) / len(y)))
+        if self.per_class:
+            self.owners: np.ndarray = np.arange(len(moments))
+            self.weights = edge_weights(family.expected_pmi(form.edge, statistics))
+        else:
+            self.owners = pairs = class_pairs(len(moments))
+            means = np.stack([family.expected_pmi(edge, statistics) for edge in form.edge])
+            self.weights = edge_weights(means[pairs, pairs], means[pairs, pairs[:, ::-1]])
+        self.slots = trees.grow(self.weights, method)
+
+    def model(self, k: int) -> Model:
+        joined = adjacency(self.slots, k)
+        links = (self.weights * joined).astype(np.float32)
+        if self.per_class:
+            form = self.full._replace(edge=self.family.keep(self.full.edge, joined))
+            return Model(self.family, form, links, per_class=True)
+        (i, j), (bias, node, edge) = self.owners.T, self.full
+        edges = np.empty((len(i), *edge.shape[1:]))
+        for game, pair in enumerate(self.owners):
+            edges[game] = np.subtract(*self.family.keep(edge[pair], joined[game]))
+        return Model(self.family, Form(bias[i] - bias[j], node[i] - node[j], edges), links, False)
+
+    def edge_terms(self, rows: np.ndarray, *forest: int) -> np.ndarray:
+        """rows × (d − 1): what each step of one forest adds to its log density."""
+        s, t, used = (part[forest] for part in self.slots)
+        return self.family.edge_terms(self.full.at(self.owners[forest]), rows, s, t) * used
+
+    def margins(self, rows: np.ndarray, y: np.ndarray, ks: np.ndarray) -> np.ndarray:
+        """ks × rows × classes: the log-ratio of each row's own class over each class."""
+
+        def summed(terms: np.ndarray) -> np.ndarray:
+            return np.pad(terms.cumsum(axis=1), ((0, 0), (1, 0)))[:, ks].T
+
+        z, classes = self.family.features(rows), range(len(self.full.bias))
+        nodes = [self.family.node_terms(self.full.at(c), z).sum(axis=1) for c in classes]
+        scores = np.repeat([np.column_stack(nodes) + self.full.bias], len(ks), axis=0)
+        if self.per_class:
+            for c in self.owners:
+                scores[..., c] += summed(self.edge_terms(rows, c))
+        margins = np.take_along_axis(scores, y[None, :, None], axis=2) - scores
+        if not self.per_class:
+            for game, (i, j) in enumerate(self.owners):
+                at = np.flatnonzero((y == i) | (y == j))
+                gain = summed(
+                    self.edge_terms(rows[at], game, 0) - self.edge_terms(rows[at], game, 1)
+                )
+                margins[:, at, i + j - y[at]] += np.where(y[at] == i, gain, -gain)
+        return margins
+
+
+def _moments(family: Family, rows: np.ndarray, members: np.ndarray) -> Moments:
+    total: list = [0.0] * len(Moments._fields)
+    for block in family.blocks(len(members)):
+        part = family.moments(family.features(rows[members[block]]))
+        total = [so_far + more for so_far, more in zip(total, part, strict=True)]
+    return Moments(*total)

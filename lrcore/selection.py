@@ -1,0 +1,191 @@
+"""Choose the family, the method, k and the rounds by cross-validation, then fit.
+
+Both k and the rounds are nested, so one fit a fold gives a whole curve. Work is bounded: a large
+table is judged on a sample and on fewer folds, and a wide one gets edges among its best columns.
+"""
+
+from collections.abc import Collection, Iterator
+from itertools import product
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore import trees
+from lrcore.boosting import boost
+from lrcore.families import Family
+from lrcore.forests import check_k
+from lrcore.learning import Model, Nested, class_pairs, class_rows
+from lrcore.matches import Progress
+from lrcore.views import Views, balanced_sample
+
+MOST_PAIRED_CLASSES = 100  # above this, only one forest a class is practical
+MOST_ROUNDS = 150
+_SCALES = 2.0 ** np.arange(-8, 1.1, 0.5, dtype=np.float32)
+
+
+class Trial(NamedTuple):
+    """A setting and its held-out log loss and error. `scale` calibrates its log-ratios.
+
+    A row counts as an error unless its class beats every other.
+    """
+
+    numeric: str
+    method: str
+    k: int
+    rounds: int
+    loss: float = np.nan
+    error: float = np.nan
+    scale: float = 1.0
+
+
+class Search:
+    """The settings to try on rows `x` of classes `y` = 0 … N − 1; "auto" leaves one open."""
+
+    def __init__(
+        self,
+        x: np.ndarray,
+        y: np.ndarray,
+        categorical: Collection[int],
+        method: str = "auto",
+        k: int | str = "auto",
+        rounds: int | str = "auto",
+        numeric: str = "auto",
+    ) -> None:
+        trees.check_method(method, "auto")
+        if k != "auto":
+            check_k(k)
+        if rounds != "auto" and (not isinstance(rounds, Integral) or int(rounds) < 1):
+            raise ValueError(f'rounds must be "auto" or a whole number from 1, not {rounds!r}')
+        self.x, self.y, self.n_classes = x, y, int(y.max()) + 1
+        self.views = Views(x, y, categorical)
+        self.open_k, self.open_rounds = k == "auto", rounds == "auto"
+        self.open = self.open_k or self.open_rounds or (method == "auto" and (k, rounds) != (0, 1))
+        self.candidates = list(self._candidates(method, k, rounds, numeric))
+        if not self.candidates:
+            raise ValueError(
+                f"{self.n_classes} classes are too many for forests for every pair (at most "
+                f'{MOST_PAIRED_CLASSES}): use method="chow-liu" or "auto", and no boosting'
+            )
+
+    def fit(self, progress: Progress = None) -> tuple[Model, Trial, list[Trial]]:
+        """The model fitted with the best setting, that setting, and all that were tried."""
+        report = progress or (lambda done: None)
+        trials: list[Trial] = []
+        if self.open and np.bincount(self.y).max() > 1:
+            for done, candidate in enumerate(self.candidates):
+                report(done / (len(self.candidates) + 1))
+                trials += (self._try_boosted if candidate.rounds > 1 else self._try_nested)(
+                    candidate
+                )
+        chosen = best(trials) if trials else self.candidates[0]
+        model = self._model(chosen)
+        report(1.0)
+        return model, chosen, trials
+
+    def _candidates(
+        self, method: str, k: int | str, rounds: int | str, numeric: str
+    ) -> Iterator[Trial]:
+        paired, full = self.n_classes <= MOST_PAIRED_CLASSES, self.x.shape[1] - 1
+        most = full if self.open_k else min(int(k), full)
+        if rounds in ("auto", 1):
+            methods = ["chow-liu", "discriminative"] if method == "auto" else [method]
+            for name, way in product(
+                self.views.suitable(numeric), methods if most else ["chow-liu"]
+            ):
+                if paired or way == "chow-liu":
+                    yield Trial(name, way, most, 1)
+        if rounds != 1 and paired:
+            way = "joint" if method == "auto" else method
+            limit = MOST_ROUNDS if self.open_rounds else int(rounds)
+            names = self.views.suitable(numeric, boosted=True)
+            if self.open_k and most:
+                yield Trial(names[0], way, 0, limit)
+            yield from (Trial(name, way, most, limit) for name in names)
+
+    def _family(self, trial: Trial) -> Family:
+        forms = self.n_classes * (self.n_classes - 1) / 2
+        if trial.rounds > 1:
+            cells = min(3e6 / forms, 400**2)
+        else:
+            forms = self.n_classes if trial.method == "chow-liu" else max(forms, self.n_classes)
+            cells = min(1e7 / forms, 1000**2) if self.open else 2e7 / forms
+        return self.views.family(trial.numeric, cells if trial.k else 0)
+
+    def _pool(self) -> np.ndarray:
+        """The rows that boosting and cross-validation see: all of them, in all but large tables."""
+        most = min(100_000, 1e7 / self.x.shape[1], 1e6 / self.n_classes)
+        return balanced_sample(self.y, int(max(most, 2000, 20 * self.n_classes)))
+
+    def _held_out(self, y: np.ndarray) -> np.ndarray:
+        work = self.n_classes * self.x.shape[1] * (self.n_classes * self.x.shape[1] + len(y) / 4)
+        folds = int(np.clip(min(12_500 / len(y), 1e6 / work), 1, 5))
+        held = held_out(y)[:folds]
+        return held & (held.cumsum(axis=1) <= max(2e7 / self.n_classes / self.x.shape[1], 300))
+
+    def _try_nested(self, candidate: Trial) -> list[Trial]:
+        family, pool = self._family(candidate), self._pool()
+        rows, y = family.encode(self.x[pool]), self.y[pool]
+        most = min(candidate.k, len(family.linked) - 1)
+        ks = np.unique(np.geomspace(1, most + 1, 16).round().astype(int) - 1)
+        ks = ks if self.open_k else np.array([most])
+        margins = nested_margins(family, rows, y, self._held_out(y), candidate.method, ks)
+        return [judged(candidate._replace(k=int(k)), m) for k, m in zip(ks, margins, strict=True)]
+
+    def _try_boosted(self, candidate: Trial) -> list[Trial]:
+        family, pool = self._family(candidate), self._pool()
+        held = self._held_out(self.y[pool])
+        trials = []
+        for stage in boost(family, self.x[pool], self.y[pool], ~held, *candidate[1:4]):
+            if stage.rounds == candidate.rounds or (self.open_rounds and stage.rounds > 1):
+                trials.append(judged(candidate._replace(rounds=stage.rounds), stage.margins[held]))
+                if stage.rounds > 1.3 * best(trials).rounds + 8:
+                    break
+        return trials
+
+    def _model(self, trial: Trial) -> Model:
+        family = self._family(trial)
+        if trial.rounds == 1:
+            return Nested(family, family.encode(self.x), self.y, trial.method).model(trial.k)
+        pool = self._pool()
+        everything = np.ones((1, len(pool)), dtype=bool)
+        for stage in boost(family, self.x[pool], self.y[pool], everything, *trial[1:4]):
+            model = stage.model
+        left_out = np.log(np.bincount(self.y) / np.bincount(self.y[pool]))
+        i, j = class_pairs(self.n_classes).T
+        model.form.bias[:] += (left_out[i] - left_out[j]) / trial.scale
+        return model
+
+
+def held_out(y: np.ndarray) -> np.ndarray:
+    """Up to 5 × rows: the rows that each stratified fold holds out. A class's only row never is."""
+    rng = np.random.default_rng(0)
+    groups = [rng.permutation(rows) for rows in class_rows(y, y.max() + 1) if len(rows) > 1]
+    order = np.concatenate(groups)
+    held = np.zeros((min(5, len(order)), len(y)), dtype=bool)
+    held[np.arange(len(order)) % 5, order] = True
+    return held
+
+
+def nested_margins(
+    family: Family, rows: np.ndarray, y: np.ndarray, held: np.ndarray, method: str, ks: np.ndarray
+) -> np.ndarray:
+    """`Nested.margins` of the held-out rows of all folds."""
+    folds = (Nested(family, rows[~h], y[~h], method).margins(rows[h], y[h], ks) for h in held)
+    return np.concatenate(list(folds), axis=1)
+
+
+def judged(trial: Trial, margins: np.ndarray) -> Trial:
+    """Score held-out margins (rows × classes, 0 at the row's own class) at their best scale."""
+    against = -margins.astype(np.float32)
+    odds = np.array([np.exp(np.clip(against * scale, -30, 30)).sum(axis=1) for scale in _SCALES])
+    losses = -np.log(0.995 / odds + 0.005 / margins.shape[1]).mean(axis=1)  # bounds one row's loss
+    error = np.mean((against >= 0).sum(axis=1) > 1)
+    pick = int(np.argmin(losses + 1e-5 * np.abs(np.log(_SCALES))))
+    return trial._replace(loss=float(losses[pick]), error=float(error), scale=float(_SCALES[pick]))
+
+
+def best(trials: list[Trial]) -> Trial:
+    """The first, and so the simplest, setting whose loss is as good as the least."""
+    least = min(trial.loss for trial in trials)
+    return next(trial for trial in trials if trial.loss <= least * 1.005 + 1e-4)

@@ -1,0 +1,94 @@
+"""The families that suit a table, and the columns that may have edges when it is too wide."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+
+from lrcore.families import Binned, Family, Normal
+from lrcore.learning import class_rows
+
+NUMERIC = ("auto", "gaussian", "bins")
+_SAMPLE = 3000  # rows that set the bins and scales and rank the columns
+
+
+class Views:
+    """Ways to model the rows `x` of classes `y`. Each is built when it is first asked for."""
+
+    def __init__(self, x: np.ndarray, y: np.ndarray, categorical: Collection[int]) -> None:
+        self.x, self.categorical = x, categorical
+        picked = balanced_sample(y, max(_SAMPLE, 2 * (y.max() + 1)))
+        self._sample, self._labels = x[picked].astype(float), y[picked]
+        steps = np.diff(np.sort(self._sample, axis=0), axis=0) > 0
+        self._distinct = steps.sum(axis=0) + 1
+        self._measured = self._distinct > 2
+        self._measured[list(categorical)] = False
+
+    @cached_property
+    def gaussian(self) -> Family:
+        return Normal(self._sample)
+
+    @cached_property
+    def bins(self) -> Family:
+        bins = int(np.clip(np.cbrt(len(self.x)), 4, 12))
+        return Binned(self.x, self._sample, self.categorical, bins, soft=False)
+
+    @cached_property
+    def soft_bins(self) -> Family:
+        return Binned(self.x, self._sample, self.categorical, 4, soft=True)
+
+    def suitable(self, numeric: str, boosted: bool = False) -> list[str]:
+        """The names of the families worth trying, the likeliest first."""
+        if numeric not in NUMERIC:
+            raise ValueError(f"numeric must be one of {NUMERIC}, not {numeric!r}")
+        unordered = any(self._distinct[j] > 2 for j in self.categorical)
+        if numeric == "gaussian" and unordered:
+            raise ValueError("Gaussian forests cannot model a column of three or more categories")
+        names = ["soft_bins", "bins"] if boosted and self._measured.any() else ["bins"]
+        if numeric == "gaussian":
+            names = ["gaussian"]
+        elif numeric == "auto" and self._measured.any() and not unordered:
+            continuous = np.median(self._distinct) > min(12, len(self._sample) // 2)
+            first = continuous and not boosted and not np.isnan(self._sample).any()
+            names.insert(0 if first else 1, "gaussian")
+        return names
+
+    def family(self, name: str, cells: float) -> Family:
+        """That family, with edges among as many columns as keep its pair table within `cells`."""
+        family: Family = getattr(self, name)
+        room = np.sqrt(cells / (4 if name == "gaussian" else 1))
+        if family.sizes.sum() <= room:
+            return family
+        ranking = self._ranking if cells else np.arange(len(family.sizes))
+        fitting = np.searchsorted(family.sizes[ranking].cumsum(), room, side="right")
+        return family.linking(ranking[: max(fitting, 2 if cells else 1)])
+
+    @cached_property
+    def _ranking(self) -> np.ndarray:
+        """Columns by how much the classes differ in them, alone or with their best partner."""
+        family, groups = self.soft_bins, class_rows(self._labels, self._labels.max() + 1)
+        rows = family.encode(self._sample)
+        counts = np.stack(
+            [family.features(rows[group], np.float32).sum(axis=0) for group in groups]
+        )
+        expected = np.outer(np.bincount(self._labels) / len(rows), counts.sum(axis=0))
+        excess = ((counts - expected) ** 2 / (expected + 1e-9)).sum(axis=0)
+        score = np.bincount(family.owner, excess) / np.sqrt(np.maximum(family.sizes - 1, 1))
+        top = np.argsort(-score, kind="stable")[:2500]
+        z = Normal(rows[:, top]).features(rows[:, top], np.float32)
+        pooled, spread = z.T @ z / len(z), np.zeros((len(top), len(top)), np.float32)
+        for group in sorted(groups, key=len)[-8:]:
+            spread += len(group) * (z[group].T @ z[group] / len(group) - pooled) ** 2
+        score[top] += (spread / (1 + pooled**2)).max(axis=1)
+        return np.argsort(-score, kind="stable")
+
+
+def balanced_sample(y: np.ndarray, most: int) -> np.ndarray:
+    """About `most` row numbers, in order. Only the largest classes lose rows."""
+    if len(y) <= most:
+        return np.arange(len(y))
+    sizes = np.sort(np.bincount(y))
+    cap = max(int(((most - sizes.cumsum() + sizes) / np.arange(len(sizes), 0, -1)).max()), 1)
+    rng = np.random.default_rng(0)
+    groups = class_rows(y, len(sizes))
+    return np.sort(np.concatenate([rng.choice(g, min(len(g), cap), replace=False) for g in groups]))
