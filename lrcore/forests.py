@@ -36,9 +36,9 @@ class Growth:
     """
 
     def __init__(
-        self, method: str, weights: np.ndarray, gains: np.ndarray, node_j: float, slots: trees.Slots
+        self, method: str, weights: np.ndarray, slots: trees.Slots, j_divergence: np.ndarray
     ) -> None:
-        self.method, self.weights = method, weights
+        self.method, self.weights, self.j_divergence = method, weights, j_divergence
         self.forests = tuple(
             [
                 Edge(int(s[i]), int(t[i]), float(w[s[i], t[i]]), int(i) + 1)
@@ -47,7 +47,6 @@ class Growth:
             for w, s, t, used in zip(weights, *slots, strict=True)
         )
         self.stop = int(slots.used.any(axis=0).sum())
-        self.j_divergence = node_j + np.append(0.0, (gains * slots.used).sum(axis=0).cumsum())
 
     def edges(self, k: int) -> tuple[Pairs, Pairs]:
         """The edges of p̂ and of q̂ after k steps."""
@@ -76,10 +75,10 @@ class ForestPath(Growth):
         other = np.stack([expected(p, q), expected(q, p)])
         weights = _difference(own, 0 * own if method == "chow-liu" else other)
         slots = trees.grow(weights, method)
-        gains = trees.at_edges(own - other, slots.s, slots.t)
+        gains = (trees.at_edges(own - other, slots.s, slots.t) * slots.used).sum(axis=0)
         self.true_j = _j_divergence(p, q)
         node_j = _j_divergence(_forest_model(p, []), _forest_model(q, []))
-        super().__init__(method, weights, gains, node_j, slots)
+        super().__init__(method, weights, slots, np.append(node_j, gains).cumsum())
 
     def models(self, k: int) -> tuple[Any, Any]:
         """p̂ and q̂ after k steps, of the same type as the classes."""
@@ -121,19 +120,14 @@ def check_k(k: object) -> None:
         raise ValueError(f"k must be a whole number, 0 or more, not {k!r}")
 
 
-def gaussian_pmi(r: np.ndarray, squares: np.ndarray, product: np.ndarray) -> np.ndarray:
-    """The pmi at correlation r, given z_s² + z_t² and z_s z_t in standard units, or their means."""
-    rest = (1 - r) * (1 + r)
-    return -(np.log(rest) + r * (r * squares - 2 * product) / rest) / 2
-
-
 def _expected_pmi(model: Gaussian, under: Gaussian) -> np.ndarray:
-    spread, correlation = _standardised(model)
+    spread, r = _standardised(model)
     shift = (under.mean - model.mean) / spread
     moments = under.cov / spread / spread[:, None] + np.outer(shift, shift)
     squares = np.add.outer(np.diag(moments), np.diag(moments))
-    np.fill_diagonal(correlation, 0.0)
-    return gaussian_pmi(correlation, squares, (moments + moments.T) / 2)
+    np.fill_diagonal(r, 0.0)
+    rest = (1 - r) * (1 + r)
+    return -(np.log(rest) + r * (r * squares - (moments + moments.T)) / rest) / 2
 
 
 def _standardised(p: Gaussian) -> tuple[np.ndarray, np.ndarray]:
