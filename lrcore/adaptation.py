@@ -1,0 +1,195 @@
+"""Ways to adapt a score matrix beyond the paper. Each returns new n × N scores.
+
+`groups` holds one small whole number a row. Only `fit_offsets` sees labels.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse, special
+
+from lrcore.batches import Progress, blocks, split_rows
+
+STEPS = 5  # of each alternation; more change next to nothing
+MAX_AXES = 64  # clusters live in the leading principal axes of the scores
+MAX_ROWS = 20_000  # a larger group is clustered in random pieces
+RIDGE = 0.05  # added to a covariance, as a share of its mean variance
+SOFTNESS = 0.1  # of the first assignment, as a share of a row's spread
+EVEN = 1.5  # class counts pass as even up to this multiple of the multinomial χ²
+
+
+def standardise(scores: np.ndarray) -> np.ndarray:
+    """Centred rows with unit spread overall. −inf and far outliers are raised to a floor."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        x = scores - scores.max(axis=1, keepdims=True)
+    some = x[:: max(x.size // 1_000_000, 1)]
+    gaps = -some[np.isfinite(some) & (some < 0)]
+    floor = np.quantile(gaps, 0.99) if gaps.size else 1.0
+    x = np.fmax(x / floor, -2.0).astype(np.float32)
+    x -= x.mean(axis=1, keepdims=True)
+    return x / (x.std() or 1)
+
+
+def remove_bias(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Subtract the shift that a group's other rows share, shrunk by empirical Bayes.
+
+    The shift is measured from each row's class mean, so uneven class counts do not mimic one.
+    """
+    others = (np.bincount(groups)[groups] - 1).astype(x.dtype)[:, None]
+    adapted = x
+    for _ in range(STEPS if others.any() else 0):
+        guess = adapted.argmax(axis=1)
+        residual = x - _means(adapted, guess, x.shape[1])[guess]
+        shared = _totals(residual, groups, groups.max() + 1)[groups] - residual
+        between = float(np.vdot(shared, residual) / others.sum())
+        if between <= 0:
+            break
+        within = max(float(np.vdot(residual, residual)) / len(x) - between, between / len(x))
+        adapted = x - shared / (others + within / between)
+    return adapted
+
+
+def fit_offsets(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """One offset a class, to add to `x`: logistic regression with one shared slope."""
+    from scipy.optimize import minimize
+
+    rows, classes = x.shape
+    counts, truth = np.bincount(labels, minlength=classes), x[np.arange(rows), labels].sum()
+
+    def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
+        slope, offsets = theta[0], theta[1:]
+        logs = special.log_softmax(slope * x + offsets, axis=1)
+        p = np.exp(logs)
+        value = offsets @ offsets / 2 - logs[np.arange(rows), labels].sum()
+        return value, np.append(np.vdot(p, x) - truth, p.sum(axis=0) - counts + offsets)
+
+    start, bounds = np.append(1.0, np.zeros(classes)), [(0.01, None)] + [(None, None)] * classes
+    theta = minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 30}).x
+    return theta[1:] / theta[0]
+
+
+class _Pool(NamedTuple):
+    """What all groups together say of the classes."""
+
+    means: np.ndarray  # N × d
+    cov: np.ndarray  # d × d
+
+
+def cluster(x: np.ndarray, groups: np.ndarray, progress: Progress = None) -> np.ndarray:
+    """Fit a Gaussian mixture to each group's score rows, and return its log posteriors.
+
+    A group with too few rows for a covariance of its own gets `remove_bias` alone.
+    """
+    classes = x.shape[1]
+    spread = np.maximum(x.std(axis=1, keepdims=True), 1e-6)
+    points = x / np.sqrt(spread)  # evens out the noise of long and short utterances
+    adapted = remove_bias(x, groups) / spread
+    if classes > MAX_AXES:
+        points = points @ np.linalg.eigh(points.T @ points)[1][:, -MAX_AXES:]
+    pool = _pool(points, adapted.argmax(axis=1), groups, classes)
+    result, done = adapted / SOFTNESS, 0
+    for rows in _batches(groups, classes):
+        if rows.shape[1] > max(points.shape[1], 10):
+            result[rows] = _fit_batch(points[rows], adapted[rows], pool)
+        done += rows.size
+        if progress:
+            progress(done / len(x))
+    return result
+
+
+def _pool(points: np.ndarray, guess: np.ndarray, groups: np.ndarray, classes: int) -> _Pool:
+    residual = points - _means(points, guess, classes)[guess]
+    shifted = points - _means(residual, groups, groups.max() + 1)[groups]
+    cells = np.unique(groups * classes + guess, return_inverse=True)[1]
+    within = points - _means(points, cells, cells.max() + 1)[cells]
+    cov = within.T @ within / max(len(points) - int(cells.max()) - 1, 1)
+    return _Pool(_means(shifted, guess, classes), cov)
+
+
+def _fit_batch(points: np.ndarray, scores: np.ndarray, pool: _Pool) -> np.ndarray:
+    """Start from even class counts where the mixture, once set free, keeps them even."""
+    count, rows, classes = scores.shape
+    start, uneven = _softmax(scores / SOFTNESS), np.ones(count, dtype=bool)
+    result = np.empty_like(scores)
+    if rows >= 2 * classes:
+        result = _mixture(points, scores, _even_out(start), pool)
+        uneven = _dispersion(_softmax(result)) > EVEN
+    if uneven.any():
+        result[uneven] = _mixture(points[uneven], scores[uneven], start[uneven], pool)
+    return result
+
+
+def _mixture(points: np.ndarray, scores: np.ndarray, shares: np.ndarray, pool: _Pool) -> np.ndarray:
+    """EM on groups × rows × axes; `shares` (groups × rows × N) assigns the rows to classes.
+
+    Each class mean is drawn, with the weight of one row, to the pooled mean plus the group's
+    shift. A row is left out of the means and class counts that it is judged by.
+    """
+    rows, axes = points.shape[1:]
+    moments = points.mT @ points
+    for _ in range(STEPS):
+        counts, sums = shares.sum(axis=1)[..., None], shares.mT @ points
+        scatter = moments - sums.mT @ (sums / (counts + 1e-6))
+        freedom = rows - np.minimum(counts, 1).sum(axis=1, keepdims=True)
+        cov = (scatter + axes * pool.cov) / (freedom + axes)
+        ridge = RIDGE * np.trace(cov, axis1=1, axis2=2) / axes + 1e-4
+        precision = np.linalg.inv(cov + ridge[:, None, None] * np.eye(axes, dtype=cov.dtype))
+
+        weight = counts + 1
+        shift = ((sums - counts * pool.means) / weight).sum(axis=1, keepdims=True)
+        shift /= (counts / weight).sum(axis=1, keepdims=True) + 1
+        means = (pool.means + shift + sums) / weight
+        scaled = points @ precision
+        distance = np.vecdot(scaled, points)[..., None] - 2 * scaled @ means.mT
+        distance += np.vecdot(means @ precision, means)[:, None]
+        rest = np.maximum(weight.mT - shares, 1)
+        # Without the row, the gap to the mean grows by weight/rest, the variance by 1 + 1/rest.
+        logs = scores + np.log(rest) - distance * weight.mT**2 / (2 * rest * (rest + 1))
+        shares = _softmax(logs)
+    return logs
+
+
+def _even_out(shares: np.ndarray) -> np.ndarray:
+    """Sinkhorn's scaling: weigh the classes until each holds as many rows as the next."""
+    weights = np.ones_like(shares[:, :1])
+    for _ in range(4 * STEPS):
+        weights = 1 / ((1 / (shares @ weights.mT)).mT @ shares)
+        weights /= weights.max(axis=2, keepdims=True)
+    shares = shares * weights
+    return shares / shares.sum(axis=2, keepdims=True)
+
+
+def _dispersion(shares: np.ndarray) -> np.ndarray:
+    """G² per degree of freedom of the class counts: about 1 for equally likely classes."""
+    counts = shares.sum(axis=1)
+    even = counts.mean(axis=1, keepdims=True)
+    return 2 * special.xlogy(counts, counts / even).sum(axis=1) / (counts.shape[1] - 1)
+
+
+def _batches(groups: np.ndarray, classes: int) -> Iterator[np.ndarray]:
+    """Row indices, groups × rows, for a few groups of one size at a time."""
+    order = np.random.default_rng(0).permutation(len(groups))
+    order = order[np.argsort(groups[order], kind="stable")]
+    sizes = np.bincount(groups)
+    starts = sizes.cumsum() - sizes
+    for size, members in split_rows(sizes):
+        for part in blocks(len(members) if size else 0, size * classes):
+            rows = order[starts[members[part], None] + np.arange(size)]
+            yield from np.array_split(rows, -(-size // MAX_ROWS), axis=1)
+
+
+def _softmax(logs: np.ndarray) -> np.ndarray:
+    """Floored, so that no share is zero or slow to multiply."""
+    shares = np.exp(np.maximum(logs - logs.max(axis=-1, keepdims=True), -30))
+    return shares / shares.sum(axis=-1, keepdims=True)
+
+
+def _totals(values: np.ndarray, keys: np.ndarray, count: int) -> np.ndarray:
+    ones, columns = np.ones(len(keys), dtype=values.dtype), np.arange(len(keys) + 1)
+    return sparse.csc_array((ones, keys, columns), shape=(count, len(keys))) @ values
+
+
+def _means(values: np.ndarray, keys: np.ndarray, count: int) -> np.ndarray:
+    sizes = np.bincount(keys, minlength=count).clip(min=1).astype(values.dtype)
+    return _totals(values, keys, count) / sizes[:, None]

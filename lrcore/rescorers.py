@@ -1,0 +1,128 @@
+"""The methods that `rescore` chooses from. To add one, give it a line in RESCORERS."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore import adaptation
+from lrcore.batches import Progress
+from lrcore.correction import correct_groups
+
+FOLDS = 5
+FIT_CELLS = 500_000  # offsets are fitted to a sample of this many scores
+
+
+@dataclass
+class Problem:
+    """Checked input: groups are numbered from 0, and −1 is an unknown label."""
+
+    scores: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray
+
+    @cached_property
+    def standard(self) -> np.ndarray:
+        return adaptation.standardise(self.scores)
+
+    @cached_property
+    def plain(self) -> np.ndarray:
+        return self.scores.argmax(axis=1)
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        return self.labels >= 0
+
+    @cached_property
+    def labelled_groups(self) -> np.ndarray:
+        """In a random order."""
+        return np.random.default_rng(0).permutation(np.unique(self.groups[self.known]))
+
+    @cached_property
+    def folds(self) -> np.ndarray:
+        """Labelled groups are dealt into folds, or the rows if there is one group; others get −1."""
+        folds = np.full(len(self.labels), -1)
+        if len(self.labelled_groups) > 1:
+            of_group = np.zeros(self.groups.max() + 1, dtype=int)
+            of_group[self.labelled_groups] = np.arange(len(self.labelled_groups)) % FOLDS
+            folds[self.known] = of_group[self.groups[self.known]]
+        else:
+            folds[self.known] = np.random.default_rng(0).permutation(self.known.sum()) % FOLDS
+        return folds
+
+
+class Decision(NamedTuple):
+    """One entry a row. `lead` is the method's own margin, where it has one."""
+
+    predictions: np.ndarray
+    lead: np.ndarray | None = None
+    cycle: np.ndarray | None = None
+
+
+def lead(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """How far each row's chosen class is ahead of its best rival, in median margins."""
+    rows, rivals = np.arange(len(scores)), scores.copy()
+    rivals[rows, chosen] = -np.inf
+    with np.errstate(invalid="ignore", over="ignore"):
+        margins = scores[rows, chosen] - rivals.max(axis=1)
+        margins[np.isnan(margins)] = 0
+        usable = np.abs(margins[np.isfinite(margins) & (margins != 0)])
+        return margins / (np.median(usable) if usable.size else 1)
+
+
+def offsets(problem: Problem, hidden: int | None = None) -> Decision:
+    """Each fold gets offsets fitted to the other folds. Fold `hidden` counts as unlabelled."""
+    x, folds = problem.standard, np.where(problem.folds == hidden, -1, problem.folds)
+    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(folds >= 0))
+    fitted = np.zeros((FOLDS + 1, x.shape[1]), dtype=x.dtype)
+    for fold in np.unique(folds):
+        rows = shuffled[folds[shuffled] != fold][: FIT_CELLS // x.shape[1]]
+        fitted[fold] = adaptation.fit_offsets(x[rows], problem.labels[rows])
+    return _best(problem, x + fitted[folds])
+
+
+def _best(problem: Problem, adapted: np.ndarray) -> Decision:
+    """The top adapted score, among the classes that the input does not rule out."""
+    adapted[np.isneginf(problem.scores)] = -np.inf
+    predictions = adapted.argmax(axis=1)
+    return Decision(predictions, lead(adapted, predictions))
+
+
+def _clusters(problem: Problem, progress: Progress) -> Decision:
+    return _best(problem, adaptation.cluster(problem.standard, problem.groups, progress))
+
+
+def _bias(problem: Problem, _: Progress) -> Decision:
+    return _best(problem, adaptation.remove_bias(problem.standard, problem.groups).copy())
+
+
+def _kl(
+    problem: Problem, progress: Progress, gate: float = 1, rounds: int = 1, pooled: bool = False
+) -> Decision:
+    groups = None if pooled else problem.groups
+    game = correct_groups(problem.scores, groups, gate, rounds, progress=progress)
+    return Decision(game.winners, cycle=game.cyclic)
+
+
+class Rescorer(NamedTuple):
+    summary: str
+    run: Callable[[Problem, Progress], Decision]
+
+
+# From the most robust to the least: a later one must clearly beat an earlier one.
+RESCORERS = {
+    "plain": Rescorer("the highest score", lambda problem, _: Decision(problem.plain)),
+    "clusters": Rescorer("clustering each group's rows of scores", _clusters),
+    "bias": Rescorer("removing the shift that a group's scores share", _bias),
+    "offsets": Rescorer("class offsets fitted to labelled rows", lambda data, _: offsets(data)),
+    "kl-pooled": Rescorer("the KL correction over all rows", partial(_kl, pooled=True)),
+    "kl": Rescorer("the KL correction in each group", _kl),
+    "kl-rounds": Rescorer(
+        "two rounds of the KL correction in each group, with twice the gate",
+        partial(_kl, gate=2, rounds=2),
+    ),
+}
