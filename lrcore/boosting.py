@@ -50,7 +50,7 @@ def boost(
     rng = np.random.default_rng(0)
     n_classes, rows = int(y.max()) + 1, family.encode(x)
     z = np.concatenate([family.features(rows[b], np.float32) for b in family.blocks(len(x))])
-    members, pairs = class_rows(y, n_classes), class_pairs(n_classes)
+    members, pairs = class_rows(y), class_pairs(n_classes)
     games = np.arange(len(train))[:, None, None] * len(pairs) + pair_numbers(n_classes)
     rivals = y[:, None] != np.arange(n_classes)
     side_of = 2 * games[:, y] + (y[:, None] > np.arange(n_classes))

@@ -11,10 +11,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clo
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from lrcore.batches import Progress, blocks
 from lrcore.columns import Columns, as_table
 from lrcore.correction import correction_matrix
 from lrcore.learning import class_pairs
-from lrcore.matches import Corrected, Matches, Pairwise, Progress, blocks
+from lrcore.matches import Corrected, Matches, Pairwise
 from lrcore.selection import Search
 from lrcore.tournament import Game
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lrcore import trees
+from lrcore.batches import split_rows
 from lrcore.families import Family, Form, Moments
 
 
@@ -72,9 +73,8 @@ def pair_numbers(n_classes: int) -> np.ndarray:
     return numbers
 
 
-def class_rows(y: np.ndarray, n_classes: int) -> list[np.ndarray]:
-    order = np.argsort(y.astype(np.min_scalar_type(n_classes)), kind="stable")
-    return np.split(order, np.bincount(y, minlength=n_classes).cumsum()[:-1])
+def class_rows(y: np.ndarray) -> list[np.ndarray]:
+    return [rows for _, rows in split_rows(y.astype(np.min_scalar_type(y.max())))]  # a radix sort
 
 
 def adjacency(slots: trees.Slots, k: int) -> np.ndarray:
@@ -101,7 +101,7 @@ class Nested:
 
     def __init__(self, family: Family, rows: np.ndarray, y: np.ndarray, method: str) -> None:
         self.family, self.per_class = family, method == "chow-liu"
-        moments = [_moments(family, rows, members) for members in class_rows(y, y.max() + 1)]
+        moments = [_moments(family, rows, members) for members in class_rows(y)]
         form, statistics = family.fit(Moments(*map(np.stack, zip(*moments, strict=True))))
         self.full = form._replace(bias=np.log(np.bincount(y) / len(y)))
         if self.per_class:

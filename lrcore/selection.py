@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lrcore import trees
+from lrcore.batches import Progress
 from lrcore.boosting import boost
 from lrcore.families import Family
 from lrcore.forests import check_k
 from lrcore.learning import Model, Nested, class_pairs, class_rows
-from lrcore.matches import Progress
 from lrcore.views import Views, balanced_sample
 
 MOST_PAIRED_CLASSES = 100  # above this, only one forest a class is practical
@@ -160,7 +160,7 @@ class Search:
 def held_out(y: np.ndarray) -> np.ndarray:
     """Up to 5 × rows: the rows that each stratified fold holds out. A class's only row never is."""
     rng = np.random.default_rng(0)
-    groups = [rng.permutation(rows) for rows in class_rows(y, y.max() + 1) if len(rows) > 1]
+    groups = [rng.permutation(rows) for rows in class_rows(y) if len(rows) > 1]
     order = np.concatenate(groups)
     held = np.zeros((min(5, len(order)), len(y)), dtype=bool)
     held[np.arange(len(order)) % 5, order] = True

@@ -66,7 +66,7 @@ class Views:
     @cached_property
     def _ranking(self) -> np.ndarray:
         """Columns by how much the classes differ in them, alone or with their best partner."""
-        family, groups = self.soft_bins, class_rows(self._labels, self._labels.max() + 1)
+        family, groups = self.soft_bins, class_rows(self._labels)
         rows = family.encode(self._sample)
         counts = np.stack(
             [family.features(rows[group], np.float32).sum(axis=0) for group in groups]
@@ -90,5 +90,5 @@ def balanced_sample(y: np.ndarray, most: int) -> np.ndarray:
     sizes = np.sort(np.bincount(y))
     cap = max(int(((most - sizes.cumsum() + sizes) / np.arange(len(sizes), 0, -1)).max()), 1)
     rng = np.random.default_rng(0)
-    groups = class_rows(y, len(sizes))
+    groups = class_rows(y)
     return np.sort(np.concatenate([rng.choice(g, min(len(g), cap), replace=False) for g in groups]))
