@@ -3,20 +3,21 @@
 A matrix of divergences holds D(i‖j) at [i, j], and NaN where no row tells it.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lrcore.batches import Progress, split_rows
 from lrcore.gaussian import Gaussian, check_same_size
-from lrcore.matches import Progress, check_scores
+from lrcore.matches import check_scores
 from lrcore.tournament import Game, play
 
 
 class Model(Protocol):
-    def logpdf(self, x: ArrayLike) -> np.ndarray: ...
+    def logpdf(self, x: Any) -> np.ndarray: ...
     def sample(self, n: int, seed: np.random.Generator) -> np.ndarray: ...
 
 
@@ -89,11 +90,19 @@ def gaussian_divergences(models: Sequence[Gaussian]) -> np.ndarray:
     return result.clip(min=0)
 
 
-def sampled_divergences(models: Sequence[Model], samples: int = 1000, seed: int = 0) -> np.ndarray:
-    """D(i‖j) by Monte Carlo (estimate 4), from `samples` draws of each model."""
+def sampled_divergences(
+    models: Sequence[Model],
+    samples: int = 1000,
+    seed: int = 0,
+    score: Callable[..., np.ndarray] = score_matrix,
+) -> np.ndarray:
+    """D(i‖j) by Monte Carlo (estimate 4), from `samples` draws of each model.
+
+    For HMMs, `score=hmm.score` is the fast way to score the draws.
+    """
     rng = np.random.default_rng(seed)
     draws = np.concatenate([model.sample(samples, rng) for model in models])
-    return divergences(score_matrix(models, draws), np.repeat(np.arange(len(models)), samples))
+    return divergences(score(models, draws), np.repeat(np.arange(len(models)), samples))
 
 
 def from_divergences(divergence: np.ndarray, gate: float | None = 1.0) -> np.ndarray:
@@ -139,13 +148,6 @@ def split_correction(correction: np.ndarray) -> Split:
     cyclic = correction - (bias[:, None] - bias)
     total = np.vdot(correction, correction)
     return Split(bias, cyclic, float(np.vdot(cyclic, cyclic) / total) if total else 0.0)
-
-
-def split_rows(groups: ArrayLike) -> Iterator[tuple[int, np.ndarray]]:
-    """Each distinct value of `groups`, in order, with the rows that hold it."""
-    order = np.argsort(groups, kind="stable")
-    values, starts = np.unique(np.asarray(groups)[order], return_index=True)
-    return zip(values.tolist(), np.split(order, starts)[1:], strict=True)
 
 
 def iterate(

@@ -4,7 +4,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lrcore.matches import Index, Matches, blocks
+from lrcore.batches import blocks
+from lrcore.matches import Index, Matches
 
 
 class Outcome(NamedTuple):

@@ -7,20 +7,15 @@ that both score −inf, goes to the larger score and then to the lower index.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lrcore.batches import blocks
+
 Index = int | np.ndarray
-Progress = Callable[[float], object] | None  # told the fraction done
-
-
-def blocks(count: int, width: int, cells: int = 1 << 16) -> Iterator[slice]:
-    """Cut `count` rows of `width` cells into slices that stay in the processor's cache."""
-    step = max(cells // max(width, 1), 1)
-    return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
 def check_scores(scores: ArrayLike) -> np.ndarray:

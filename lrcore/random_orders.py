@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from lrcore.batches import Progress, blocks
 from lrcore.cycles import meet, top_cycles
-from lrcore.matches import Matches, Progress, blocks
+from lrcore.matches import Matches
 
 
 def random_orders(classes: int, tournaments: int, seed: int) -> np.ndarray:

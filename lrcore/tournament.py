@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore import cycles
+from lrcore.batches import Progress, blocks
 from lrcore.cycles import Outcome
-from lrcore.matches import Corrected, Matches, Progress, blocks
+from lrcore.matches import Corrected, Matches
 from lrcore.random_orders import count_winners, random_orders, typical_winners
 
 Meet = Callable[[Any, Any], Any]  # two players in, the winner out

@@ -1,0 +1,213 @@
+"""Left-to-right hidden Markov models with one diagonal Gaussian a state.
+
+A sequence is a frames × d array. It starts in the first state, visits each in turn and ends on
+leaving the last, so one with fewer frames than the model has states scores −inf.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lrcore.batches import Progress, blocks, split_rows
+from lrcore.gaussian import Seed
+
+Sequences = Sequence[Any] | np.ndarray  # of frames × d arrays
+_NEVER = -1e300  # stands for −inf, so that a difference of two is not NaN
+
+
+class HMM:
+    """`means` and `variances` are states × d; `stay` is each state's chance of another frame."""
+
+    def __init__(self, means: ArrayLike, variances: ArrayLike, stay: ArrayLike) -> None:
+        self.means, self.variances, self.stay = (
+            np.asarray(x, dtype=float) for x in (means, variances, stay)
+        )
+        shape = self.means.shape
+        if (
+            len(shape) != 2
+            or 0 in shape
+            or (self.variances.shape, self.stay.shape) != (shape, shape[:1])
+        ):
+            raise ValueError("an HMM needs states × d means and variances, and one stay a state")
+        if not (np.isfinite(self.means + self.variances).all() and (self.variances > 0).all()):
+            raise ValueError("an HMM needs finite means and positive variances")
+        if not ((self.stay > 0) & (self.stay < 1)).all():
+            raise ValueError("the chance of staying in a state must lie between 0 and 1")
+
+    def chain(self, states: ArrayLike) -> HMM:
+        """The model that passes through these states of this one: a word, from a bank of phones."""
+        index = np.asarray(states)
+        return HMM(self.means[index], self.variances[index], self.stay[index])
+
+    def logpdf(self, x: Sequences) -> np.ndarray:
+        return score([self], x)[:, 0]
+
+    def sample(self, n: int, seed: Seed = None) -> np.ndarray:
+        """n sequences, in an array of objects."""
+        rng = np.random.default_rng(seed)
+        durations = rng.geometric(1 - self.stay, (n, len(self.stay)))
+        states = np.repeat(np.tile(np.arange(len(self.stay)), n), durations.ravel())
+        frames = rng.normal(self.means[states], np.sqrt(self.variances[states]))
+        ends = np.cumsum(durations.sum(axis=1))
+        return np.fromiter(np.split(frames, ends[:-1]), dtype=object, count=n)
+
+    def _weights(self, origin: np.ndarray) -> np.ndarray:
+        """ln(stay · density) of a frame x is this times `_powers(x − origin)`."""
+        means, precision = self.means - origin, 1 / self.variances
+        constant = -(means**2 * precision + np.log(2 * np.pi * self.variances)).sum(axis=1) / 2
+        return np.column_stack([constant + np.log(self.stay), means * precision, -precision / 2])
+
+
+def score(models: Sequence[HMM], sequences: Sequences, progress: Progress = None) -> np.ndarray:
+    """The n × N log-likelihoods of n sequences under N models, by the forward algorithm.
+
+    Models that begin with the same states share that part of the work.
+    """
+    frames, starts, lengths = _flatten(sequences)
+    if any(model.means.shape[1] != frames.shape[1] for model in models):
+        raise ValueError(f"sizes do not match: every model needs {frames.shape[1]} numbers a frame")
+    origin = models[0].means.mean(axis=0)
+    weights, states = np.unique(
+        np.concatenate([model._weights(origin) for model in models]), axis=0, return_inverse=True
+    )
+    chains = np.split(states.ravel(), np.cumsum([len(model.stay) for model in models])[:-1])
+    parent, state, reached, last = _prefix_tree(chains)
+    result = np.empty((len(lengths), len(models)))
+    by_length = np.argsort(lengths)
+    for part in blocks(len(lengths), max(len(parent), 64), cells=1 << 15):
+        some = by_length[part]
+        powers = _powers(_padded(frames, starts[some], lengths[some]) - origin)
+        alpha = np.full((len(parent), len(some)), _NEVER)
+        alpha[0] = 0
+        for t in range(powers.shape[1]):
+            live = slice(1, reached[min(t, len(reached) - 1)])
+            _log_add(alpha[live], alpha.take(parent[live], axis=0))
+            alpha[live] += (weights @ powers[:, t].T).take(state[live], axis=0)
+            alpha[0] = _NEVER
+            first, stop = lengths[some].searchsorted([t + 1, t + 2])
+            if first < stop:
+                result[some[first:stop]] = alpha[last, first:stop].T
+        if progress:
+            progress(part.stop / len(lengths))
+    result[result < _NEVER / 2] = -np.inf
+    # Every frame was charged for staying, but the last frame in each state leaves.
+    return result + [np.log(1 / model.stay - 1).sum() for model in models]
+
+
+def train(sequences: Sequences, chains: Sequence[Any] | np.ndarray, iterations: int = 8) -> HMM:
+    """A bank of states fitted by Baum-Welch, from an even split of each sequence.
+
+    `chains[n]` lists the states that sequence n passes through. Sequences may share states, as
+    words share phones. `bank.chain(states)` is then the model of a word.
+    """
+    frames, starts, lengths = _flatten(sequences)
+    sizes = np.array([len(chain) for chain in chains])
+    if len(sizes) != len(lengths):
+        raise ValueError(f"{len(lengths)} sequences need {len(lengths)} chains, not {len(sizes)}")
+    if (lengths < sizes).any():
+        raise ValueError(f"sequence {np.argmax(lengths < sizes)} has fewer frames than states")
+    visits = np.bincount(np.concatenate(list(chains)))
+    if not visits.all():
+        raise ValueError(f"no sequence passes through state {visits.argmin()}")
+    origin, spread = frames.mean(axis=0), frames.var(axis=0)
+    floor = np.where(spread > 0, spread, 1) / 100
+    batches = []
+    for size, alike in split_rows(sizes):
+        alike = alike[np.argsort(lengths[alike])]
+        for part in blocks(len(alike), size, cells=1 << 11):
+            some = alike[part]
+            powers = _powers(_padded(frames, starts[some], lengths[some]) - origin)
+            batches.append((powers, lengths[some], np.array([chains[n] for n in some])))
+
+    weights = None
+    for _ in range(iterations + 1):
+        sums = np.zeros((len(visits), 1 + 2 * len(origin)))
+        for powers, length, states in batches:
+            if weights is None:
+                even = np.arange(powers.shape[1]) * states.shape[1] // length[:, None]
+                share = even[:, None] == np.arange(states.shape[1])[:, None]
+            else:
+                share = _occupancy(weights[states] @ powers.mT, length)
+            np.add.at(sums, states, share @ powers)
+        means, squares = np.split(sums[:, 1:] / sums[:, :1], 2, axis=1)
+        stay = (1 - visits / sums[:, 0]).clip(min=1e-3)
+        bank = HMM(means + origin, np.maximum(squares - means**2, floor), stay)
+        weights = bank._weights(origin)
+    return bank
+
+
+def train_words(
+    sequences: Sequences, labels: ArrayLike, states: int = 6, iterations: int = 8
+) -> list[HMM]:
+    """One model for each label from 0 up, sharing no states."""
+    words = np.asarray(labels)
+    chains = np.arange((words.max() + 1) * states).reshape(-1, states)
+    bank = train(sequences, chains[words], iterations)
+    return [bank.chain(chain) for chain in chains]
+
+
+def _occupancy(emitted: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Forward-backward: sequences × states × frames, from log emissions to posteriors."""
+    emitted = emitted.T.copy()
+    alpha, beta = np.full((2, *emitted.shape), _NEVER)
+    alpha[0, 0] = emitted[0, 0]
+    for t in range(1, len(emitted)):
+        alpha[t] = alpha[t - 1]
+        _log_add(alpha[t, 1:], alpha[t - 1, :-1])
+        alpha[t] += emitted[t]
+    for t in reversed(range(len(emitted))):
+        if t + 1 < len(emitted):
+            beta[t] = after = beta[t + 1] + emitted[t + 1]
+            _log_add(beta[t, :-1], after[1:])
+        beta[t, -1, lengths == t + 1] = 0
+    total = alpha[lengths - 1, -1, np.arange(len(lengths))]
+    return np.exp((alpha + beta - total).clip(min=-200)).T.copy()
+
+
+def _log_add(total: np.ndarray, other: np.ndarray) -> None:
+    """total = ln(e^total + e^other), several times faster than `np.logaddexp`."""
+    gap = np.minimum(total, other)
+    np.maximum(total, other, out=total)
+    gap -= total
+    np.exp(gap.clip(-40, 0, out=gap), out=gap)
+    gap += 1
+    total += np.log(gap, out=gap)
+
+
+def _prefix_tree(chains: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, list[int], np.ndarray]:
+    """Each node's parent and state, the node count at each depth, and each chain's last node."""
+    nodes = {(-1, 0): 0}  # (parent, state) → node; node 0 is the start
+    last, reached = np.zeros(len(chains), dtype=int), []
+    for depth in range(max(map(len, chains))):
+        for n, chain in enumerate(chains):
+            if depth < len(chain):
+                last[n] = nodes.setdefault((last[n], chain[depth]), len(nodes))
+        reached.append(len(nodes))
+    parent, state = np.array(list(nodes)).T.copy()
+    return parent, state, reached, last
+
+
+def _flatten(sequences: Sequences) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """All frames in one array, with each sequence's start and length."""
+    shapes = [np.shape(sequence) for sequence in sequences]
+    if not shapes or any(len(s) != 2 or 0 in s or s[1] != shapes[0][1] for s in shapes):
+        raise ValueError("the sequences must be frames × d arrays, none empty, with the same d")
+    frames, lengths = np.concatenate(list(sequences), dtype=float), np.array(shapes)[:, 0]
+    ends = np.cumsum(lengths)
+    if not np.isfinite(frames).all():
+        bad = ends.searchsorted(np.isfinite(frames).all(axis=1).argmin(), side="right")
+        raise ValueError(f"sequence {bad} holds NaN or infinity")
+    return frames, ends - lengths, lengths
+
+
+def _padded(frames: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """sequences × frames × d; a shorter sequence repeats its last frame."""
+    return frames[starts[:, None] + np.minimum(np.arange(lengths.max()), lengths[:, None] - 1)]
+
+
+def _powers(x: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.ones_like(x[..., :1]), x, x * x], axis=-1)
