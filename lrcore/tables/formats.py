@@ -25,6 +25,17 @@ SEPARATORS = "\t;|,"  # The comma is last, because it may be a decimal mark.
 _DOCUMENT = re.compile(
     r'\s*(\[?\s*\{\s*"|<\?xml|<!doctype|<html|%PDF)|[^\0]{0,7}\0.*\0', re.I | re.S
 )
+# What the libraries raise on a broken file.
+DAMAGE = (
+    pa.ArrowException,
+    python_calamine.CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    UnicodeError,
+)
 
 
 class Grid(NamedTuple):
@@ -137,16 +148,11 @@ def _over_row_names(header: list[str | None], body: pa.Table) -> list[str | None
 
 def read_workbook(data: bytes) -> Grid:
     """The visible sheet with the most cells."""
-    try:
-        _check_workbook(data)
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
-            for sheet in book.sheets_metadata
-            if sheet.visible == python_calamine.SheetVisibleEnum.Visible
-        ]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, python_calamine.CalamineError):
-        raise ValueError("the file is a damaged workbook, or a zip of something else") from None
+    _check_workbook(data)
+    book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    visible = python_calamine.SheetVisibleEnum.Visible
+    names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     sheets = [sheet for sheet in sheets if sheet.height]
     if not sheets:
         raise ValueError("the workbook is empty")
@@ -168,7 +174,7 @@ def _check_workbook(data: bytes) -> None:
     check("MB when unpacked", unpacked / 2**20)
     if unpacked > 2**25 + 100 * len(data):
         raise ValueError(f"the file swells {unpacked // len(data):,}-fold when unpacked")
-    if "xl/workbook.xml" not in archive.namelist():
+    if "xl/workbook.xml" not in archive.namelist() or min(p.header_offset for p in parts) < 0:
         raise ValueError(NO_TABLE)
     lengths, uses, cells = [0], Counter[bytes](), 0
     for part in parts:

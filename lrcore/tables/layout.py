@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from lrcore.tables import formats
 from lrcore.tables.columns import GAPS, Column, Table, decimal_mark, listed, parse_numbers, tidy
 from lrcore.tables.limits import check, check_shape
 
-Source = str | Path | bytes | pd.DataFrame
+Source: TypeAlias = Table | str | Path | bytes | pd.DataFrame
 _TOP = 30  # The header is looked for in this many rows,
 _SAMPLE = 300  # which are compared with this many.
 _FOOTER = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean|```", re.I)
@@ -21,6 +22,8 @@ _FOOTER = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean|```", re
 
 def read_table(source: Source, name: str | None = None, encoding: str | None = None) -> Table:
     """Read a path, an upload's bytes or a data frame. The content decides the format."""
+    if isinstance(source, Table):
+        return source
     if isinstance(source, pd.DataFrame):
         cells = [_from_series(source.iloc[:, i]) for i in range(source.shape[1])]
         return _typed(name or "table", [str(label) for label in source.columns], cells)
@@ -41,7 +44,7 @@ def read_table(source: Source, name: str | None = None, encoding: str | None = N
         if source.startswith(b"PK\x03\x04"):
             return _locate(name, formats.read_workbook(source))
         return _locate(name, formats.read_text(source, encoding))
-    except (pa.ArrowException, OSError):
+    except formats.DAMAGE:
         raise ValueError("the file is damaged, or is not a table") from None
 
 

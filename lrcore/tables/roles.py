@@ -1,7 +1,7 @@
 """What each column is for: the target, the group, a feature of some kind, or nothing."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -37,6 +37,8 @@ class Dataset(NamedTuple):
 
 
 def guess_kind(column: Column) -> Kind:
+    if column.name.lower() in ("split", "fold"):  # Someone else's cross-validation.
+        return "ignore"
     values, text = column.numbers
     numbers = values[np.isfinite(values)]
     distinct = len(pd.unique(numbers[:5000]))
@@ -79,10 +81,10 @@ def guess_target(table: Table) -> str:
     return max(reversed(columns), key=likelihood).name
 
 
-def guess_group(table: Table, target: str | None = None) -> str | None:
+def guess_group(table: Table, taken: Collection[str | None] = ()) -> str | None:
     """A column named like a speaker, a site or a device, whose values repeat."""
     for name, column in table.columns.items():
-        named = name != target and _GROUP.fullmatch(name)
+        named = name not in taken and _GROUP.fullmatch(name)
         if named and 3 <= len(column.labels.names) < len(table):
             return name
     return None
@@ -94,12 +96,16 @@ def group_codes(column: Column) -> np.ndarray:
     return np.where(codes < 0, len(names), codes)
 
 
+def need_columns(table: Table) -> None:
+    if len(table.columns) < 2:
+        raise ValueError("the file is not a table: it has one column, or an unknown separator")
+
+
 def dataset(
     table: Table, target: str, group: str | None = None, kinds: Mapping[str, Kind] | None = None
 ) -> Dataset:
     """Split a table into features, labels and groups. `kinds` overrides the guessed kinds."""
-    if len(table.columns) < 2:
-        raise ValueError("the file is not a table: it has one column, or an unknown separator")
+    need_columns(table)
     answer = table.column(target)
     codes, classes = _classes(answer)
     grouping = None if group is None else table.column(group)

@@ -1,0 +1,3 @@
+from lrcore.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,247 @@
+"""Rescore a user's table of scores: one column a class, with optional labels and groups."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lrcore.batches import Progress
+from lrcore.rescoring import Rescored, are_probabilities, log_scores, rescore
+from lrcore.tables import Column, Table, read_table
+from lrcore.tables.columns import NO_NUMBER, listed, match
+from lrcore.tables.layout import Source
+from lrcore.tables.limits import check
+from lrcore.tables.roles import group_codes, guess_kind, need_columns
+
+CHANCE = 0.05  # A difference with a smaller p-value is called real.
+_PREFIXED = re.compile(r"(?:p|prob[a-z]*|score|log[a-z_]*|ll|class)[ _.:(]+(.+?)\)?", re.I)
+
+
+class RescoredTable(NamedTuple):
+    """`outcome`, `plain` and `labels` cover the rows in `scored`: those with any score."""
+
+    table: Table
+    columns: list[str]
+    classes: list[str]  # one for each of `columns`, spelled as in the labels
+    scored: np.ndarray
+    labels: np.ndarray
+    plain: np.ndarray
+    outcome: Rescored
+    notes: list[str]
+
+    def predictions(self) -> pd.DataFrame:
+        """Every input row in its order, with its prediction, confidence and cycle flag."""
+        added = marks(self.outcome, self.classes, self.scored)
+        return with_marks(self.table, self.columns, [added])
+
+    def verdict(self) -> list[str]:
+        """Plain sentences, with none of the table's own text in them."""
+        outcome, lines = self.outcome, [self.outcome.reason]
+        if outcome.error is not None and outcome.plain_error is not None:
+            if outcome.error == outcome.plain_error:
+                lines.append(f"The error on the labelled rows is {outcome.error:.1%}.")
+            else:
+                effect = change(outcome.plain_error, outcome.error, outcome.p_value or 0.0)
+                lines.append(f"On held-out labelled rows, rescoring {effect}.")
+        if changed := int((outcome.predictions != self.plain).sum()):
+            lines.append(f"It changes {changed:,} of the {len(self.plain):,} predictions.")
+        return lines
+
+    def summary(self) -> dict[str, object]:
+        return {
+            "rows": len(self.table),
+            "classes": len(self.classes),
+            "class_names": self.classes,
+            "labelled_rows": int((self.labels >= 0).sum()),
+            **outcome_summary(self.outcome),
+            "changed_rows": int((self.outcome.predictions != self.plain).sum()),
+            "cycle_rows": int(self.outcome.cycle.sum()),
+            "notes": self.notes,
+        }
+
+
+def rescore_table(
+    source: Source,
+    label: str | None = None,
+    group: str | None = None,
+    method: str = "auto",
+    ignore: Sequence[str] = (),
+    progress: Progress = None,
+) -> RescoredTable:
+    """Rescore a table of log-likelihoods or probabilities. `ignore` names columns to leave out."""
+    table = read_table(source)
+    need_columns(table)
+    truth, grouping = (None if name is None else table.column(name) for name in (label, group))
+    if truth is not None and truth is grouping:
+        raise ValueError(f"{truth.name!r} cannot be both the label and the group")
+    taken = [truth, grouping, *map(table.column, ignore)]
+    others = [column for column in table.columns.values() if column not in taken]
+    labels, named = _labels(table, truth, others)
+    columns = _score_columns(table, others, named, labels >= 0)
+    notes = list(table.notes)
+    if left := [column.name for column in others if column not in columns]:
+        notes.append(f"Not scores, so only carried along: {listed(left)}.")
+    place = [columns.index(column) if column in named else -1 for column in others]
+    labels = np.array([*place, -1])[labels]
+    scores = _scores(table, columns, notes)
+    scored = np.flatnonzero(np.isfinite(scores).any(1))
+    if len(scored) < len(table):
+        notes.append(f"Rows with no scores, and so no prediction: {len(table) - len(scored):,}.")
+        scores, labels = scores[scored], labels[scored]
+    plain = scores.argmax(1)
+    if len(plain) > 20 and (plain == plain[0]).all():
+        notes.append(f"{columns[plain[0]].name!r} is highest in every row. Is it really a score?")
+    if (scores.argmin(1) == labels).sum() > 20 + 3 * (plain == labels).sum():
+        notes.append("The true class mostly has the lowest score. If these are costs, negate them.")
+    outcome = rescore(
+        scores,
+        labels if (labels >= 0).any() else None,
+        None if grouping is None else group_codes(grouping)[scored],
+        method,
+        progress=progress,
+    )
+    names = [column.name for column in columns]
+    classes = [named.get(column, column.name) for column in columns]
+    return RescoredTable(table, names, classes, scored, labels, plain, outcome, notes)
+
+
+def guess_label(table: Table) -> str | None:
+    """The column whose values name other columns, unless it is called a prediction."""
+    names = list(table.columns)
+    for name, column in table.columns.items():
+        if len(column.cells[:5000].unique()) <= len(names) and "pred" not in name.lower():
+            values = [value for value in column.labels.names if value.lower() not in NO_NUMBER]
+            if len(values) > 1 and (_find(values, names) >= 0).mean() > 0.5:
+                return name
+    return None
+
+
+def _find(labels: list[str], columns: list[str]) -> np.ndarray:
+    """Each label's column, which may be called `cat`, `p_cat` or `score(cat)`."""
+    bare = [found[1] if (found := _PREFIXED.fullmatch(name)) else name for name in columns]
+    return max(match(labels, columns), match(labels, bare), key=lambda found: (found >= 0).sum())
+
+
+def _labels(
+    table: Table, truth: Column | None, others: list[Column]
+) -> tuple[np.ndarray, dict[Column, str]]:
+    """Each row's label as an index into `others`, and the label that names each column."""
+    if truth is None:
+        return np.full(len(table), -1), {}
+    codes, names = truth.labels
+    found = _find(names, [column.name for column in others])
+    for i in np.flatnonzero(found < 0):
+        if names[i].lower() not in NO_NUMBER:
+            cause = "" if table.has_header else ", because the file has no header row"
+            raise ValueError(
+                f"the label {names[i][:40]!r} in row {table.rows[np.argmax(codes == i)]} "
+                f"is not the name of a score column{cause}"
+            )
+    pairs = zip(reversed(found), reversed(names), strict=True)
+    return np.append(found, -1)[codes], {others[i]: name for i, name in pairs if i >= 0}
+
+
+def _score_columns(
+    table: Table, others: list[Column], named: dict[Column, str], labelled: np.ndarray
+) -> list[Column]:
+    """The columns of scores, without the file names, counters and durations beside them."""
+
+    def holds_scores(column: Column) -> bool:
+        values, text = column.numbers
+        mostly_numbers = (~np.isnan(values)).sum() > text.sum()
+        return column in named or (mostly_numbers and guess_kind(column) != "identifier")
+
+    def counts(column: Column) -> bool:
+        values = column.numbers.values[np.isfinite(column.numbers.values)]
+        return bool(len(values) and values.min() >= 0 and not (values % 1).any())
+
+    def add_up(columns: list[Column]) -> bool:
+        total = np.asarray(sum(column.numbers.values for column in columns))
+        return len(columns) > 1 and np.isclose(total, 1, atol=1e-4).mean() > 0.99
+
+    columns = [column for column in others if holds_scores(column)]
+    if not add_up(columns):
+        if not all(map(counts, columns)):
+            columns = [column for column in columns if column in named or not counts(column)]
+        if add_up(list(named)):
+            columns = [column for column in columns if column in named]
+        elif (
+            len(named) > 1
+        ):  # A class that no label names does not beat all that do, row after row.
+            best = np.fmax.reduce([column.numbers.values[labelled] for column in named])
+            columns = [
+                column
+                for column in columns
+                if column in named or np.mean(column.numbers.values[labelled] >= best) < 0.5
+            ]
+    if len(columns) < 2:
+        raise ValueError(
+            "a table of scores needs a column of numbers for each of two or more classes"
+        )
+    check("classes", len(columns))
+    for column in columns:
+        table.column(column.name)  # Refuses a name that two columns share.
+    return columns
+
+
+def _scores(table: Table, columns: list[Column], notes: list[str]) -> np.ndarray:
+    for column in columns:
+        wrong = column.numbers.text | np.isposinf(column.numbers.values)
+        if wrong.any():
+            row = int(wrong.argmax())
+            raise ValueError(
+                f"the score column {column.name!r} has {column.cell(row)!r} in row "
+                f"{table.rows[row]}, where a number should be"
+            )
+    scores = np.column_stack([column.numbers.values for column in columns])
+    gaps = np.isnan(scores)
+    if partial := int((gaps.any(1) & ~gaps.all(1)).sum()):
+        notes.append(f"Rows in which a missing score rules its class out: {partial:,}.")
+    if gaps.all():
+        raise ValueError("the score columns are empty")
+    scores[gaps] = 0
+    if scores.min() >= 0 and np.isclose(np.median(scores.sum(1)), 100, atol=1):
+        scores /= 100
+    if are_probabilities(scores):
+        notes.append("Read the scores as probabilities.")
+        scores = log_scores(scores)
+    scores[gaps] = -np.inf
+    return scores
+
+
+def marks(outcome: Rescored, classes: list[str], rows: np.ndarray) -> pd.DataFrame:
+    """The prediction, confidence and cycle flag of the table's `rows`."""
+    columns = {
+        "prediction": pd.Categorical.from_codes(outcome.predictions, classes),
+        "confidence": outcome.confidence.round(6),
+        "cycle": pd.array(outcome.cycle, "boolean"),
+    }
+    return pd.DataFrame(columns, rows)
+
+
+def with_marks(table: Table, numeric: list[str], parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """The table's own columns, then the `marks`."""
+    frame, added = table.frame(numeric), pd.concat(parts)
+    clashes = {name: _unused(name, frame) for name in added if name in frame}
+    return frame.rename(columns=clashes).join(added)
+
+
+def _unused(name: str, frame: pd.DataFrame) -> str:
+    return _unused(f"input {name}", frame) if name in frame else name
+
+
+def change(before: float, after: float, p_value: float) -> str:
+    """What a method does to the error, as the end of a sentence."""
+    p = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+    if p_value >= CHANCE:
+        return f"makes no difference beyond chance: {before:.1%} before, {after:.1%} after ({p})"
+    verb = "cuts" if after < before else "raises"
+    return f"{verb} the error from {before:.1%} to {after:.1%} ({p})"
+
+
+def outcome_summary(outcome: Rescored) -> dict[str, object]:
+    """What was chosen and why, with the errors where there were labels."""
+    fields = ("method", "reason", "plain_error", "error", "p_value")
+    return {name: value for name in fields if (value := getattr(outcome, name)) is not None}
