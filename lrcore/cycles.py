@@ -57,32 +57,43 @@ def top_cycles(matches: Matches, rows: np.ndarray) -> np.ndarray:
         for player in range(1, size):
             champion = meet(matches, some, champion, player)
         inside[np.arange(len(some)), champion] = True
-        live, newest = np.arange(len(some)), inside.copy()
+        live, unasked, quota = np.arange(len(some)), inside.copy(), 4
         while len(live):
-            newest = _challengers(matches, some[live], newest, ~inside[live])
-            inside[live] |= newest
-            growing = newest.any(axis=1)
-            live, newest = live[growing], newest[growing]
+            # A few members often bring in nearly everyone. Then it is cheaper to ask the rest.
+            outside = ~inside[live]
+            few_left = outside.sum(axis=1) <= np.minimum(unasked.sum(axis=1), 2 * quota)
+            asked = unasked & ((unasked.cumsum(axis=1) <= quota) & ~few_left[:, None])
+            found = outside & _rivals_of_any(matches, some[live], asked)
+            found |= _beating_any(matches, some[live], outside & few_left[:, None], unasked)
+            inside[live] |= found
+            unasked = (unasked & ~asked & ~few_left[:, None]) | found
+            growing = unasked.any(axis=1)
+            live, unasked, quota = live[growing], unasked[growing], min(2 * quota, size)
     return members
 
 
-def _challengers(
-    matches: Matches, rows: np.ndarray, newest: np.ndarray, outside: np.ndarray
-) -> np.ndarray:
-    """The outsiders that beat one of the newest members, asked from the smaller side."""
-    found = np.zeros_like(outside)
-    ask_members = (newest.sum(axis=1) <= outside.sum(axis=1))[:, None]
-    row, asked = np.nonzero(newest & ask_members)
-    for part in blocks(len(row), found.shape[1]):
+def _rivals_of_any(matches: Matches, rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Every class that beats one of its row's `targets`."""
+    found, size = np.zeros_like(targets), targets.shape[1]
+    row, target = np.nonzero(targets)
+    for part in blocks(len(row), size):
         starts = np.flatnonzero(np.diff(row[part], prepend=-1))
-        rivals = np.packbits(matches.beaten_by(rows[row[part]], asked[part]), axis=1)
+        rivals = np.packbits(matches.beaten_by(rows[row[part]], target[part]), axis=1)
         merged = np.bitwise_or.reduceat(rivals, starts)
-        found[row[part][starts]] |= np.unpackbits(merged, axis=1, count=found.shape[1]).view(bool)
-    row, asked = np.nonzero(outside & ~ask_members)
-    for part in blocks(len(row), found.shape[1]):
-        victims = ~matches.beaten_by(rows[row[part]], asked[part])
-        found[row[part], asked[part]] = (victims & newest[row[part]]).any(axis=1)
-    return found & outside
+        found[row[part][starts]] |= np.unpackbits(merged, axis=1, count=size).view(bool)
+    return found
+
+
+def _beating_any(
+    matches: Matches, rows: np.ndarray, among: np.ndarray, targets: np.ndarray
+) -> np.ndarray:
+    """The classes `among` some that beat one of their row's `targets`."""
+    found = np.zeros_like(among)
+    row, player = np.nonzero(among)
+    for part in blocks(len(row), among.shape[1]):
+        victims = ~matches.beaten_by(rows[row[part]], player[part])
+        found[row[part], player[part]] = (victims & targets[row[part]]).any(axis=1)
+    return found
 
 
 def count_triangles(wins: np.ndarray) -> np.ndarray:

@@ -196,7 +196,8 @@ def _flatten(sequences: Sequences) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     shapes = [np.shape(sequence) for sequence in sequences]
     if not shapes or any(len(s) != 2 or 0 in s or s[1] != shapes[0][1] for s in shapes):
         raise ValueError("the sequences must be frames × d arrays, none empty, with the same d")
-    frames, lengths = np.concatenate(list(sequences), dtype=float), np.array(shapes)[:, 0]
+    frames = np.concatenate(list(sequences), dtype=float)
+    lengths = np.array([shape[0] for shape in shapes])
     ends = np.cumsum(lengths)
     if not np.isfinite(frames).all():
         bad = ends.searchsorted(np.isfinite(frames).all(axis=1).argmin(), side="right")

@@ -84,7 +84,7 @@ class Matches(ABC):
     def wins(self) -> np.ndarray:
         """n × N: how many matches each class wins."""
         wins = np.zeros(self.scores.shape[::-1], dtype=np.int32)
-        for part in blocks(*self.scores.shape, cells=1 << 17):
+        for part in blocks(len(self.rows), len(self.classes), cells=1 << 17):
             for i, won in enumerate(self._against_later(part)):
                 wins[i, part] += won.sum(axis=0, dtype=np.int32)
                 wins[i + 1 :, part] += ~won

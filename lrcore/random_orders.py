@@ -22,7 +22,7 @@ def count_winners(
     """
     tournaments, size = orders.shape
     counts = np.zeros((len(rows), size), dtype=np.int32)
-    steps = orders.T.copy()
+    steps = orders.T.astype(np.int32, order="C")
     if tournaments * 8 <= size:  # too few to repay finding the top cycles
         for part in blocks(len(rows), tournaments, cells=1 << 14):
             champions = np.tile(steps[0], (len(rows[part]), 1))
@@ -35,10 +35,9 @@ def count_winners(
     widths = _round_up(members.sum(axis=1), size)
     places = np.argsort(orders, axis=1).T.astype(np.int32, order="C")
     done = 0
-    for width in np.unique(widths):
+    for width in np.unique(widths).tolist():
         alike = np.flatnonzero(widths == width)
-        cells = width * (width if width == size else max(width, tournaments))
-        for part in blocks(len(alike), max(cells, tournaments * 32), cells=1 << 21):
+        for part in blocks(len(alike), max(width**2, 400 * tournaments), cells=6_400_000):
             some = alike[part]
             if width == size:
                 players, turns = matches.classes[None], steps[:, None]
@@ -89,14 +88,11 @@ def _run(matches: Matches, rows: np.ndarray, players: np.ndarray, turns: np.ndar
             dethrones[part] = matches.beaten_by(rows[line], holder)
         else:
             dethrones[part] = matches.beats(rows[line, None], players[line], holder[:, None])
-    first_line = np.arange(len(rows))[:, None] * width
-    state = (first_line + turns[0]) * width
-    for turn in turns[1:]:
-        cell = state + turn
-        changed = np.flatnonzero(dethrones.take(cell))
-        cell = cell.take(changed)
-        np.put(state, changed, (cell // width**2 * width + cell % width) * width)
-    return state // width - first_line
+    first_cell = np.arange(len(rows), dtype=np.int32)[:, None] * width**2
+    line_start = np.broadcast_to(turns[0] * width, (len(rows), turns.shape[2])).copy()
+    for turn in turns[1:]:  # arithmetic, as a masked copy is slow when champions change often
+        line_start += dethrones.take(first_cell + line_start + turn) * (turn * width - line_start)
+    return line_start // width
 
 
 def _histogram(champions: np.ndarray, size: int) -> np.ndarray:

@@ -105,9 +105,10 @@ class Game:
             raise ValueError(f"unknown strategy {strategy!r}; choose from {', '.join(STRATEGIES)}")
         if not isinstance(tournaments, int | np.integer) or tournaments < 1:
             raise ValueError(f"tournaments must be a whole number from 1 up, not {tournaments!r}")
-        self.matches, self.strategy = matches, strategy
+        self.matches: Matches = matches
+        self.strategy: str = strategy
         self._tournaments, self._seed, self._progress = tournaments, seed, progress
-        self.order = matches.classes
+        self.order: np.ndarray = matches.classes
         if order is not None:
             given = _check_orders(order, matches.classes, several=strategy == "random")
             self.order = given[0]

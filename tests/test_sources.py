@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from scipy.stats import multivariate_normal
+
+from lrcore import sources, words
+from lrcore.correction import gaussian_divergences
+from lrcore.gaussian import Gaussian
+
+TRUTH = [Gaussian([0, 0], np.eye(2)), Gaussian([2, 0], 2 * np.eye(2)), Gaussian([0, 2], np.eye(2))]
+
+
+def test_a_group_is_scored_by_models_that_never_saw_it():
+    x = np.random.default_rng(0).normal(size=(90, 2))
+    labels, groups = np.arange(90) % 2, np.arange(90) % 3
+    scores = sources.held_out_scores(x, labels, groups)
+    others = x[(groups != 1) & (labels == 0)]
+    model = multivariate_normal(others.mean(axis=0), np.cov(others.T))
+    assert scores[groups == 1, 0] == pytest.approx(model.logpdf(x[groups == 1]))
+
+    relabelled = np.where(groups == 1, 1 - labels, labels)
+    first, second = (
+        sources.held_out_task(x, y, groups, "ab").folds[1] for y in (labels, relabelled)
+    )
+    assert all(np.array_equal(first.estimates[k], second.estimates[k]) for k in first.estimates)
+
+
+def test_with_much_training_every_estimate_nears_the_truth():
+    (fold,) = sources.gaussian_task(TRUTH, training_rows=20_000).folds
+    assert len(fold.estimates) == 3
+    for estimate in fold.estimates.values():
+        assert estimate == pytest.approx(gaussian_divergences(TRUTH), rel=0.2)
+
+
+def test_a_shift_moves_whole_groups():
+    task = sources.gaussian_task(TRUTH, shift=30, groups=4, test_rows=10)
+    assert np.bincount(task.labels * 4 + task.groups).tolist() == [10] * 12
+    within = max(task.scores[task.groups == group, 0].std() for group in range(4))
+    assert within < task.scores[:, 0].std() / 2
+
+
+def test_the_word_task_holds_the_smaller_vocabularies():
+    told = []
+    task = sources.word_task(words.simulate(150), progress=told.append)
+    assert task.sizes == (75, 150) and task.scores.shape == (1823, 150) and task.simulated
+    assert told == sorted(told) and told[-1] == 1
+
+
+def test_scores_need_some_labels():
+    with pytest.raises(ValueError, match="need a label"):
+        sources.scores_task([[0, 1]], [-1], None, "ab")
