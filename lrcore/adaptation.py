@@ -11,12 +11,12 @@ from scipy import sparse, special
 
 from lrcore.batches import Progress, blocks, split_rows
 
-STEPS = 5  # of each alternation; more change next to nothing
+STEPS, EVEN_STEPS = 6, 3  # of EM; more change next to nothing
 MAX_AXES = 64  # clusters live in the leading principal axes of the scores
 MAX_ROWS = 20_000  # a larger group is clustered in random pieces
 RIDGE = 0.05  # added to a covariance, as a share of its mean variance
 SOFTNESS = 0.1  # of the first assignment, as a share of a row's spread
-EVEN = 1.5  # class counts pass as even up to this multiple of the multinomial χ²
+EVEN_LEVEL = 0.01  # class counts are uneven below this p-value
 
 
 def standardise(scores: np.ndarray) -> np.ndarray:
@@ -37,7 +37,7 @@ def remove_bias(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
     The shift is measured from each row's class mean, so uneven class counts do not mimic one.
     """
     others = (np.bincount(groups)[groups] - 1).astype(x.dtype)[:, None]
-    adapted = x
+    adapted = x.copy()
     for _ in range(STEPS if others.any() else 0):
         guess = adapted.argmax(axis=1)
         residual = x - _means(adapted, guess, x.shape[1])[guess]
@@ -79,19 +79,19 @@ class _Pool(NamedTuple):
 def cluster(x: np.ndarray, groups: np.ndarray, progress: Progress = None) -> np.ndarray:
     """Fit a Gaussian mixture to each group's score rows, and return its log posteriors.
 
-    A group with too few rows for a covariance of its own gets `remove_bias` alone.
+    A group with under two rows a class, or under ten rows, keeps its ranking.
     """
     classes = x.shape[1]
-    spread = np.maximum(x.std(axis=1, keepdims=True), 1e-6)
+    spread = np.sqrt(x.var(axis=1, keepdims=True) + 1 / classes)
     points = x / np.sqrt(spread)  # evens out the noise of long and short utterances
-    adapted = remove_bias(x, groups) / spread
+    scores = x / spread
     if classes > MAX_AXES:
         points = points @ np.linalg.eigh(points.T @ points)[1][:, -MAX_AXES:]
-    pool = _pool(points, adapted.argmax(axis=1), groups, classes)
-    result, done = adapted / SOFTNESS, 0
+    pool = _pool(points, scores.argmax(axis=1), groups, classes)
+    result, done = scores / SOFTNESS, 0
     for rows in _batches(groups, classes):
-        if rows.shape[1] > max(points.shape[1], 10):
-            result[rows] = _fit_batch(points[rows], adapted[rows], pool)
+        if rows.shape[1] >= max(2 * classes, 10):
+            result[rows] = _fit_batch(points[rows], scores[rows], pool)
         done += rows.size
         if progress:
             progress(done / len(x))
@@ -108,27 +108,24 @@ def _pool(points: np.ndarray, guess: np.ndarray, groups: np.ndarray, classes: in
 
 
 def _fit_batch(points: np.ndarray, scores: np.ndarray, pool: _Pool) -> np.ndarray:
-    """Start from even class counts where the mixture, once set free, keeps them even."""
-    count, rows, classes = scores.shape
-    start, uneven = _softmax(scores / SOFTNESS), np.ones(count, dtype=bool)
-    result = np.empty_like(scores)
-    if rows >= 2 * classes:
-        result = _mixture(points, scores, _even_out(start), pool)
-        uneven = _dispersion(_softmax(result)) > EVEN
+    """Assume even class counts at first. Where they drift once set free, start again without."""
+    result = _mixture(points, scores, pool, even_steps=EVEN_STEPS)
+    uneven = _evenness(_softmax(result)) < EVEN_LEVEL
     if uneven.any():
-        result[uneven] = _mixture(points[uneven], scores[uneven], start[uneven], pool)
+        result[uneven] = _mixture(points[uneven], scores[uneven], pool, even_steps=0)
     return result
 
 
-def _mixture(points: np.ndarray, scores: np.ndarray, shares: np.ndarray, pool: _Pool) -> np.ndarray:
-    """EM on groups × rows × axes; `shares` (groups × rows × N) assigns the rows to classes.
+def _mixture(points: np.ndarray, scores: np.ndarray, pool: _Pool, even_steps: int) -> np.ndarray:
+    """EM on groups × rows × axes, with the class counts held even in the first `even_steps`.
 
     Each class mean is drawn, with the weight of one row, to the pooled mean plus the group's
     shift. A row is left out of the means and class counts that it is judged by.
     """
     rows, axes = points.shape[1:]
-    moments = points.mT @ points
-    for _ in range(STEPS):
+    moments, logs = points.mT @ points, scores / SOFTNESS
+    for step in range(STEPS):
+        shares = _even_out(_softmax(logs)) if step < even_steps else _softmax(logs)
         counts, sums = shares.sum(axis=1)[..., None], shares.mT @ points
         scatter = moments - sums.mT @ (sums / (counts + 1e-6))
         freedom = rows - np.minimum(counts, 1).sum(axis=1, keepdims=True)
@@ -146,25 +143,25 @@ def _mixture(points: np.ndarray, scores: np.ndarray, shares: np.ndarray, pool: _
         rest = np.maximum(weight.mT - shares, 1)
         # Without the row, the gap to the mean grows by weight/rest, the variance by 1 + 1/rest.
         logs = scores + np.log(rest) - distance * weight.mT**2 / (2 * rest * (rest + 1))
-        shares = _softmax(logs)
     return logs
 
 
 def _even_out(shares: np.ndarray) -> np.ndarray:
     """Sinkhorn's scaling: weigh the classes until each holds as many rows as the next."""
     weights = np.ones_like(shares[:, :1])
-    for _ in range(4 * STEPS):
+    for _ in range(20):
         weights = 1 / ((1 / (shares @ weights.mT)).mT @ shares)
         weights /= weights.max(axis=2, keepdims=True)
     shares = shares * weights
     return shares / shares.sum(axis=2, keepdims=True)
 
 
-def _dispersion(shares: np.ndarray) -> np.ndarray:
-    """G² per degree of freedom of the class counts: about 1 for equally likely classes."""
+def _evenness(shares: np.ndarray) -> np.ndarray:
+    """The p-value of each group's class counts, if all classes are equally likely (G-test)."""
     counts = shares.sum(axis=1)
     even = counts.mean(axis=1, keepdims=True)
-    return 2 * special.xlogy(counts, counts / even).sum(axis=1) / (counts.shape[1] - 1)
+    statistic = 2 * special.xlogy(counts, counts / even).sum(axis=1)
+    return special.chdtrc(counts.shape[1] - 1, statistic.clip(min=0))
 
 
 def _batches(groups: np.ndarray, classes: int) -> Iterator[np.ndarray]:

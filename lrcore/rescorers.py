@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from lrcore import adaptation
 from lrcore.batches import Progress
@@ -44,7 +45,7 @@ class Problem:
 
     @cached_property
     def folds(self) -> np.ndarray:
-        """Labelled groups are dealt into folds, or the rows if there is one group; others get −1."""
+        """Labelled groups are dealt into folds, or the rows of a lone group. Others get −1."""
         folds = np.full(len(self.labels), -1)
         if len(self.labelled_groups) > 1:
             of_group = np.zeros(self.groups.max() + 1, dtype=int)
@@ -56,22 +57,20 @@ class Problem:
 
 
 class Decision(NamedTuple):
-    """One entry a row. `lead` is the method's own margin, where it has one."""
+    """One entry a row. `margins` are the method's own, where it has any."""
 
     predictions: np.ndarray
-    lead: np.ndarray | None = None
-    cycle: np.ndarray | None = None
+    margins: np.ndarray | None = None
+    cycle: np.ndarray | bool = False
 
 
-def lead(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """How far each row's chosen class is ahead of its best rival, in median margins."""
+def margins(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """How far each row's chosen class is ahead of its best rival, or behind it."""
     rows, rivals = np.arange(len(scores)), scores.copy()
     rivals[rows, chosen] = -np.inf
     with np.errstate(invalid="ignore", over="ignore"):
-        margins = scores[rows, chosen] - rivals.max(axis=1)
-        margins[np.isnan(margins)] = 0
-        usable = np.abs(margins[np.isfinite(margins) & (margins != 0)])
-        return margins / (np.median(usable) if usable.size else 1)
+        lead = scores[rows, chosen] - rivals.max(axis=1)
+    return np.where(np.isnan(lead), 0, lead)
 
 
 def offsets(problem: Problem, hidden: int | None = None) -> Decision:
@@ -89,7 +88,7 @@ def _best(problem: Problem, adapted: np.ndarray) -> Decision:
     """The top adapted score, among the classes that the input does not rule out."""
     adapted[np.isneginf(problem.scores)] = -np.inf
     predictions = adapted.argmax(axis=1)
-    return Decision(predictions, lead(adapted, predictions))
+    return Decision(predictions, margins(adapted, predictions))
 
 
 def _clusters(problem: Problem, progress: Progress) -> Decision:
@@ -97,7 +96,7 @@ def _clusters(problem: Problem, progress: Progress) -> Decision:
 
 
 def _bias(problem: Problem, _: Progress) -> Decision:
-    return _best(problem, adaptation.remove_bias(problem.standard, problem.groups).copy())
+    return _best(problem, adaptation.remove_bias(problem.standard, problem.groups))
 
 
 def _kl(
@@ -105,19 +104,20 @@ def _kl(
 ) -> Decision:
     groups = None if pooled else problem.groups
     game = correct_groups(problem.scores, groups, gate, rounds, progress=progress)
-    return Decision(game.winners, cycle=game.cyclic)
+    return Decision(game.winners, logit(game.confidence.clip(1e-15, 1 - 1e-15)), game.cyclic)
 
 
 class Rescorer(NamedTuple):
     summary: str
     run: Callable[[Problem, Progress], Decision]
+    shows_skew: bool = False  # its predictions tell a group's mix of classes better than plain's
 
 
 # From the most robust to the least: a later one must clearly beat an earlier one.
 RESCORERS = {
     "plain": Rescorer("the highest score", lambda problem, _: Decision(problem.plain)),
-    "clusters": Rescorer("clustering each group's rows of scores", _clusters),
-    "bias": Rescorer("removing the shift that a group's scores share", _bias),
+    "clusters": Rescorer("clustering each group's rows of scores", _clusters, shows_skew=True),
+    "bias": Rescorer("removing the shift that a group's scores share", _bias, shows_skew=True),
     "offsets": Rescorer("class offsets fitted to labelled rows", lambda data, _: offsets(data)),
     "kl-pooled": Rescorer("the KL correction over all rows", partial(_kl, pooled=True)),
     "kl": Rescorer("the KL correction in each group", _kl),

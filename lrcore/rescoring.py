@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from lrcore.batches import Progress, split_rows
 from lrcore.correction import check_labels
 from lrcore.matches import check_scores
-from lrcore.rescorers import FOLDS, RESCORERS, Problem, lead, offsets
+from lrcore.rescorers import FOLDS, RESCORERS, Decision, Problem, margins, offsets
 from lrcore.significance import compare
 
 METHODS = ("auto", *RESCORERS)
@@ -60,19 +60,15 @@ def rescore(
     """
     problem = _check(scores, labels, groups, method)
     report = progress or (lambda _: None)
-    trial = _Trial(problem) if method == "auto" and problem.known.any() else None
+    trial = _Trial(problem, report) if method == "auto" and problem.known.any() else None
     chosen = trial.choose() if trial else "plain" if method == "auto" else method
-    report(0.3)
-    decision = RESCORERS[chosen].run(problem, lambda done: report(0.3 + 0.7 * done))
+    decision = RESCORERS[chosen].run(problem, lambda done: report(0.5 + 0.5 * done))
     adapted = np.full(len(problem.plain), chosen != "plain")
     if trial and chosen != "plain":
         adapted = _familiar(problem, chosen, decision.predictions)
     predictions = np.where(adapted, decision.predictions, problem.plain)
 
-    evidence = lead(problem.scores, predictions)
-    if decision.lead is not None:
-        evidence[adapted] = (evidence[adapted] + decision.lead[adapted]) / 2
-    cycle = adapted & (False if decision.cycle is None else decision.cycle)
+    confidence = _confidence(problem, decision, predictions, adapted)
     if trial:
         reason = trial.explain(chosen, adapted)
     elif method == "auto":
@@ -82,9 +78,7 @@ def rescore(
         )
     else:
         reason = f"Used {RESCORERS[method].summary}, as asked."
-    result = Rescored(
-        predictions, 0.5 + np.arctan(evidence) / np.pi, cycle, adapted, chosen, reason
-    )
+    result = Rescored(predictions, confidence, adapted & decision.cycle, adapted, chosen, reason)
     if problem.known.any():
         held_out = trial.held_out(chosen, predictions) if trial else predictions
         known, truth = problem.known, problem.labels[problem.known]
@@ -99,21 +93,37 @@ def rescore(
     return result
 
 
+def _confidence(
+    problem: Problem, decision: Decision, predictions: np.ndarray, adapted: np.ndarray
+) -> np.ndarray:
+    """Two parts of the method's margin to one of the input's, each in units of its median."""
+
+    def scaled(lead: np.ndarray) -> np.ndarray:
+        usable = np.abs(lead[np.isfinite(lead) & (lead != 0)])
+        return lead / (np.median(usable) if usable.size else 1)
+
+    evidence = scaled(margins(problem.scores, predictions))
+    if decision.margins is not None:
+        evidence[adapted] = (evidence[adapted] + 2 * scaled(decision.margins[adapted])) / 3
+    return 0.5 + np.arctan(evidence) / np.pi
+
+
 class _Trial:
     """Every candidate's predictions for the labelled groups, or for a sample of them."""
 
-    def __init__(self, whole: Problem) -> None:
+    def __init__(self, whole: Problem, report: Callable[[float], object]) -> None:
         self.rows = _trial_rows(whole)
         groups = np.unique(whole.groups[self.rows], return_inverse=True)[1]
         self.problem = Problem(whole.scores[self.rows], whole.labels[self.rows], groups)
-        names = list(RESCORERS) if whole.scores.shape[1] > 1 else ["plain"]
+        names = list(RESCORERS)
         if not groups.any():  # One group cannot show what differs between groups.
             left_out = ["bias", "kl-pooled", *(["offsets"] if whole.groups.any() else [])]
             names = [name for name in names if name not in left_out]
-        self.guesses = {
-            name: self._guarded(name, RESCORERS[name].run(self.problem, None).predictions)
-            for name in names
-        }
+        self.guesses: dict[str, np.ndarray] = {}
+        for name in names:
+            decision = RESCORERS[name].run(self.problem, None)
+            self.guesses[name] = self._guarded(name, decision.predictions)
+            report(0.5 * len(self.guesses) / len(names))
 
     def _guarded(self, name: str, predictions: np.ndarray) -> np.ndarray:
         return np.where(_familiar(self.problem, name, predictions), predictions, self.problem.plain)
@@ -183,13 +193,12 @@ def _familiar(problem: Problem, method: str, predictions: np.ndarray) -> np.ndar
     """
     sizes = np.bincount(problem.groups)
     large = sizes >= MIN_SIZE * np.median(sizes[problem.labelled_groups])
-    # The KL correction evens out the counts, and would hide a skew.
-    guess = problem.plain if method.startswith("kl") else predictions
+    guess = predictions if RESCORERS[method].shows_skew else problem.plain
     parts = 2 * problem.groups + problem.known
     mix = np.bincount(guess[problem.known], minlength=problem.scores.shape[1])
     skew = _skew(guess, parts, mix / mix.sum())
     usual = np.median(skew[2 * problem.labelled_groups + 1])
-    return large[problem.groups] & (skew <= max(usual, 0) + MAX_SKEW)[parts]
+    return large[problem.groups] & (skew <= usual + MAX_SKEW)[parts]
 
 
 def _skew(guess: np.ndarray, parts: np.ndarray, mix: np.ndarray) -> np.ndarray:
