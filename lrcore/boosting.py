@@ -17,7 +17,7 @@ from lrcore.learning import Model, adjacency, class_pairs, class_rows, edge_weig
 
 _SHRINKAGE = 0.5
 _BLUR = 0.1  # added to Gaussian variances, as reweighting leaves few rows that count
-_DRAWS = 6  # a row of weight w joins a stage with probability _DRAWS × w, or surely
+_DRAWS = 30  # a row of weight w joins a stage with probability _DRAWS × w, or surely
 _MOST_DRAWN = 4000  # rows of one class in one game
 _BATCH = 1 << 19  # numbers in the arrays of one batch of games
 _SIDES = np.array([[1], [-1]], dtype=np.float32)
@@ -74,7 +74,7 @@ def boost(
         for c, own in enumerate(members):
             others = np.flatnonzero(np.arange(n_classes) != c)
             form, sign = model.form.at(games[:, c, others]), np.sign(others - c)
-            for block in family.blocks(len(own), form.bias.size * form.edge.shape[-1]):
+            for block in family.blocks(len(own), form.bias.size):
                 margins[:, own[block, None], others] = family.score(form, z[own[block]]).mT * sign
         done += length
         yield Stage(done, model, margins)

@@ -33,10 +33,14 @@ class Columns:
         for j, values in self.categories.items():
             if len(values) > MOST_LEVELS:
                 levels = x[:, j].copy()
-                self._groups[j] = _groups(levels, y, len(values), y.max() + 1)
+                groups = _groups(levels, y, len(values), y.max() + 1)
                 for held in folds == np.arange(5)[:, None]:  # a row's class must not set its group
-                    groups = _groups(levels[~held], y[~held], len(values), y.max() + 1)
-                    x[held, j] = look_up(groups, levels[held])
+                    blind = _groups(levels[~held], y[~held], len(values), y.max() + 1)
+                    x[held, j] = _look_up(blind, levels[held])
+                codes, used = pd.factorize(x[:, j], sort=True)
+                x[:, j] = np.where(codes < 0, np.nan, codes)
+                numbers = pd.Index(used).get_indexer(groups)
+                self._groups[j] = np.where(numbers < 0, np.nan, numbers)
         return x
 
     def read(self, table: Any) -> np.ndarray:
@@ -46,7 +50,7 @@ class Columns:
             raise ValueError(f"the rows need {len(self.names)} columns, not {table.shape[1]}")
         x = self._numbers(table)
         for j, groups in self._groups.items():
-            x[:, j] = look_up(groups, x[:, j])
+            x[:, j] = _look_up(groups, x[:, j])
         return x
 
     def _numbers(self, table: Any) -> np.ndarray:
@@ -103,7 +107,7 @@ def as_table(table: Any) -> Any:
     return table
 
 
-def look_up(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
+def _look_up(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """`values[levels]`, and NaN for gaps and unseen categories."""
     return np.append(values, np.nan)[np.nan_to_num(levels, nan=-1).astype(np.intp)]
 

@@ -108,6 +108,12 @@ class ForestClassifier(_GameClassifier):
         self.scale_ = chosen.scale
         return self
 
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        if len(self.classes_) > 2:
+            return super().predict(X)
+        return self.classes_[(self._values(self._read(X))[:, 0] < 0).astype(int)]
+
     def predict_joint_log_proba(self, X: Any) -> np.ndarray:
         """The n × N score matrix: log-likelihoods plus log priors, if each class has one forest.
 
@@ -115,13 +121,12 @@ class ForestClassifier(_GameClassifier):
         """
         x = self._read(X)
         if self.model_.per_class:
-            return np.concatenate(list(self.model_.scores(x)))
+            return self.model_.scores(x)
         return np.concatenate([_log_probabilities(game) for game in self._play(x)])
 
     def tournament(self, X: Any) -> Game:
         """The game that decides these rows, with its confidence, cycles and winner histogram."""
-        x = self._read(X)
-        return self._game(np.concatenate(list(self.model_.scores(x))))
+        return self._game(self._read(X))
 
     def graphs(self, first: Any = None, second: Any = None) -> tuple[nx.Graph, nx.Graph]:
         """The forests of two classes as they face each other, by default the first two.
@@ -177,12 +182,15 @@ class ForestClassifier(_GameClassifier):
 
     def _play(self, x: np.ndarray) -> Iterator[Game]:
         for part in blocks(len(x), len(self.model_.links), cells=1 << 21):
-            yield self._game(np.concatenate(list(self.model_.scores(x[part]))))
+            yield self._game(x[part])
 
-    def _game(self, values: np.ndarray) -> Game:
-        values, size = values * self.scale_, len(self.classes_)
+    def _values(self, x: np.ndarray) -> np.ndarray:
+        return (self.model_.duel() if len(self.classes_) == 2 else self.model_).scores(x)
+
+    def _game(self, x: np.ndarray) -> Game:
+        values, size = self._values(x) * self.scale_, len(self.classes_)
         if self.model_.per_class or size == 2:
-            scores = values if self.model_.per_class else values * [0.5, -0.5]
+            scores = values * [0.5, -0.5] if size == 2 else values
             return Game(Corrected(scores, np.zeros((size, size))), "random")
         sides = np.eye(size)[class_pairs(size)]
         odds = np.exp(values.clip(-300, 300))

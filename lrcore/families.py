@@ -15,8 +15,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import ndtri
 
+from lrcore.batches import blocks
+
 EDGE_ROWS = 10  # a dependence seen in n rows is shrunk by n / (n + EDGE_ROWS)
-_BLOCK = 1 << 17  # numbers in a block of rows that stays in the processor's cache
 
 
 class Form(NamedTuple):
@@ -44,6 +45,7 @@ class Family(ABC):
 
     name: str
     sizes: np.ndarray  # features in each column
+    exact: type = float  # the narrowest type that can sum a block's features
 
     def linking(self, linked: np.ndarray) -> Self:
         twin = copy(self)
@@ -56,11 +58,11 @@ class Family(ABC):
         some = len(linked) < len(self.sizes)
         self.paired = np.flatnonzero(np.isin(self.owner, linked)) if some else slice(None)
 
-    def blocks(self, n: int, width: int = 0) -> Iterator[slice]:
-        """Slices of n rows, each small enough to expand to features, or to `width` numbers."""
-        step = max(_BLOCK // len(self.owner), 256)
-        step = max(min(step, 32 * _BLOCK // max(width, 1)), 1)
-        return (slice(start, start + step) for start in range(0, n, step))
+    def blocks(self, n: int, forms: int = 1) -> Iterator[slice]:
+        """Slices of n rows: small enough for the cache, unless the pair table itself is larger."""
+        paired = int(self.sizes[self.linked].sum())
+        cells = np.clip(forms * paired**2, 1 << 16, 1 << 23)
+        return blocks(n, len(self.owner) + (forms - 1) * paired, int(cells))
 
     def moments(self, z: np.ndarray, weights: np.ndarray | None = None) -> Moments:
         weighted = z if weights is None else z * weights[..., None]
@@ -216,17 +218,22 @@ class Binned(Family):
         self, x: np.ndarray, sample: np.ndarray, categorical: Collection[int], bins: int, soft: bool
     ) -> None:
         self.name, self.soft = "soft bins" if soft else "bins", soft
+        self.exact = np.float32
         self.gaps = np.isnan(x).any(axis=0)
-        self.knots = [
-            _levels(x[:, j]) if j in categorical else _bins(sample[:, j], bins, soft)
-            for j in range(x.shape[1])
+        columns = range(x.shape[1])
+        self.knots = {j: _bins(sample[:, j], bins, soft) for j in columns if j not in categorical}
+        top = [
+            self.knots[j][1][-1] if j in self.knots else np.fmax.reduce(x[:, j], initial=0)
+            for j in columns
         ]
-        self.categorical = set(categorical)
-        self.sizes = np.array([int(levels[-1]) + 1 for _, levels in self.knots]) + self.gaps
+        self.sizes = np.array(top, dtype=int) + 1 + self.gaps
         self._link(np.arange(x.shape[1]))
         self.level = np.concatenate([np.arange(size, dtype=np.float32) for size in self.sizes])
         rows = self.encode(sample)
-        seen = sum(self.features(rows[block]).sum(axis=0) for block in self.blocks(len(rows))) + 1.0
+        seen = (
+            sum(self.features(rows[b]).sum(axis=0) for b in blocks(len(rows), len(self.owner)))
+            + 1.0
+        )
         self.base = seen / np.bincount(self.owner, seen)[self.owner]
 
     def _link(self, linked: np.ndarray) -> None:
@@ -234,18 +241,18 @@ class Binned(Family):
         self._of = np.searchsorted(linked, self.owner[self.paired])
 
     def encode(self, x: np.ndarray) -> np.ndarray:
-        rows = np.empty(x.shape, dtype=np.float32, order="F")
-        for j, (values, levels) in enumerate(self.knots):
-            column = x[:, j].astype(float)
-            level = np.interp(column, values, levels)
-            if j in self.categorical:
-                level[values[np.nan_to_num(level).astype(int)] != column] = -1
-            level[np.isnan(column)] = self.sizes[j] - 1 if self.gaps[j] else -1
-            rows[:, j] = level if self.soft else np.floor(level + 0.5 + 1e-9)
+        rows = np.empty(x.shape, dtype=np.float32)
+        for block in blocks(len(x), 1, cells=4096):
+            columns = np.array(x[block].T, dtype=float, order="C")
+            gaps = np.isnan(columns)
+            for j, knots in self.knots.items():
+                columns[j] = np.interp(columns[j], *knots)
+            np.copyto(columns, np.where(self.gaps, self.sizes - 1, -1)[:, None], where=gaps)
+            rows[block] = (columns if self.soft else np.floor(columns + (0.5 + 1e-9))).T
         return rows
 
     def features(self, rows: np.ndarray, dtype: type = float) -> np.ndarray:
-        z = np.ascontiguousarray(rows).take(self.owner, axis=1)
+        z = rows.take(self.owner, axis=1)
         if not self.soft:
             return (z == self.level).astype(dtype)
         return np.maximum(1 - np.abs(z - self.level), 0).astype(dtype, copy=False)
@@ -304,16 +311,11 @@ def _ranks(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return values[picked], ((counts.cumsum() - counts / 2) / counts.sum())[picked]
 
 
-def _levels(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    values = _ranks(column)[0]
-    return values, np.arange(len(values), dtype=float)
-
-
 def _bins(column: np.ndarray, bins: int, soft: bool) -> tuple[np.ndarray, np.ndarray]:
     """Values and their levels, from 0 up. A column of few values has a level for each."""
     values, ranks = _ranks(column)
     if len(values) <= bins:
-        return _levels(column)
+        return values, np.arange(len(values), dtype=float)
     if soft:
         return values, (ranks - ranks[0]) / (ranks[-1] - ranks[0]) * (bins - 1)
     return values, np.unique(np.floor(ranks * bins), return_inverse=True)[1].astype(float)

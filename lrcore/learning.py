@@ -1,7 +1,6 @@
 """One forest a class, or one pair of forests for each pair of classes, learned from rows."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +34,13 @@ class Model(NamedTuple):
     links: np.ndarray
     per_class: bool
 
-    def scores(self, x: np.ndarray) -> Iterator[np.ndarray]:
-        """Each form's value, as rows × forms, a block of rows at a time."""
-        rows = self.family.encode(x)
-        for block in self.family.blocks(len(x), len(self.links) * self.form.edge.shape[-1]):
-            yield self.family.score(self.form, self.family.features(rows[block])).T
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        """Each form's value, as rows × forms."""
+        rows, values = self.family.encode(x), np.empty((len(x), len(self.links)))
+        form = Form(*(part.astype(float, copy=False) for part in self.form))
+        for block in self.family.blocks(len(x), len(self.links)):
+            values[block] = self.family.score(form, self.family.features(rows[block])).T
+        return values
 
     def between(self, i: int, j: int) -> tuple[Form, np.ndarray]:
         """The log-ratio of class i over class j, and the edge weights of their two forests."""
@@ -48,6 +49,11 @@ class Model(NamedTuple):
         n_classes = math.isqrt(2 * len(self.links)) + 1
         game, sign = pair_numbers(n_classes)[i, j], 1 if i < j else -1
         return Form(*(sign * part[game] for part in self.form)), self.links[game, ::sign]
+
+    def duel(self) -> "Model":
+        """Class 0 against class 1 as one form: half the work of scoring both."""
+        form, links = self.between(0, 1)
+        return Model(self.family, form.at(None), links[None], per_class=False)
 
     def explain(self, row: np.ndarray, i: int, j: int) -> Terms:
         """Split one row's log-ratio of class i over class j."""
@@ -154,8 +160,8 @@ class Nested:
 
 
 def _moments(family: Family, rows: np.ndarray, members: np.ndarray) -> Moments:
-    total: list = [0.0] * len(Moments._fields)
+    total: list = [np.float64(0)] * len(Moments._fields)
     for block in family.blocks(len(members)):
-        part = family.moments(family.features(rows[members[block]]))
+        part = family.moments(family.features(rows[members[block]], family.exact))
         total = [so_far + more for so_far, more in zip(total, part, strict=True)]
     return Moments(*total)
