@@ -75,6 +75,16 @@ def test_the_gate_is_a_multiple_of_the_median_nearest_divergence():
     assert corrected[4].tolist() == corrected[None].tolist() == [-1.5, -1.5, 2]
 
 
+def test_a_class_is_nearest_to_another_by_its_own_divergence():
+    divergence = np.array([[0, 1, 2], [8, 0, 9], [10, 11, 0.0]])  # nearest: 1, 8, 10
+    assert np.count_nonzero(from_divergences(divergence, 0.5)) == 4
+
+
+def test_a_wider_gate_never_shuts_out_a_pair_that_the_models_confuse():
+    divergence = np.array([[0, -1], [-3, 0.0]])  # true labels, and models that have them swapped
+    assert from_divergences(divergence, 1)[0, 1] == from_divergences(divergence, 5)[0, 1] == 1
+
+
 def test_two_classes_pass_the_default_gate():
     assert correction_matrix([[3, 0], [0, 1]])[0, 1] == 1
 
