@@ -45,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     column(rescore, "--label", "the true classes; may be partly empty")
     column(rescore, "--group", "speaker, site or device: rows that share a bias")
     rescore.add_argument(
-        "--method", default="auto", metavar="M", help="auto (default), plain, kl or another"
+        "--method", default="auto", metavar="M", help="auto (default), plain, kl, clusters and more"
     )
 
     for sub in (classify, rescore):

@@ -104,6 +104,7 @@ def rescore_table(
     )
     names = [column.name for column in columns]
     classes = [named.get(column, column.name) for column in columns]
+    classes = [n if c == f"{n}.0" else c for n, c in zip(names, classes, strict=True)]
     return RescoredTable(table, names, classes, scored, labels, plain, outcome, notes)
 
 
@@ -159,7 +160,7 @@ def _score_columns(
 
     def add_up(columns: list[Column]) -> bool:
         total = np.asarray(sum(column.numbers.values for column in columns))
-        return len(columns) > 1 and np.isclose(total, 1, atol=1e-4).mean() > 0.99
+        return len(columns) > 1 and np.isin(total.round(3), (1, 100)).mean() > 0.99
 
     columns = [column for column in others if holds_scores(column)]
     if not add_up(columns):

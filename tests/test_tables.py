@@ -130,6 +130,13 @@ def test_excel_encodings(encoding):
     assert table.column("y").labels.names == ["niño", "très élevé", "€"]
 
 
+@settings(max_examples=100, deadline=None, derandomize=True, database=None)
+@given(st.text(st.characters(categories=["Lo", "Ll", "Sm", "So"]), min_size=1, max_size=4))
+def test_utf8_is_never_taken_for_another_encoding(word):
+    table = read_table(text([["x", "y"], *([i, f"−{word}"] for i in range(40))]))
+    assert table.column("y").cells[0].as_py() == f"−{word}"
+
+
 def test_other_encodings_can_be_named():
     table = read_table("x,y\n1,да\n2,нет\n".encode("cp1251"), encoding="windows-1251")
     assert table.column("y").labels.names == ["да", "нет"]
@@ -198,7 +205,7 @@ REFUSED = {
     "only one class": [b"x,y\n1,a\n2,a\n3,\n"],
     "looks continuous": [text([["x", "y"], *([i % 7, i % 50 / 7] for i in range(500))])],
     "swells": [zipped({"xl/workbook.xml": bytes(60_000_000)})],
-    "4,001 columns": [text([range(4001)] * 3)],
+    "limit of 4,000 columns": [text([range(4001)] * 3)],
 }
 
 
@@ -217,7 +224,7 @@ def test_a_far_off_cell_is_refused_before_the_sheet_is_laid_out():
         sheet = book.add_worksheet()
         sheet.write(0, 0, 1)
         sheet.write(200_000, 999, 1)
-    with pytest.raises(ValueError, match="cells; the limit"):
+    with pytest.raises(ValueError, match="limit of .* cells"):
         read_table(file.getvalue())
 
 
@@ -241,7 +248,7 @@ def test_long_repeated_text_is_counted_in_full(monkeypatch):
 @pytest.mark.parametrize("unit", ["MB", "rows", "columns", "cells", "classes"])
 def test_each_limit_holds(monkeypatch, unit):
     monkeypatch.setitem(limits.LIMITS, unit, 0)
-    with pytest.raises(ValueError, match=f"{unit}; the limit"):
+    with pytest.raises(ValueError, match=f"limit of 0 {unit}"):
         samples.dataset("glass")
 
 

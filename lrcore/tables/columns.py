@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -79,15 +80,11 @@ class Column:
 
     @cached_property
     def numbers(self) -> Numbers:
-        cells = self.cells
-        if self.decimal != ",":
-            try:
-                # A failing cast is slow to fail, so try a few cells first.
-                cells[:100].cast(pa.float64(), safe=False)
-                values = cells.cast(pa.float64(), safe=False).to_numpy()
-                return Numbers(values, np.zeros(len(cells), bool))
-            except pa.ArrowInvalid:
-                pass
+        with suppress(pa.ArrowInvalid):
+            _plain_numbers(self.cells[:100], self.decimal)  # A long cast is slow to fail.
+            return Numbers(
+                _plain_numbers(self.cells, self.decimal), np.zeros(len(self.cells), bool)
+            )
         coded = self._coded
         distinct = _without_unit(coded.dictionary.cast(pa.string()))
         mark = decimal_mark(distinct[:1000]) or self.decimal
@@ -109,12 +106,31 @@ class Column:
         recode = np.array([place.get(cell, -1) for cell in typed] + [-1], np.int32)
         return Labels(recode[self._coded.indices.fill_null(-1).to_numpy()], names)
 
+    @cached_property
+    def categories(self) -> Labels:
+        """The labels, with a rare spelling such as `RED` or `red.` counted as the usual `red`."""
+        codes, names = self.labels
+        counts = np.bincount(codes[codes >= 0])
+        usual = {_loosely(names[i]): i for i in counts.argsort(kind="stable")}
+        best = np.array([usual[_loosely(name)] for name in names], int)
+        kept, recode = np.unique(
+            np.where(counts[best] >= 5 * counts, best, np.arange(len(names))), return_inverse=True
+        )
+        return Labels(np.append(recode, -1)[codes], [names[i] for i in kept])
+
     @property
     def _coded(self) -> pa.DictionaryArray:
         return self.cells.combine_chunks().dictionary_encode()
 
     def cell(self, row: int) -> str:
         return tidy(str(self.cells[int(row)]))[:40]
+
+
+def _plain_numbers(cells: pa.ChunkedArray, decimal: str | None) -> np.ndarray:
+    """The quick way, for a column of nothing but bare numbers and empty cells."""
+    if decimal == ",":  # A point may then separate thousands, so it must fail.
+        cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+    return cells.cast(pa.float64(), safe=False).to_numpy()
 
 
 def _without_unit(cells: pa.Array) -> pa.Array:
@@ -188,7 +204,7 @@ def match(names: Sequence[str], known: Sequence[str]) -> np.ndarray:
 
 def _loosely(name: str) -> str:
     name = re.sub(r"^0*(\d+)(?:[.,]0+)?$", r"\1", unicodedata.normalize("NFKC", name))
-    return name.casefold().replace("_", " ")
+    return name.casefold().replace("_", " ").removesuffix(".")
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

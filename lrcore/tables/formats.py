@@ -1,5 +1,6 @@
 """Bytes to a grid of cells, for delimited text, xlsx and Parquet."""
 
+import codecs
 import csv
 import io
 import re
@@ -22,6 +23,7 @@ NO_TABLE = "the file is not a table; use CSV, TSV, xlsx or Parquet"
 # What Excel writes in the West. Other code pages cannot be told apart from a few labels.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = "\t;|,"  # The comma is last, because it may be a decimal mark.
+_MARGIN = 100  # Rows past the limit that may yet prove to be titles or empty.
 _DOCUMENT = re.compile(
     r'\s*(\[?\s*\{\s*"|<\?xml|<!doctype|<html|%PDF)|[^\0]{0,7}\0.*\0', re.I | re.S
 )
@@ -47,15 +49,21 @@ class Grid(NamedTuple):
 
 
 def read_text(data: bytes, encoding: str | None) -> Grid:
-    match = charset_normalizer.from_bytes(
+    try:
+        codecs.lookup(encoding or "utf_8")
+    except LookupError:
+        raise ValueError(f"unknown encoding {encoding!r}") from None
+    matches = charset_normalizer.from_bytes(
         data,
         cp_isolation=[encoding] if encoding else ENCODINGS,
         threshold=float("inf"),
         preemptive_behaviour=False,
-    ).best()
+    )
+    # Nearly any bytes are valid Windows-1252, so Unicode goes first however odd its text looks.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise ValueError(f"{NO_TABLE}, and save text as UTF-8")
-    head, data = str(match)[:1_000_000], str(match).encode()
+    head, data = str(match)[:300_000], data if match.encoding == "utf_8" else str(match).encode()
     if _DOCUMENT.match(head[:1000]):
         raise ValueError(NO_TABLE)
     notes = []
@@ -95,12 +103,11 @@ def _split(data: bytes, separator: str, width: int) -> list[pa.Array]:
         ragged[row.number - 1] = row.text
         return "skip"
 
-    check_shape(data.count(b"\n") - 100 if b'"' not in data else 0, width)
     names = [str(i) for i in range(width)]
-    table = pyarrow.csv.read_csv(
+    reader = pyarrow.csv.open_csv(
         pa.BufferReader(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
         # Rows are numbered only without threads.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 23),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
@@ -114,7 +121,11 @@ def _split(data: bytes, separator: str, width: int) -> list[pa.Array]:
             check_utf8=False,
         ),
     )
-    check_shape(len(table) + len(ragged) - 100, width)
+    batches = []
+    for batch in reader:
+        batches.append(batch)
+        check_shape(sum(map(len, batches)) + len(ragged) - _MARGIN, width)
+    table = pa.Table.from_batches(batches, reader.schema)
     if ragged:
         rows = [_pad(text, separator, width, index + 1) for index, text in ragged.items()]
         if list(ragged) == [0] and ragged[0].count(separator) == width - 2 > 0:
@@ -190,7 +201,7 @@ def _check_workbook(data: bytes) -> None:
                 letters.add(found[1])
             last = max(letters, key=lambda name: (len(name), name))[:4]
             columns = sum((letter - 64) * 26**i for i, letter in enumerate(last[::-1]))
-            check_shape(rows - 100, columns)
+            check_shape(rows - _MARGIN, columns)
             cells += rows * columns
             uses.update(re.findall(rb"""t=["']s["'][^<>]*>\s*<[\w:]+>(\d{1,9})""", xml))
     check("cells", cells)

@@ -154,20 +154,23 @@ def _naming_rows(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         seen = [count[row[j]] > 1 for j, count in repeating.items() if row[j] not in GAPS]
         if words:
             naming.append(words >= len(numbers) or not any(seen))
-        elif seen:
-            naming.append(
-                sum(seen) < len(seen) / 2 and (i == 0 or not len(numbers) or _run(numbers))
-            )
-        else:  # Numbers may name columns too: the classes 0 to 9, say.
-            whole = len(set(numbers)) == len(numbers) and (numbers == numbers.round()).all()
-            odd = len(numbers) > 1 and fractional[numeric & number[i]].all()
-            naming.append(not len(numbers) or (i == 0 and whole and (odd or _run(numbers))))
+        elif len(numbers):
+            among_fractions = fractional[numeric & number[i]].all()
+            naming.append(not any(seen) and _are_names(numbers, among_fractions, bool(seen)))
+        else:
+            naming.append(sum(seen) < len(seen) / 2 or not seen)
         worded.append(numeric.any() and not len(numbers) and not any(seen))
     return np.array(naming), np.array(worded)
 
 
-def _run(numbers: np.ndarray) -> bool:
-    return len(numbers) > 2 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+def _are_names(numbers: np.ndarray, among_fractions: bool, beside_words: bool) -> bool:
+    """Numbers may name columns too: the classes 0 to 9, or a spectrum's wavelengths."""
+    if len(numbers) < 2 or np.isinf(numbers).any() or len(set(numbers)) < len(numbers):
+        return False
+    steps = np.diff(numbers)
+    counting = len(numbers) > 2 and numbers[0] in (0, 1) and (steps == 1).all()
+    rising = beside_words and len(numbers) > 4 and (steps > 0).all()
+    return bool(counting or rising or (among_fractions and not (numbers % 1).any()))
 
 
 def _footers(body: pa.Table, rows: np.ndarray) -> list[int]:

@@ -12,7 +12,7 @@ LIMITS = {
 
 def check(unit: str, count: float) -> None:
     if count > LIMITS[unit]:
-        raise ValueError(f"the table has {count:,.0f} {unit}; the limit is {LIMITS[unit]:,}")
+        raise ValueError(f"the table is over the limit of {LIMITS[unit]:,} {unit}")
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -123,7 +123,10 @@ def dataset(
     copies = [name for name in used if table.columns[name].cells.equals(answer.cells)]
     used |= dict.fromkeys(copies, "ignore")
     notes = list(table.notes)
-    for kind, why in (("identifier", "as row identifiers"), ("ignore", "as constant or unwanted")):
+    for kind, why in (
+        ("identifier", "as row identifiers or free text"),
+        ("ignore", "as constant or unwanted"),
+    ):
         if names := [name for name in used if used[name] == kind and name not in copies]:
             notes.append(f"Left out {why}: {listed(names)}.")
     if copies:
@@ -134,7 +137,7 @@ def dataset(
         if kind == "number":
             features[name] = _measurements(table, column, notes)
         elif kind == "category":
-            features[name] = pd.Categorical.from_codes(*column.labels)
+            features[name] = pd.Categorical.from_codes(*column.categories)
     if not features:
         raise ValueError("no column is left to use as a feature")
     rows = np.flatnonzero(codes >= 0)
@@ -208,7 +211,7 @@ def features_like(data: Dataset, training: Table, table: Table) -> tuple[pd.Data
     for name, index in zip(wanted, found, strict=True):
         kind = data.features[name].dtype
         if isinstance(kind, pd.CategoricalDtype):
-            codes, names = columns[index].labels
+            codes, names = columns[index].categories
             known = match(names, list(kind.categories))
             features[name] = pd.Categorical.from_codes(np.append(known, -1)[codes], dtype=kind)
             if new := [names[i] for i in np.flatnonzero(known < 0)]:
