@@ -64,7 +64,7 @@ def _codes(table: Any) -> tuple[np.ndarray, np.ndarray]:
 
 def _bit_planes(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
     """For each column and level from 1, a bit a row, in 64-bit words."""
-    size = -(-len(codes) // 64) * 8
+    size, binary = -(-len(codes) // 64) * 8, top.max() == 1 and codes.dtype == np.uint8
     planes = np.zeros((top.sum(), size), dtype=np.uint8)
     for level in range(1, top.max() + 1):
         have = top >= level
@@ -73,7 +73,7 @@ def _bit_planes(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
         for start in range(0, len(codes), size):  # np.packbits is slow down the rows
             rows = part[start : start + size]
             packed += packed
-            packed[: len(rows)] += (rows == level).view(np.uint8)
+            packed[: len(rows)] += rows if binary else (rows == level).view(np.uint8)
         planes[(top.cumsum() - top)[have] + level - 1] = packed.T
     return planes.view(np.uint64)
 

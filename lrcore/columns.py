@@ -1,6 +1,5 @@
 """Any table as one array of numbers: categories become level numbers, and gaps become NaN."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -8,15 +7,15 @@ import pandas as pd
 from scipy.sparse import issparse
 
 MOST_LEVELS = 64  # a column with more categories is grouped by the class that each one favours
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
 
 
 class Columns:
-    """A table's columns as training showed them. `categories` holds values by column position."""
+    """A table's columns as training showed them. `categories[j]` numbers column j's values."""
 
     def __init__(self) -> None:
         self.names: list[str] = []
-        self.categories: dict[int, pd.Index] = {}
+        self.categories: dict[int, dict[str, int]] = {}
         self._groups: dict[int, np.ndarray] = {}
 
     def learn(self, table: Any, y: np.ndarray) -> np.ndarray:
@@ -27,7 +26,8 @@ class Columns:
             self.names = [str(name) for name in table.columns]
             for j, (_, column) in enumerate(table.items()):
                 if _is_categorical(column):
-                    self.categories[j] = _factorize(column)[1]
+                    distinct = dict.fromkeys(_factorize(column)[1])
+                    self.categories[j] = {text: level for level, text in enumerate(distinct)}
         x = self._numbers(table)
         folds = np.random.default_rng(0).permutation(len(y)) % 5 if self.categories else y
         for j, values in self.categories.items():
@@ -72,12 +72,11 @@ class Columns:
     def _column(self, j: int, column: pd.Series) -> np.ndarray:
         if j in self.categories:
             codes, values = _factorize(column)
-            return np.append(self.categories[j].get_indexer(values), np.nan)[codes]
+            return np.array([*(self.categories[j].get(v, -1) for v in values), np.nan])[codes]
         if column.dtype.kind in "mM":
-            start = (
-                pd.Timestamp(0, tz=column.dt.tz) if column.dtype.kind == "M" else pd.Timedelta(0)
-            )
-            column = (column - start).dt.total_seconds()
+            dates = column.dtype.kind == "M"
+            since = column - pd.Timestamp(0, tz=column.dt.tz) if dates else column
+            column = since.dt.total_seconds()
         try:
             return column.to_numpy(dtype=float, na_value=np.nan)
         except (TypeError, ValueError):
@@ -118,16 +117,18 @@ def _is_plain(dtype: Any) -> bool:
 
 def _is_categorical(column: pd.Series) -> bool:
     if column.dtype == object:
-        return pd.api.types.infer_dtype(column) not in _NUMBERS
+        return pd.api.types.infer_dtype(column.dropna()) not in _NUMBERS
     return column.dtype.kind not in "biufmM"
 
 
-def _factorize(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+def _factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Codes, −1 for gaps, into the values as text: 1, 1.0 and "1" are one category."""
     try:
-        codes, values = pd.factorize(column)
-    except TypeError:
-        codes, values = pd.factorize(column.map(lambda v: v if isinstance(v, Hashable) else str(v)))
-    return codes, pd.Index(np.asarray(values, dtype=object), dtype=object)
+        codes, values = column.array.factorize()
+    except TypeError:  # lists or dicts in cells
+        codes, values = column.map(str, na_action="ignore").array.factorize()
+    listed = np.asarray(values, dtype=object).tolist()
+    return codes, [str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in listed]
 
 
 def _groups(levels: np.ndarray, y: np.ndarray, n_levels: int, n_classes: int) -> np.ndarray:

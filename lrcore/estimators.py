@@ -156,7 +156,7 @@ class ForestClassifier(_GameClassifier):
         j = j if rival is None else self._index(rival, other_than=i)
         terms, names = self.model_.explain(x[0], i, j), self.columns_.names
         pairs = pd.MultiIndex.from_tuples(
-            [(names[s], names[t]) for s, t in terms.edges], names="st"
+            [(names[s], names[t]) for s, t in terms.edges], names=["s", "t"]
         )
         nodes, edges = (
             (self.scale_ * pd.Series(values, index, float)).sort_values(key=abs, ascending=False)

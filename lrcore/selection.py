@@ -5,6 +5,7 @@ table is judged on a sample and on fewer folds, and a wide one gets edges among 
 """
 
 from collections.abc import Collection, Iterator
+from functools import cache, cached_property
 from itertools import product
 from numbers import Integral
 from typing import NamedTuple
@@ -12,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lrcore import trees
-from lrcore.batches import Progress
-from lrcore.boosting import boost
+from lrcore.batches import Progress, stages
+from lrcore.boosting import Stage, boost
 from lrcore.families import Family
 from lrcore.forests import check_k
 from lrcore.learning import Model, Nested, class_pairs, class_rows
@@ -21,7 +22,6 @@ from lrcore.views import Views, balanced_sample
 
 MOST_PAIRED_CLASSES = 100  # above this, only one forest a class is practical
 MOST_ROUNDS = 150
-_SCALES = 2.0 ** np.arange(-8, 1.1, 0.5, dtype=np.float32)
 
 
 class Trial(NamedTuple):
@@ -57,8 +57,8 @@ class Search:
             check_k(k)
         if rounds != "auto" and (not isinstance(rounds, Integral) or int(rounds) < 1):
             raise ValueError(f'rounds must be "auto" or a whole number from 1, not {rounds!r}')
-        self.x, self.y, self.n_classes = x, y, int(y.max()) + 1
-        self.views = Views(x, y, categorical)
+        self.x, self.y, self.views = x, y, Views(x, y, categorical)
+        self.n_classes = self.views.n_classes
         self.open_k, self.open_rounds = k == "auto", rounds == "auto"
         self.open = self.open_k or self.open_rounds or (method == "auto" and (k, rounds) != (0, 1))
         self.candidates = list(self._candidates(method, k, rounds, numeric))
@@ -70,29 +70,28 @@ class Search:
 
     def fit(self, progress: Progress = None) -> tuple[Model, Trial, list[Trial]]:
         """The model fitted with the best setting, that setting, and all that were tried."""
-        report = progress or (lambda done: None)
         trials: list[Trial] = []
-        if self.open and np.bincount(self.y).max() > 1:
-            for done, candidate in enumerate(self.candidates):
-                report(done / (len(self.candidates) + 1))
-                trials += (self._try_boosted if candidate.rounds > 1 else self._try_nested)(
-                    candidate
-                )
-        chosen = best(trials) if trials else self.candidates[0]
-        model = self._model(chosen)
-        report(1.0)
+        tried = self.candidates if self.open and np.bincount(self.y).max() > 1 else []
+        for candidate, share in stages([*tried, None], progress):
+            if candidate is None:
+                chosen = best(trials) if trials else self.candidates[0]
+                model = self._model(chosen, share)
+            elif candidate.rounds > 1:
+                trials += self._try_boosted(candidate, share)
+            else:
+                trials += self._try_nested(candidate)
         return model, chosen, trials
 
     def _candidates(
         self, method: str, k: int | str, rounds: int | str, numeric: str
     ) -> Iterator[Trial]:
+        """The simplest first. Each holds the most edges and rounds that it may use."""
         paired, full = self.n_classes <= MOST_PAIRED_CLASSES, self.x.shape[1] - 1
         most = full if self.open_k else min(int(k), full)
         if rounds in ("auto", 1):
             methods = ["chow-liu", "discriminative"] if method == "auto" else [method]
-            for name, way in product(
-                self.views.suitable(numeric), methods if most else ["chow-liu"]
-            ):
+            methods = methods if most else ["chow-liu"]  # with no edges all methods are one
+            for name, way in product(self.views.suitable(numeric), methods):
                 if paired or way == "chow-liu":
                     yield Trial(name, way, most, 1)
         if rounds != 1 and paired:
@@ -100,18 +99,17 @@ class Search:
             limit = MOST_ROUNDS if self.open_rounds else int(rounds)
             names = self.views.suitable(numeric, boosted=True)
             if self.open_k and most:
-                yield Trial(names[0], way, 0, limit)
+                sparse = [0, 8] if most > 64 else [0]  # whole trees would gather mostly noise
+                yield from (Trial(names[0], way, few, limit) for few in sparse)
             yield from (Trial(name, way, most, limit) for name in names)
 
     def _family(self, trial: Trial) -> Family:
-        forms = self.n_classes * (self.n_classes - 1) / 2
-        if trial.rounds > 1:
-            cells = min(3e6 / forms, 400**2)
-        else:
-            forms = self.n_classes if trial.method == "chow-liu" else max(forms, self.n_classes)
-            cells = min(1e7 / forms, 1000**2) if self.open else 2e7 / forms
+        forms = max(self.n_classes, 0 if trial.method == "chow-liu" else self.views.n_pairs)
+        cells = min(1e7 / forms, 1000**2) if self.open else 2e7 / forms
+        cells = self.views.boosted_cells if trial.rounds > 1 else cells
         return self.views.family(trial.numeric, cells if trial.k else 0)
 
+    @cached_property
     def _pool(self) -> np.ndarray:
         """The rows that boosting and cross-validation see: all of them, in all but large tables."""
         most = min(100_000, 1e7 / self.x.shape[1], 1e6 / self.n_classes)
@@ -124,7 +122,7 @@ class Search:
         return held & (held.cumsum(axis=1) <= max(2e7 / self.n_classes / self.x.shape[1], 300))
 
     def _try_nested(self, candidate: Trial) -> list[Trial]:
-        family, pool = self._family(candidate), self._pool()
+        family, pool = self._family(candidate), self._pool
         rows, y = family.encode(self.x[pool]), self.y[pool]
         most = min(candidate.k, len(family.linked) - 1)
         ks = np.unique(np.geomspace(1, most + 1, 16).round().astype(int) - 1)
@@ -132,28 +130,37 @@ class Search:
         margins = nested_margins(family, rows, y, self._held_out(y), candidate.method, ks)
         return [judged(candidate._replace(k=int(k)), m) for k, m in zip(ks, margins, strict=True)]
 
-    def _try_boosted(self, candidate: Trial) -> list[Trial]:
-        family, pool = self._family(candidate), self._pool()
-        held = self._held_out(self.y[pool])
+    def _try_boosted(self, candidate: Trial, progress: Progress) -> list[Trial]:
+        held = self._held_out(self.y[self._pool])
         trials = []
-        for stage in boost(family, self.x[pool], self.y[pool], ~held, *candidate[1:4]):
+        for stage in self._boost(candidate, ~held, progress):
             if stage.rounds == candidate.rounds or (self.open_rounds and stage.rounds > 1):
                 trials.append(judged(candidate._replace(rounds=stage.rounds), stage.margins[held]))
                 if stage.rounds > 1.3 * best(trials).rounds + 8:
                     break
         return trials
 
-    def _model(self, trial: Trial) -> Model:
-        family = self._family(trial)
+    def _boost(self, trial: Trial, train: np.ndarray, progress: Progress) -> Iterator[Stage]:
+        x, y = self.x[self._pool], self.y[self._pool]
+        for stage in boost(self._family(trial), x, y, train, trial.method, trial.k, trial.rounds):
+            if progress:
+                progress(stage.rounds / trial.rounds)
+            yield stage
+
+    def _model(self, trial: Trial, progress: Progress) -> Model:
         if trial.rounds == 1:
-            return Nested(family, family.encode(self.x), self.y, trial.method).model(trial.k)
-        pool = self._pool()
-        everything = np.ones((1, len(pool)), dtype=bool)
-        for stage in boost(family, self.x[pool], self.y[pool], everything, *trial[1:4]):
-            model = stage.model
-        left_out = np.log(np.bincount(self.y) / np.bincount(self.y[pool]))
+            family = self._family(trial)
+            model = Nested(family, family.encode(self.x), self.y, trial.method).model(trial.k)
+            if not self.open:
+                return model
+        else:
+            for stage in self._boost(trial, np.ones((1, len(self._pool)), dtype=bool), progress):
+                model = stage.model
+        # The scale was fitted at the pool's class shares: restore the table's own after scaling.
+        shift = np.log(np.bincount(self.y) / np.bincount(self.y[self._pool]))
+        shift *= 1 / trial.scale - (trial.rounds == 1)
         i, j = class_pairs(self.n_classes).T
-        model.form.bias[:] += (left_out[i] - left_out[j]) / trial.scale
+        model.form.bias[:] += shift - shift.mean() if model.per_class else shift[i] - shift[j]
         return model
 
 
@@ -178,11 +185,18 @@ def nested_margins(
 def judged(trial: Trial, margins: np.ndarray) -> Trial:
     """Score held-out margins (rows × classes, 0 at the row's own class) at their best scale."""
     against = -margins.astype(np.float32)
-    odds = np.array([np.exp(np.clip(against * scale, -30, 30)).sum(axis=1) for scale in _SCALES])
-    losses = -np.log(0.995 / odds + 0.005 / margins.shape[1]).mean(axis=1)  # bounds one row's loss
-    error = np.mean((against >= 0).sum(axis=1) > 1)
-    pick = int(np.argmin(losses + 1e-5 * np.abs(np.log(_SCALES))))
-    return trial._replace(loss=float(losses[pick]), error=float(error), scale=float(_SCALES[pick]))
+
+    @cache
+    def loss(scale: float) -> float:
+        odds = np.exp(np.clip(against * scale, -30, 30)).sum(axis=1)
+        return float(-np.log(0.995 / odds + 0.005 / margins.shape[1]).mean())  # bounded for a row
+
+    def least(scales: np.ndarray) -> float:
+        return min(scales.tolist(), key=lambda scale: loss(scale) + 1e-5 * abs(np.log(scale)))
+
+    scale = least(least(2.0 ** np.arange(-8, 2)) * 2 ** np.linspace(-0.5, 0.5, 7))
+    error = float(np.mean((against >= 0).sum(axis=1) > 1))
+    return trial._replace(loss=loss(scale), error=error, scale=scale)
 
 
 def best(trials: list[Trial]) -> Trial:

@@ -9,6 +9,7 @@ from lrcore.families import Binned, Family, Normal
 from lrcore.learning import class_rows
 
 NUMERIC = ("auto", "gaussian", "bins")
+_MOST_BINS = 12
 _SAMPLE = 3000  # rows that set the bins and scales and rank the columns
 
 
@@ -16,8 +17,10 @@ class Views:
     """Ways to model the rows `x` of classes `y`. Each is built when it is first asked for."""
 
     def __init__(self, x: np.ndarray, y: np.ndarray, categorical: Collection[int]) -> None:
-        self.x, self.categorical = x, categorical
-        picked = balanced_sample(y, max(_SAMPLE, 2 * (y.max() + 1)))
+        self.x, self.categorical, self.n_classes = x, categorical, int(y.max()) + 1
+        self.n_pairs = self.n_classes * (self.n_classes - 1) // 2
+        self.boosted_cells = min(3e6 / self.n_pairs, 400**2)  # in one pair table
+        picked = balanced_sample(y, max(_SAMPLE, 2 * self.n_classes))
         self._sample, self._labels = x[picked].astype(float), y[picked]
         steps = np.diff(np.sort(self._sample, axis=0), axis=0) > 0
         self._distinct = steps.sum(axis=0) + 1
@@ -30,12 +33,14 @@ class Views:
 
     @cached_property
     def bins(self) -> Family:
-        bins = int(np.clip(np.cbrt(len(self.x)), 4, 12))
+        bins = int(np.clip(np.cbrt(len(self.x)), 4, _MOST_BINS))
         return Binned(self.x, self._sample, self.categorical, bins, soft=False)
 
     @cached_property
     def soft_bins(self) -> Family:
-        return Binned(self.x, self._sample, self.categorical, 4, soft=True)
+        n, d = self.x.shape
+        bins = np.clip(min((2 * n / self.n_classes) ** 0.25, self.boosted_cells**0.5 / d), 4, 8)
+        return Binned(self.x, self._sample, self.categorical, int(bins), soft=True)
 
     def suitable(self, numeric: str, boosted: bool = False) -> list[str]:
         """The names of the families worth trying, the likeliest first."""
@@ -44,12 +49,15 @@ class Views:
         unordered = any(self._distinct[j] > 2 for j in self.categorical)
         if numeric == "gaussian" and unordered:
             raise ValueError("Gaussian forests cannot model a column of three or more categories")
-        names = ["soft_bins", "bins"] if boosted and self._measured.any() else ["bins"]
-        if numeric == "gaussian":
-            names = ["gaussian"]
-        elif numeric == "auto" and self._measured.any() and not unordered:
-            continuous = np.median(self._distinct) > min(12, len(self._sample) // 2)
-            first = continuous and not boosted and not np.isnan(self._sample).any()
+        if numeric == "gaussian" or not self._measured.any():
+            return ["gaussian" if numeric == "gaussian" else "bins"]
+        # Columns of a few values may well be category numbers, which only hard bins keep apart.
+        few = self._distinct <= min(_MOST_BINS, len(self._sample) // 2)
+        names = ["soft_bins"] if boosted else []
+        if not boosted or few[self._measured].mean() > 0.5:
+            names.append("bins")
+        if numeric == "auto" and not unordered:
+            first = few.mean() < 0.5 and not boosted and not np.isnan(self._sample).any()
             names.insert(0 if first else 1, "gaussian")
         return names
 
