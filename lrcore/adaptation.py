@@ -11,12 +11,12 @@ from scipy import sparse, special
 
 from lrcore.batches import Progress, blocks, split_rows
 
-STEPS, EVEN_STEPS = 6, 3  # of EM; more change next to nothing
+STEPS, EVEN_STEPS = 6, 2  # of EM; more change next to nothing
 MAX_AXES = 64  # clusters live in the leading principal axes of the scores
 MAX_ROWS = 20_000  # a larger group is clustered in random pieces
 RIDGE = 0.05  # added to a covariance, as a share of its mean variance
 SOFTNESS = 0.1  # of the first assignment, as a share of a row's spread
-EVEN_LEVEL = 0.01  # class counts are uneven below this p-value
+EVEN_LEVEL = 0.05  # class counts are uneven below this p-value
 
 
 def standardise(scores: np.ndarray) -> np.ndarray:

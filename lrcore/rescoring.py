@@ -18,7 +18,7 @@ METHODS = ("auto", *RESCORERS)
 LEVEL = 0.05  # the chance of leaving plain when nothing helps is under this
 TRIAL_ROWS, TRIAL_GROUPS = 20_000, 1_000  # candidates are tried on about this much at most
 MIN_SIZE = 0.25  # of the median labelled group, for a group to be adapted
-MAX_SKEW = 0.2  # the share of a group's predictions that may stray from the labelled class mix
+MAX_SKEW = 0.15  # the share of a group's predictions that may stray from the labelled class mix
 
 
 class Candidate(NamedTuple):
@@ -74,7 +74,7 @@ def rescore(
     elif method == "auto":
         reason = (
             "Kept plain: without labels nothing shows that a correction helps, and it does harm "
-            "where groups share no bias. Label a few groups, or opt in with the method clusters."
+            "where groups share no bias. Label a few groups, or opt in with the method clusters, bias or kl."
         )
     else:
         reason = f"Used {RESCORERS[method].summary}, as asked."
@@ -160,8 +160,8 @@ class _Trial:
         )
         if not adapted.all():
             reason += (
-                f" Rows left plain, because their group is much smaller than the labelled ones "
-                f"or has another mix of classes: {(~adapted).sum():,}."
+                f" Rows left plain, because their group, or most unlabelled groups, differ from "
+                f"the labelled ones in size or in their mix of classes: {(~adapted).sum():,}."
             )
         return reason
 
@@ -192,13 +192,17 @@ def _familiar(problem: Problem, method: str, predictions: np.ndarray) -> np.ndar
     The labelled and the unlabelled rows of one group are judged apart.
     """
     sizes = np.bincount(problem.groups)
-    large = sizes >= MIN_SIZE * np.median(sizes[problem.labelled_groups])
+    large = sizes[problem.groups] >= MIN_SIZE * np.median(sizes[problem.labelled_groups])
     guess = predictions if RESCORERS[method].shows_skew else problem.plain
     parts = 2 * problem.groups + problem.known
     mix = np.bincount(guess[problem.known], minlength=problem.scores.shape[1])
     skew = _skew(guess, parts, mix / mix.sum())
     usual = np.median(skew[2 * problem.labelled_groups + 1])
-    return large[problem.groups] & (skew <= usual + MAX_SKEW)[parts]
+    familiar = large & (skew <= usual + MAX_SKEW)[parts]
+    unchecked = large & ~problem.known
+    if 2 * familiar[unchecked].sum() < unchecked.sum():  # The few that pass may do so by luck.
+        familiar[unchecked] = False
+    return familiar
 
 
 def _skew(guess: np.ndarray, parts: np.ndarray, mix: np.ndarray) -> np.ndarray:
