@@ -108,6 +108,11 @@ def test_classes_that_look_like_data_can_head_scores(header):
     assert list(table.columns) == header.split(",")
 
 
+def test_a_first_row_of_data_is_never_lost():
+    assert len(read_table(b"y,,\n" + b"y,n,y\nn,y,n\n" * 3)) == 7
+    assert len(read_table(b"-30,497;-15,863\n-3,25;-1,5\n-4,25;-2,5\n")) == 3
+
+
 def test_units_row_and_r_row_names():
     table = read_table(b"a,b,c\ncm,cm,\n1.5,2,x\n2.5,3,y\n3.5,4,x\n4.5,5,y\n")
     assert table.rows.tolist() == [3, 4, 5, 6]
@@ -224,7 +229,7 @@ def test_a_far_off_cell_is_refused_before_the_sheet_is_laid_out():
         sheet = book.add_worksheet()
         sheet.write(0, 0, 1)
         sheet.write(200_000, 999, 1)
-    with pytest.raises(ValueError, match="limit of .* cells"):
+    with pytest.raises(ValueError, match=r"limit of .* cells"):
         read_table(file.getvalue())
 
 

@@ -76,7 +76,8 @@ def _locate(name: str, grid: formats.Grid) -> Table:
     if not len(rows):
         raise ValueError("the file is empty")
     sample = _texts(body, rows[:_SAMPLE])
-    header, skipped = _find_header(sample)
+    decimal = decimal_mark(pa.array(sample.ravel()[-5000:], pa.string())) or grid.decimal
+    header, skipped = _find_header(sample, decimal)
     keep = np.ones(len(rows), bool)
     keep[skipped] = False
     footers = _footers(body, rows)
@@ -92,8 +93,6 @@ def _locate(name: str, grid: formats.Grid) -> Table:
         keep &= ~np.isin(rows, _repeats(body, rows[header]))
     if not keep.any():
         raise ValueError("the file has no rows of data")
-    cells = sample[keep[:_SAMPLE]]
-    decimal = decimal_mark(pa.array(cells.ravel()[:20_000], pa.string())) or grid.decimal
     rows = rows[keep]
     check_shape(len(rows), body.num_columns)
     whole = rows[-1] - rows[0] + 1 == len(rows)
@@ -120,25 +119,25 @@ def _texts(body: pa.Table, rows: np.ndarray) -> np.ndarray:
     return np.array([list(map(tidy, cells.to_pylist())) for cells in part.columns], object).T
 
 
-def _find_header(sample: np.ndarray) -> tuple[int | None, list[int]]:
+def _find_header(sample: np.ndarray, decimal: str | None) -> tuple[int | None, list[int]]:
     """The header's place in the sample, if there is one, and the places of titles and units."""
     filled = sample != ""
     wide = filled.sum(1) > np.median(filled.sum(1)) / 2
-    naming, worded = _naming_rows(sample)
+    naming, worded = _naming_rows(sample, decimal)
     top = range(len(naming))
     start = next((i for i in top if wide[i] and not naming[i]), len(naming))
     above = [i for i in range(start) if wide[i]]
     if not above:
-        return None, [i for i in range(start) if naming[i] or filled[i].sum() == 1]
+        return None, [i for i in range(start) if naming[i]]
     used = filled[min(start, len(sample) - 1) :].any(0)
     header = max(above, key=lambda i: len(set(sample[i, used]) - {""}) - filled[i, ~used].sum())
     return header, [*range(header), *(i for i in range(header + 1, start) if worded[i])]
 
 
-def _naming_rows(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _naming_rows(sample: np.ndarray, decimal: str | None) -> tuple[np.ndarray, np.ndarray]:
     """Which of the top rows name the columns rather than fill them, and which of those have only
     words above the numbers."""
-    parsed = parse_numbers(pa.array(sample.ravel(), pa.string()), ".")
+    parsed = parse_numbers(pa.array(sample.ravel(), pa.string()), decimal or ",")
     values, text = (part.reshape(sample.shape) for part in parsed)
     number = ~np.isnan(values)
     lower = slice(min(_TOP, len(sample) // 2), None)
