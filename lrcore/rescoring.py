@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from lrcore.batches import Progress, split_rows
 from lrcore.correction import check_labels
+from lrcore.guards import familiar, one_population
 from lrcore.matches import check_scores
 from lrcore.rescorers import FOLDS, RESCORERS, Decision, Problem, margins, offsets
 from lrcore.significance import compare
@@ -17,8 +18,6 @@ from lrcore.significance import compare
 METHODS = ("auto", *RESCORERS)
 LEVEL = 0.05  # the chance of leaving plain when nothing helps is under this
 TRIAL_ROWS, TRIAL_GROUPS = 20_000, 1_000  # candidates are tried on about this much at most
-MIN_SIZE = 0.25  # of the median labelled group, for a group to be adapted
-MAX_SKEW = 0.15  # the share of a group's predictions that may stray from the labelled class mix
 
 
 class Candidate(NamedTuple):
@@ -65,7 +64,7 @@ def rescore(
     decision = RESCORERS[chosen].run(problem, lambda done: report(0.5 + 0.5 * done))
     adapted = np.full(len(problem.plain), chosen != "plain")
     if trial and chosen != "plain":
-        adapted = _familiar(problem, chosen, decision.predictions)
+        adapted = familiar(problem, chosen, decision.predictions)
     predictions = np.where(adapted, decision.predictions, problem.plain)
 
     confidence = _confidence(problem, decision, predictions, adapted)
@@ -74,7 +73,8 @@ def rescore(
     elif method == "auto":
         reason = (
             "Kept plain: without labels nothing shows that a correction helps, and it does harm "
-            "where groups share no bias. Label a few groups, or opt in with the method clusters, bias or kl."
+            "where groups share no bias. Label a few groups, or opt in by naming a method, "
+            "such as clusters, bias or kl."
         )
     else:
         reason = f"Used {RESCORERS[method].summary}, as asked."
@@ -96,15 +96,21 @@ def rescore(
 def _confidence(
     problem: Problem, decision: Decision, predictions: np.ndarray, adapted: np.ndarray
 ) -> np.ndarray:
-    """Two parts of the method's margin to one of the input's, each in units of its median."""
+    """The input's margin plus the log of the method's own, each in units of its median.
+
+    The log lets a near tie under the method count for much, and a huge lead for little.
+    """
 
     def scaled(lead: np.ndarray) -> np.ndarray:
         usable = np.abs(lead[np.isfinite(lead) & (lead != 0)])
-        return lead / (np.median(usable) if usable.size else 1)
+        with np.errstate(over="ignore"):
+            return (lead / (np.median(usable) if usable.size else 1)).clip(-1e15, 1e15)
 
-    evidence = scaled(margins(problem.scores, predictions))
+    given = scaled(margins(problem.scores, predictions))
+    own = given.copy()
     if decision.margins is not None:
-        evidence[adapted] = (evidence[adapted] + 2 * scaled(decision.margins[adapted])) / 3
+        own[adapted] = scaled(decision.margins[adapted])
+    evidence = given + np.log(own.clip(min=0) + 0.05)
     return 0.5 + np.arctan(evidence) / np.pi
 
 
@@ -117,8 +123,9 @@ class _Trial:
         self.problem = Problem(whole.scores[self.rows], whole.labels[self.rows], groups)
         names = list(RESCORERS)
         if not groups.any():  # One group cannot show what differs between groups.
-            left_out = ["bias", "kl-pooled", *(["offsets"] if whole.groups.any() else [])]
-            names = [name for name in names if name not in left_out]
+            names = [name for name in names if name not in ("bias", "kl-pooled")]
+            if whole.groups.any() or not one_population(whole):
+                names.remove("offsets")
         self.guesses: dict[str, np.ndarray] = {}
         for name in names:
             decision = RESCORERS[name].run(self.problem, None)
@@ -126,7 +133,7 @@ class _Trial:
             report(0.5 * len(self.guesses) / len(names))
 
     def _guarded(self, name: str, predictions: np.ndarray) -> np.ndarray:
-        return np.where(_familiar(self.problem, name, predictions), predictions, self.problem.plain)
+        return np.where(familiar(self.problem, name, predictions), predictions, self.problem.plain)
 
     def choose(self) -> str:
         return _choose(self.guesses, self.problem.labels, self.problem.known)
@@ -184,36 +191,6 @@ def _choose(guesses: dict[str, np.ndarray], labels: np.ndarray, rows: np.ndarray
         if beats(name, "plain", LEVEL / len(wrong)) and beats(name, holder, LEVEL):
             holder = name
     return holder
-
-
-def _familiar(problem: Problem, method: str, predictions: np.ndarray) -> np.ndarray:
-    """The rows whose group resembles the labelled ones in size and in its mix of classes.
-
-    The labelled and the unlabelled rows of one group are judged apart.
-    """
-    sizes = np.bincount(problem.groups)
-    large = sizes[problem.groups] >= MIN_SIZE * np.median(sizes[problem.labelled_groups])
-    guess = predictions if RESCORERS[method].shows_skew else problem.plain
-    parts = 2 * problem.groups + problem.known
-    mix = np.bincount(guess[problem.known], minlength=problem.scores.shape[1])
-    skew = _skew(guess, parts, mix / mix.sum())
-    usual = np.median(skew[2 * problem.labelled_groups + 1])
-    familiar = large & (skew <= usual + MAX_SKEW)[parts]
-    unchecked = large & ~problem.known
-    if 2 * familiar[unchecked].sum() < unchecked.sum():  # The few that pass may do so by luck.
-        familiar[unchecked] = False
-    return familiar
-
-
-def _skew(guess: np.ndarray, parts: np.ndarray, mix: np.ndarray) -> np.ndarray:
-    """The total variation between each part's classes and `mix`, less what sampling explains."""
-    sizes = np.bincount(parts)
-    cells, counts = np.unique(parts * len(mix) + guess, return_counts=True)
-    part, column = np.divmod(cells, len(mix))
-    distance = np.bincount(part, np.maximum(counts / sizes[part] - mix[column], 0))
-    distinct, which = np.unique(sizes.clip(min=1), return_inverse=True)
-    chance = np.minimum(np.sqrt(mix * (1 - mix) / (2 * np.pi * distinct[:, None])), mix)
-    return distance - chance.sum(axis=1)[which]
 
 
 def _trial_rows(problem: Problem) -> np.ndarray:
