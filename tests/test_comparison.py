@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lrcore import comparison
+from lrcore import comparison, rescore
 from lrcore.comparison import assign_folds, choose, classify_table
 
 
@@ -53,8 +53,11 @@ def test_a_shared_bias_is_removed_from_new_groups():
     corrected, _ = result.predict(new)
     plain, notes = result.predict(new.drop(columns="site"))
     errors = [(frame["prediction"] != new["y"]).mean() for frame in (corrected, plain)]
-    assert errors[0] < 0.7 * errors[1]
+    assert errors[0] < 0.5 * errors[1]
     assert "nothing was corrected" in notes[-1]
+    by_site = rescore(result.scores, groups=result.data.groups, method="kl").predictions
+    after = dict(result.trials)[result.model].after.value
+    assert after == (by_site != result.data.labels).mean()
 
 
 def test_no_fold_chooses_the_model_that_it_is_counted_on(monkeypatch):
@@ -87,6 +90,14 @@ def test_a_large_table_is_sampled_yet_every_row_is_predicted(monkeypatch):
     result = classify_table(frame.assign(y=frame["y"].mask(frame.index < 50)), "y", "site")
     assert len(result.used) == 200
     assert (result.held_out()["prediction"] != frame["y"]).mean() < 0.1
+
+
+def test_a_class_missing_from_a_fold_does_not_shift_the_others():
+    frame = blobs(120, 0, apart=9)
+    frame.loc[0, "y"] = "0"
+    result = classify_table(frame, "y")
+    assert result.trials[0].errors.before.value < 0.03
+    assert result.baseline == pytest.approx(1 - frame["y"].value_counts(normalize=True).max())
 
 
 def test_tiny_tables_and_very_many_classes():

@@ -81,6 +81,16 @@ def test_gaps_rule_a_class_out_and_empty_rows_keep_their_place():
     assert frame["prediction"][599] == CLASSES[SCORES[599].argmax()]
 
 
+def test_a_row_without_scores_does_not_shift_the_groups():
+    scores = SCORES.copy()
+    scores[3] = np.nan
+    kept = np.arange(600) != 3
+    shuffled = np.r_[GROUPS[:300], np.sort(GROUPS[300:])]
+    expected = rescore(SCORES[kept], None, shuffled[kept], "kl")
+    outcome = run(table(scores, site=shuffled), method="kl").outcome
+    np.testing.assert_array_equal(outcome.predictions, expected.predictions)
+
+
 def test_without_labels_there_is_no_error_and_no_change():
     summary = rescore_table(table(), group="site").summary()
     assert (summary["method"], summary["changed_rows"], summary["classes"]) == ("plain", 0, 4)
