@@ -79,10 +79,14 @@ def _against_pyagrum(rng: np.random.Generator) -> Iterator[Result]:
         return
     x = pd.DataFrame(np.vstack([_tree_sample(5000, 50, 4, rng) for _ in "pq"])).astype("category")
     y = np.repeat([0, 1], 5000)
-    ours, tan = ForestClassifier().fit(x, y), peers.Tan().fit(x, y)
+    yield _prediction(name, ForestClassifier().fit(x, y), x, y)
+
+
+def _prediction(name: str, ours: ForestClassifier, x: pd.DataFrame, y: np.ndarray) -> Result:
+    tan = peers.Tan().fit(x, y)
     tenth = measure(partial(tan.model.predict, tan.known(x[::10])), 1, memory=False)
     peer = "pyAgrum's TAN, 10 × its time on a tenth"
-    yield faster(name, measure(lambda: ours.predict(x)), peer, Cost(10 * tenth.seconds), 100)
+    return faster(name, measure(lambda: ours.predict(x)), peer, Cost(10 * tenth.seconds), 100)
 
 
 def _gaussian(rng: np.random.Generator) -> Iterator[Result]:
@@ -109,9 +113,14 @@ def _default_fits(rng: np.random.Generator, data: Path | None) -> Iterator[Resul
         yield skipped("default fit on letter", "no --data folder")
     else:
         x, y = peers.read_table(data / "tables" / "letter.csv")
-        ours = measure(partial(ForestClassifier().fit, x, y), 1)
+        model = ForestClassifier()
+        ours = measure(partial(model.fit, x, y), 1)
         theirs = measure(partial(HistGradientBoostingClassifier().fit, x, y), 1, memory=False)
         yield within("default fit on letter", ours, "HistGradientBoosting", theirs, 10)
+        if find_spec("pyagrum"):
+            yield _prediction(
+                "predict 5,000 rows of letter, 325 pairs of classes", model, x[::4], y[::4]
+            )
     for n, d, classes in ((300, 10, 2), (1_000_000, 20, 2), (2000, 2000, 2), (50_000, 20, 1000)):
         labels = rng.integers(classes, size=n)
         rows = rng.normal(size=(n, d)) + rng.normal(size=(classes, d))[labels] * 2 / np.sqrt(d)

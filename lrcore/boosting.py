@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from lrcore import trees
 from lrcore.families import Family, Form
-from lrcore.learning import Model, adjacency, class_pairs, class_rows, edge_weights, pair_numbers
+from lrcore.learning import Model, adjacency, class_pairs, class_rows, denoised, pair_numbers
 
 _SHRINKAGE = 0.5
 _BLUR = 0.1  # added to Gaussian variances, as reweighting leaves few rows that count
@@ -68,9 +68,8 @@ def boost(
         for batch, at, real in _batches(side_of.ravel()[drawn], model, z.shape[1]):
             cells = drawn[at]
             stands_for, margin = real / chance.ravel()[cells], margins.ravel()[cells]
-            _play(
-                model, batch, z[cells // n_classes % len(y)], margin, stands_for, method, k, length
-            )
+            features = z[cells // n_classes % len(y)]
+            _play(model, batch, features, margin, stands_for, method, k, length)
         for c, own in enumerate(members):
             others = np.flatnonzero(np.arange(n_classes) != c)
             form, sign = model.form.at(games[:, c, others]), np.sign(others - c)
@@ -114,16 +113,18 @@ def _play(
     k: int,
     rounds: int,
 ) -> None:
-    """Add rounds to a batch of games. Rows are laid out as games × 2 classes × m."""
+    """Add rounds to a batch of games, whose drawn rows are laid out as games × 2 classes × m.
+
+    `stands_for` is how many rows each one represents: 0 for padding.
+    """
     family = model.family
     for _ in range(rounds):
         wrong = expit(-np.clip(margin, -20, 20))
         weight = wrong * stands_for
         fitted, statistics = family.fit(family.moments(z, weight), _BLUR)
-        other = (
-            0.0 if method == "chow-liu" else family.expected_pmi(fitted.edge, statistics[:, ::-1])
-        )
-        weights = edge_weights(family.expected_pmi(fitted.edge, statistics), other)
+        if method != "chow-liu":
+            statistics = statistics - statistics[:, ::-1]  # ψ: the own mean less the rival's
+        weights = denoised(family.expected_pmi(fitted.edge, statistics))
         joined = adjacency(trees.grow(weights, method), k)
         fitted = fitted._replace(edge=family.keep(fitted.edge, joined))
         ratio = Form(*(part[:, :1] - part[:, 1:] for part in fitted))

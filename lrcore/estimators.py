@@ -15,12 +15,14 @@ from lrcore.batches import Progress, blocks
 from lrcore.columns import Columns, as_table
 from lrcore.correction import correction_matrix
 from lrcore.learning import class_pairs
-from lrcore.matches import Corrected, Matches, Pairwise
+from lrcore.matches import Corrected, Pairwise
 from lrcore.selection import Search
 from lrcore.tournament import Game
 
 if TYPE_CHECKING:
     import networkx as nx
+
+_SCORERS = ("predict_joint_log_proba", "predict_log_proba", "predict_proba", "decision_function")
 
 
 class Explanation(NamedTuple):
@@ -54,13 +56,13 @@ class _GameClassifier(ClassifierMixin, BaseEstimator):
     def predict_log_proba(self, X: Any) -> np.ndarray:
         return np.concatenate([_log_probabilities(game) for game in self._games(X)])
 
-    def _learn_classes(self, X: Any, y: Any) -> np.ndarray:
+    def _learn_classes(self, y: Any, n_rows: int) -> np.ndarray:
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None")
         labels = column_or_1d(y, warn=True)
         codes, self.classes_ = pd.factorize(labels, sort=True)
-        if len(labels) != np.shape(X)[0]:
-            raise ValueError(f"there are {np.shape(X)[0]} rows but {len(labels)} labels")
+        if len(labels) != n_rows:
+            raise ValueError(f"there are {n_rows} rows but {len(labels)} labels")
         if (codes < 0).any():
             raise ValueError(f"row {codes.argmin()} has no label: y holds NaN")
         if labels.dtype.kind == "f" and not all(c.is_integer() for c in self.classes_):
@@ -98,7 +100,7 @@ class ForestClassifier(_GameClassifier):
 
     def fit(self, X: Any, y: Any, progress: Progress = None) -> Self:
         table = as_table(X)
-        labels = self._learn_classes(table, y)
+        labels = self._learn_classes(y, len(table))
         validate_data(self, table, skip_check_array=True)
         self.columns_ = Columns()
         x = self.columns_.learn(table, labels)
@@ -117,7 +119,8 @@ class ForestClassifier(_GameClassifier):
     def predict_joint_log_proba(self, X: Any) -> np.ndarray:
         """The n × N score matrix: log-likelihoods plus log priors, if each class has one forest.
 
-        Forests for pairs of classes define no likelihood; their scores are log confidences.
+        The likelihood is that of the standardised or binned columns. Forests for pairs of classes
+        define none; their scores are log confidences.
         """
         x = self._read(X)
         if self.model_.per_class:
@@ -194,9 +197,8 @@ class ForestClassifier(_GameClassifier):
             return Game(Corrected(scores, np.zeros((size, size))), "random")
         sides = np.eye(size)[class_pairs(size)]
         odds = np.exp(values.clip(-300, 300))
-        return Game(
-            Pairwise(values, -np.log1p(1 / odds @ sides[:, 0] + odds @ sides[:, 1])), "random"
-        )
+        log_confidences = -np.log1p(1 / odds @ sides[:, 0] + odds @ sides[:, 1])
+        return Game(Pairwise(values, log_confidences), "random")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -232,18 +234,19 @@ class TournamentClassifier(MetaEstimatorMixin, _GameClassifier):
         if isinstance(self.strength, str) and self.strength != "auto":
             raise ValueError(f'strength must be "auto" or a number, not {self.strength!r}')
         X = X if hasattr(X, "shape") or isinstance(X, list) else np.asarray(X)
-        labels = self._learn_classes(X, y)
+        labels = self._learn_classes(y, len(X) if isinstance(X, list) else X.shape[0])
         self.estimator_ = clone(self.estimator).fit(X, self.classes_[labels])
         validate_data(self, X, skip_check_array=True)
         scores, self.priors_ = self._scores(X), np.bincount(labels) / len(labels)
         self.correction_ = correction_matrix(scores, labels, self.gate, self.priors_)
-        tried: list = (
-            [self.strength] if self.strength != "auto" else [1] if self.per_batch else _STRENGTHS
-        )
-        errors = [
-            (self._game(scores, each * self.correction_).winners != labels).sum() for each in tried
-        ]
-        self.strength_ = float(tried[np.argmin(errors)])
+
+        def errors(strength: float) -> int:
+            return (self._game(scores, strength * self.correction_).winners != labels).sum()
+
+        if self.strength == "auto":
+            self.strength_ = 1.0 if self.per_batch else min((0.0, 0.25, 0.5, 1.0), key=errors)
+        else:
+            self.strength_ = float(self.strength)
         return self
 
     def tournament(self, X: Any) -> Game:
@@ -261,12 +264,7 @@ class TournamentClassifier(MetaEstimatorMixin, _GameClassifier):
         return Game(Corrected(scores, correction), self.strategy)
 
     def _scores(self, X: Any) -> np.ndarray:
-        for name in (
-            "predict_joint_log_proba",
-            "predict_log_proba",
-            "predict_proba",
-            "decision_function",
-        ):
+        for name in _SCORERS:
             if hasattr(self.estimator_, name):
                 with np.errstate(divide="ignore"):
                     scores = getattr(self.estimator_, name)(X)
@@ -280,12 +278,9 @@ class TournamentClassifier(MetaEstimatorMixin, _GameClassifier):
         return tags
 
 
-_STRENGTHS = [0, 0.25, 0.5, 1]
-
-
 def _log_probabilities(game: Game) -> np.ndarray:
     """The log of 1 / Σ_j exp(−S_cj) for each class c, with the winner lifted to the top."""
-    matches: Matches = game.matches
+    matches = game.matches
     logs = matches.scores.copy()  # already right, up to a constant, unless there is a correction
     if isinstance(matches, Corrected) and matches.correction.any():
         logs -= logs.max(axis=1, keepdims=True).clip(min=-1e300)

@@ -43,7 +43,6 @@ class Moments(NamedTuple):
 class Family(ABC):
     """Every column has a node term. Only the `linked` columns can have edges."""
 
-    name: str
     sizes: np.ndarray  # features in each column
     exact: type = float  # the narrowest type that can sum a block's features
 
@@ -61,7 +60,7 @@ class Family(ABC):
     def blocks(self, n: int, forms: int = 1) -> Iterator[slice]:
         """Slices of n rows: small enough for the cache, unless the pair table itself is larger."""
         paired = int(self.sizes[self.linked].sum())
-        cells = np.clip(forms * paired**2, 1 << 16, 1 << 23)
+        cells = np.clip(forms * paired * max(paired, 256), 1 << 16, 1 << 22)
         return blocks(n, len(self.owner) + (forms - 1) * paired, int(cells))
 
     def moments(self, z: np.ndarray, weights: np.ndarray | None = None) -> Moments:
@@ -116,8 +115,6 @@ class Normal(Family):
     an edge's term is the sum of entries (s, t) and (t, s). A gap counts as the column's mean.
     """
 
-    name = "gaussian"
-
     def __init__(self, sample: np.ndarray) -> None:
         known = ~np.isnan(sample)
         count = np.maximum(known.sum(axis=0), 1)
@@ -156,17 +153,9 @@ class Normal(Family):
         mean = moments.first / n
         scatter = np.maximum(moments.second - n * mean**2, 0)
         variance = (scatter + 1) / (n + 1) + blur  # one more row, as spread as the whole table
-        node = (
-            -np.stack(
-                [
-                    np.log(2 * np.pi * variance) + mean**2 / variance,
-                    -2 * mean / variance,
-                    1 / variance,
-                ],
-                axis=-2,
-            )
-            / 2
-        )
+        variance[..., self.scale == 0] = 1  # or a constant column would favour the larger class
+        level = np.log(2 * np.pi * variance) + mean**2 / variance
+        node = np.stack([-level / 2, mean / variance, -0.5 / variance], axis=-2)
         m_s, v_s = mean[..., self.paired, None], variance[..., self.paired, None]
         n, spreads = n[..., None], np.sqrt(v_s * v_s.mT)
         cov = (moments.products - n * (m_s * m_s.mT)) / (n + 1 + EDGE_ROWS)
@@ -214,11 +203,12 @@ class Binned(Family):
     give smooth terms. A value with no level has no features, so its node and edge terms drop out.
     """
 
+    exact = np.float32
+
     def __init__(
         self, x: np.ndarray, sample: np.ndarray, categorical: Collection[int], bins: int, soft: bool
     ) -> None:
-        self.name, self.soft = "soft bins" if soft else "bins", soft
-        self.exact = np.float32
+        self.soft = soft
         self.gaps = np.isnan(x).any(axis=0)
         columns = range(x.shape[1])
         self.knots = {j: _bins(sample[:, j], bins, soft) for j in columns if j not in categorical}
@@ -229,16 +219,17 @@ class Binned(Family):
         self.sizes = np.array(top, dtype=int) + 1 + self.gaps
         self._link(np.arange(x.shape[1]))
         self.level = np.concatenate([np.arange(size, dtype=np.float32) for size in self.sizes])
-        rows = self.encode(sample)
-        seen = (
-            sum(self.features(rows[b]).sum(axis=0) for b in blocks(len(rows), len(self.owner)))
-            + 1.0
-        )
+        seen = self.counts(self.encode(sample)) + 1
         self.base = seen / np.bincount(self.owner, seen)[self.owner]
 
     def _link(self, linked: np.ndarray) -> None:
         super()._link(linked)
         self._of = np.searchsorted(linked, self.owner[self.paired])
+
+    def counts(self, rows: np.ndarray) -> np.ndarray:
+        """How many encoded rows fall on each level."""
+        parts = blocks(len(rows), len(self.owner))
+        return sum((self.features(rows[b]).sum(axis=0) for b in parts), np.zeros(len(self.owner)))
 
     def encode(self, x: np.ndarray) -> np.ndarray:
         rows = np.empty(x.shape, dtype=np.float32)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lrcore import trees
-from lrcore.batches import split_rows
+from lrcore.batches import blocks, split_rows
 from lrcore.families import Family, Form, Moments
 
 
@@ -92,9 +92,8 @@ def adjacency(slots: trees.Slots, k: int) -> np.ndarray:
     return upper | upper.mT
 
 
-def edge_weights(own: np.ndarray, other: np.ndarray | float = 0.0) -> np.ndarray:
-    """E_own[pmi] − E_other[pmi], with rounding noise set to zero so that it adds no edge."""
-    weights = own - other
+def denoised(weights: np.ndarray) -> np.ndarray:
+    """Rounding noise set to zero, so that it adds no edge."""
     return weights * (np.abs(weights) > 16 * np.finfo(weights.dtype).eps)
 
 
@@ -112,11 +111,11 @@ class Nested:
         self.full = form._replace(bias=np.log(np.bincount(y) / len(y)))
         if self.per_class:
             self.owners: np.ndarray = np.arange(len(moments))
-            self.weights = edge_weights(family.expected_pmi(form.edge, statistics))
+            self.weights = denoised(family.expected_pmi(form.edge, statistics))
         else:
             self.owners = pairs = class_pairs(len(moments))
             means = np.stack([family.expected_pmi(edge, statistics) for edge in form.edge])
-            self.weights = edge_weights(means[pairs, pairs], means[pairs, pairs[:, ::-1]])
+            self.weights = denoised(means[pairs, pairs] - means[pairs, pairs[:, ::-1]])
         self.slots = trees.grow(self.weights, method)
 
     def model(self, k: int) -> Model:
@@ -142,9 +141,11 @@ class Nested:
         def summed(terms: np.ndarray) -> np.ndarray:
             return np.pad(terms.cumsum(axis=1), ((0, 0), (1, 0)))[:, ks].T
 
-        z, classes = self.family.features(rows), range(len(self.full.bias))
-        nodes = [self.family.node_terms(self.full.at(c), z).sum(axis=1) for c in classes]
-        scores = np.repeat([np.column_stack(nodes) + self.full.bias], len(ks), axis=0)
+        scores = np.tile(self.full.bias, (len(ks), len(rows), 1))
+        for block in blocks(len(rows), len(self.family.owner), cells=1 << 20):
+            z = self.family.features(rows[block])
+            for c in range(scores.shape[2]):
+                scores[:, block, c] += self.family.node_terms(self.full.at(c), z).sum(axis=1)
         if self.per_class:
             for c in self.owners:
                 scores[..., c] += summed(self.edge_terms(rows, c))

@@ -80,7 +80,7 @@ class Search:
                 trials += self._try_boosted(candidate, share)
             else:
                 trials += self._try_nested(candidate)
-        return model, chosen, trials
+        return model, chosen._replace(k=min(chosen.k, len(model.family.linked) - 1)), trials
 
     def _candidates(
         self, method: str, k: int | str, rounds: int | str, numeric: str
@@ -112,12 +112,12 @@ class Search:
     @cached_property
     def _pool(self) -> np.ndarray:
         """The rows that boosting and cross-validation see: all of them, in all but large tables."""
-        most = min(100_000, 1e7 / self.x.shape[1], 1e6 / self.n_classes)
-        return balanced_sample(self.y, int(max(most, 2000, 20 * self.n_classes)))
+        most = min(100_000, 3e7 / self.views.width, 1e6 / self.n_classes)
+        return balanced_sample(self.y, int(max(most, 1000, 20 * self.n_classes)))
 
     def _held_out(self, y: np.ndarray) -> np.ndarray:
         work = self.n_classes * self.x.shape[1] * (self.n_classes * self.x.shape[1] + len(y) / 4)
-        folds = int(np.clip(min(12_500 / len(y), 1e6 / work), 1, 5))
+        folds = int(np.clip(min(25_000 / len(y), 1e6 / work), 1, 5))
         held = held_out(y)[:folds]
         return held & (held.cumsum(axis=1) <= max(2e7 / self.n_classes / self.x.shape[1], 300))
 
@@ -188,8 +188,8 @@ def judged(trial: Trial, margins: np.ndarray) -> Trial:
 
     @cache
     def loss(scale: float) -> float:
-        odds = np.exp(np.clip(against * scale, -30, 30)).sum(axis=1)
-        return float(-np.log(0.995 / odds + 0.005 / margins.shape[1]).mean())  # bounded for a row
+        odds = np.exp(np.clip(against * scale, -30, 30)).sum(axis=1, dtype=float)
+        return float(-np.log(0.998 / odds + 0.002).mean())  # one mislabelled row cannot dominate
 
     def least(scales: np.ndarray) -> float:
         return min(scales.tolist(), key=lambda scale: loss(scale) + 1e-5 * abs(np.log(scale)))
@@ -202,4 +202,4 @@ def judged(trial: Trial, margins: np.ndarray) -> Trial:
 def best(trials: list[Trial]) -> Trial:
     """The first, and so the simplest, setting whose loss is as good as the least."""
     least = min(trial.loss for trial in trials)
-    return next(trial for trial in trials if trial.loss <= least * 1.005 + 1e-4)
+    return next(trial for trial in trials if trial.loss <= least * 1.005 + 1e-5)

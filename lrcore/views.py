@@ -26,6 +26,7 @@ class Views:
         self._distinct = steps.sum(axis=0) + 1
         self._measured = self._distinct > 2
         self._measured[list(categorical)] = False
+        self.width = int(np.where(self._measured, 4, self._distinct).sum())  # features, roughly
 
     @cached_property
     def gaussian(self) -> Family:
@@ -37,7 +38,7 @@ class Views:
         return Binned(self.x, self._sample, self.categorical, bins, soft=False)
 
     @cached_property
-    def soft_bins(self) -> Family:
+    def soft_bins(self) -> Binned:
         n, d = self.x.shape
         bins = np.clip(min((2 * n / self.n_classes) ** 0.25, self.boosted_cells**0.5 / d), 4, 8)
         return Binned(self.x, self._sample, self.categorical, int(bins), soft=True)
@@ -76,9 +77,7 @@ class Views:
         """Columns by how much the classes differ in them, alone or with their best partner."""
         family, groups = self.soft_bins, class_rows(self._labels)
         rows = family.encode(self._sample)
-        counts = np.stack(
-            [family.features(rows[group], np.float32).sum(axis=0) for group in groups]
-        )
+        counts = np.stack([family.counts(rows[group]) for group in groups])
         expected = np.outer(np.bincount(self._labels) / len(rows), counts.sum(axis=0))
         excess = ((counts - expected) ** 2 / (expected + 1e-9)).sum(axis=0)
         score = np.bincount(family.owner, excess) / np.sqrt(np.maximum(family.sizes - 1, 1))

@@ -211,3 +211,11 @@ def test_by_default_the_correction_is_kept_only_if_it_helps(inner):
         gain = model.score(x, labels) - model.estimator_.score(x, labels)
         assert gain > 0 if model.strength_ else gain == 0
         assert_array_equal(model.predict_proba(x).argmax(axis=1), model.predict(x))
+
+
+@pytest.mark.parametrize("numeric", ["gaussian", "bins"])
+def test_constant_columns_favour_no_class(numeric):
+    x, y = overlapping()
+    padded, model = np.pad(x, ((0, 0), (0, 5))), ForestClassifier("joint", 12, 1, numeric)
+    assert_allclose(model.fit(x, y).predict_proba(x), model.fit(padded, y).predict_proba(padded))
+    assert model.graphs()[0].degree["x9"] == 0
