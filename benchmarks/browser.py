@@ -1,0 +1,67 @@
+"""A dashboard on a free loopback port, and Chromium to look at it. The tests use these too."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from lrcore.samples import APP_FOLDER
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+class Server(NamedTuple):
+    url: str
+    pid: int
+
+
+@contextmanager
+def serve(app: Path = APP_FOLDER / "app.py") -> Iterator[Server]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    options = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
+    command = [sys.executable, "-m", "streamlit", "run", app.name, *options]
+    command.append("--browser.gatherUsageStats=false")
+    with subprocess.Popen(command, cwd=app.parent, stdout=subprocess.DEVNULL) as process:
+        try:
+            while not _listening(port):
+                if process.poll() is not None:
+                    raise RuntimeError("the dashboard did not start")
+                time.sleep(0.02)
+            yield Server(f"http://127.0.0.1:{port}", process.pid)
+        finally:
+            process.kill()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+
+
+def settle(page: Page) -> None:
+    """Wait until Python has answered and the charts in sight are drawn."""
+    page.wait_for_timeout(150)
+    page.wait_for_function(
+        """() => document.querySelector('[data-test-script-state="notRunning"]')
+            && document.querySelector('[data-testid="stMain"] h1')
+            && !document.querySelector('.lr-board[data-busy]')
+            && [...document.querySelectorAll('.lr-plot')].every((plot) =>
+                plot.data || !plot.clientWidth || plot.getBoundingClientRect().top > innerHeight)""",
+        timeout=120_000,
+    )
+    page.wait_for_timeout(100)
+
+
+def _listening(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0

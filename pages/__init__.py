@@ -1,0 +1,1 @@
+"""The dashboard: one file a screen. Pages hold no maths."""

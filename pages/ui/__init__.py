@@ -1,0 +1,1 @@
+"""What the pages share: the live component, figures, widgets and the theme."""

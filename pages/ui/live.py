@@ -1,0 +1,158 @@
+"""The live component: a grid of sliders, buttons, notes and charts that redraws during a drag.
+
+It knows no maths. The browser keeps one request in flight and the latest value wins; each answer
+leaves out the items that the browser already holds. Spans are twelfths of the width.
+"""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import orjson
+import streamlit as st
+
+from pages.ui.figures.base import Figure, table
+from pages.ui.theme import INK, PAPER
+
+_LOADER = """
+const live = await import(new URL("lrcore-assets/live.js", document.baseURI));
+export default live.mount;
+"""
+
+
+class Item:
+    """An item is encoded once, so a cached one costs nothing to show again."""
+
+    name: str
+
+    @cached_property
+    def encoded(self) -> tuple[str, bytes]:
+        body = _encode({"kind": type(self).__name__.lower(), **vars(self)})
+        return hashlib.blake2s(body, digest_size=8).hexdigest(), body
+
+
+@dataclass(frozen=True)
+class Slider(Item):
+    """Moves through `stops`. A board's one `scrub` slider picks the frame inside the browser."""
+
+    name: str
+    label: str
+    value: float
+    stops: Sequence[float]
+    span: int = 4
+    help: str = ""
+    scrub: bool = False
+    steppers: bool = False
+
+
+@dataclass(frozen=True)
+class Button(Item):
+    name: str
+    label: str
+    span: int = 2
+    disabled: bool = False
+
+
+@dataclass(frozen=True)
+class Note(Item):
+    """HTML, or one piece of HTML a frame. Users' text must pass through `text.in_html`."""
+
+    name: str
+    html: str | Sequence[str]
+    span: int = 12
+    look: Literal["plain", "verdict", "card"] = "plain"
+
+
+@dataclass(frozen=True)
+class Handle:
+    """A point of a chart that can be dragged, or moved with the arrow keys."""
+
+    name: str
+    label: str
+    x: float
+    y: float
+    colour: str = INK
+    shape: Literal["disc", "diamond", "ring"] = "disc"
+    axes: Literal["x", "y", "xy"] = "xy"
+    text: str = ""
+    follows_clicks: bool = False
+
+
+@dataclass(frozen=True)
+class Chart(Item):
+    """`title` and `about` are plain text; `height` is in pixels on a laptop."""
+
+    name: str
+    title: str
+    figure: Figure
+    span: int = 6
+    height: int = 320
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Handles(Item):
+    """The handles on one chart. They travel apart from it, so moving them redraws nothing."""
+
+    name: str
+    chart: str
+    handles: Sequence[Handle]
+
+
+def moving(key: str) -> bool:
+    """Whether a control of this board is still held: a cheaper picture will then do."""
+    return bool(st.session_state.get(f"{key}.request", {}).get("moving"))
+
+
+def board(
+    key: str, items: Sequence[Item], on_change: Callable[[dict[str, Any]], None] | None = None
+) -> None:
+    """Show `items`; call it inside a fragment. `on_change` gets the new values by name."""
+
+    def receive() -> None:
+        request = st.session_state[key].get("request") or {}
+        st.session_state[f"{key}.request"] = request
+        if on_change and request.get("values"):
+            on_change(request["values"])
+
+    request = st.session_state.get(f"{key}.request", {})
+    held = request.pop("held", ())
+    wanted = request.pop("csv", None)
+    shown = []
+    for item in items:
+        digest, body = item.encoded
+        shown.append([item.name, digest, None if digest in held else orjson.Fragment(body)])
+    message = {"answers": request.get("id"), "items": shown, "ink": INK, "paper": PAPER}
+    for item in items:
+        if item.name == wanted and isinstance(item, Chart):
+            from lrcore.tables import to_bytes
+
+            message["csv"] = [item.name, to_bytes(table(item.figure), ".csv").decode()]
+    _mount(key=key, data=_encode(message), on_request_change=receive)
+
+
+@st.fragment
+def charts(key: str, items: Sequence[Item]) -> None:
+    """A board with nothing to change in Python."""
+    board(key, items)
+
+
+def address(query: str) -> None:
+    """Put `query` in the address bar, without an entry in the browser's history."""
+    _mount(key="address", data=_encode({"query": query}))
+
+
+def _mount(**arguments: Any) -> None:
+    st.components.v2.component("lrcore_live", js=_LOADER, isolate_styles=False)(**arguments)
+
+
+def _encode(value: object) -> bytes:
+    return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _plain(value: Any) -> list[Any]:
+    """Ranges, named tuples, series and strided arrays, which orjson leaves to us."""
+    return value.tolist() if isinstance(value, np.ndarray) else list(value)
