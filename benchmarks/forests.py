@@ -84,7 +84,7 @@ def _against_pyagrum(rng: np.random.Generator) -> Iterator[Result]:
 
 def _prediction(name: str, ours: ForestClassifier, x: pd.DataFrame, y: np.ndarray) -> Result:
     tan = peers.Tan().fit(x, y)
-    tenth = measure(partial(tan.model.predict, tan.known(x[::10])), 1, memory=False)
+    tenth = measure(partial(tan.model.predict, tan.binned(x[::10])), 1, memory=False)
     peer = "pyAgrum's TAN, 10 × its time on a tenth"
     return faster(name, measure(lambda: ours.predict(x)), peer, Cost(10 * tenth.seconds), 100)
 

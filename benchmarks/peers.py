@@ -53,30 +53,31 @@ def qda() -> Any:
 
 
 class Tan:
-    """pyAgrum's tree-augmented naive Bayes, with Laplace smoothing and its own quantile bins."""
+    """pyAgrum's tree-augmented naive Bayes, with Laplace smoothing.
+
+    Its default binning (five quantile bins for a column of over 25 values) is done here, because
+    pyAgrum refuses constant columns, columns that are mostly zeros, and unseen values.
+    """
 
     def fit(self, x: pd.DataFrame, y: np.ndarray) -> Self:
         from pyagrum.skbn import createBNClassifier
 
-        self.seen = {name: np.unique(column) for name, column in _codes(x).items()}
+        self.tops = {}
+        for name, column in _codes(x).items():
+            fifths = np.quantile(column, [0.2, 0.4, 0.6, 0.8, 1], method="lower")
+            self.tops[name] = np.unique(fifths if column.nunique() > 25 else column)
         self.model = createBNClassifier(learningMethod="TAN", prior="Smoothing", priorWeight=1)
         with warnings.catch_warnings(action="ignore"):
-            self.model.fit(self.known(x), y)
+            self.model.fit(self.binned(x), y)
         return self
 
-    def known(self, x: pd.DataFrame) -> np.ndarray:
-        """pyAgrum refuses constant columns and unseen values: drop those, and round these up."""
+    def binned(self, x: pd.DataFrame) -> np.ndarray:
         codes = _codes(x)
-        return np.column_stack(
-            [
-                seen[np.searchsorted(seen, codes[name]).clip(max=len(seen) - 1)]
-                for name, seen in self.seen.items()
-                if len(seen) > 1
-            ]
-        )
+        varying = ((name, tops) for name, tops in self.tops.items() if len(tops) > 1)
+        return np.column_stack([np.searchsorted(tops[:-1], codes[name]) for name, tops in varying])
 
     def predict(self, x: pd.DataFrame) -> np.ndarray:
-        return self.model.predict(self.known(x))
+        return self.model.predict(self.binned(x))
 
 
 def _codes(x: pd.DataFrame) -> pd.DataFrame:

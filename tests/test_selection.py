@@ -24,7 +24,7 @@ def test_overconfident_margins_get_the_scale_that_calibrates_them():
     margins = np.column_stack([np.zeros(100), 8 * np.log(3) * np.repeat([1, -1], [75, 25])])
     trial = judged(Trial("bins", "joint", 1, 1), margins)
     assert (trial.scale, trial.error) == (1 / 8, 0.25)
-    assert trial.loss == pytest.approx(0.5623, abs=1e-3)  # the entropy of (¾, ¼)
+    assert trial.loss == pytest.approx(-0.75 * np.log(0.7505) - 0.25 * np.log(0.2515))
     assert judged(trial, 0 * margins).error == 1
 
 
