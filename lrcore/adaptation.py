@@ -11,6 +11,7 @@ from scipy import sparse, special
 
 from lrcore.batches import Progress, blocks, split_rows
 
+SQUASH = 3  # gaps level off at this many times their median
 STEPS, EVEN_STEPS = 6, 2  # of EM; more change next to nothing
 MAX_AXES = 64  # clusters live in the leading principal axes of the scores
 MAX_ROWS = 20_000  # a larger group is clustered in random pieces
@@ -20,13 +21,18 @@ EVEN_LEVEL = 0.05  # class counts are uneven below this p-value
 
 
 def standardise(scores: np.ndarray) -> np.ndarray:
-    """Centred rows with unit spread overall. −inf and far outliers are raised to a floor."""
+    """Centred rows with unit spread overall, in which no far-off class can dominate.
+
+    Each gap to a row's best score is squashed by tanh. −inf counts as a very large finite gap.
+    """
     with np.errstate(invalid="ignore", over="ignore"):
         x = scores - scores.max(axis=1, keepdims=True)
-    some = x[:: max(x.size // 1_000_000, 1)]
-    gaps = -some[np.isfinite(some) & (some < 0)]
-    floor = np.quantile(gaps, 0.99) if gaps.size else 1.0
-    x = np.fmax(x / floor, -2.0).astype(np.float32)
+        some = x[:: max(x.size // 1_000_000, 1)]
+        some = some[np.isfinite(some) & (some < 0)]
+        lowest, median = np.quantile(some, [0.001, 0.5], method="lower") if some.size else (-1, -1)
+        np.fmax(x, lowest, out=x)
+        x /= -median
+        x = np.tanh(x.astype(np.float32) / SQUASH)
     x -= x.mean(axis=1, keepdims=True)
     return x / (x.std() or 1)
 
@@ -37,16 +43,18 @@ def remove_bias(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
     The shift is measured from each row's class mean, so uneven class counts do not mimic one.
     """
     others = (np.bincount(groups)[groups] - 1).astype(x.dtype)[:, None]
-    adapted = x.copy()
+    adapted = x
     for _ in range(STEPS if others.any() else 0):
         guess = adapted.argmax(axis=1)
         residual = x - _means(adapted, guess, x.shape[1])[guess]
-        shared = _totals(residual, groups, groups.max() + 1)[groups] - residual
+        shared = _totals(residual, groups, groups.max() + 1)[groups]
+        shared -= residual
         between = float(np.vdot(shared, residual) / others.sum())
         if between <= 0:
             break
         within = max(float(np.vdot(residual, residual)) / len(x) - between, between / len(x))
-        adapted = x - shared / (others + within / between)
+        shared /= others + within / between
+        adapted = np.subtract(x, shared, out=shared)
     return adapted
 
 

@@ -8,7 +8,7 @@ from lrcore.rescorers import RESCORERS, Problem
 # To be adapted, a group needs this many rows a class, but no less or more than these shares of
 # the median labelled group: with fewer, its mix of classes cannot be told.
 ROWS_A_CLASS, SIZE_SHARES = 5, np.array([0.25, 0.75])
-MAX_SKEW = 0.15  # the share of a group's predictions that may stray from the labelled class mix
+MAX_SKEW = 1 / 6  # of the skew that a group of one class would show on average
 DRIFT_LEVEL, MIN_DRIFT = 0.05, 0.05  # a p-value, and standard deviations too few to matter
 
 
@@ -23,12 +23,13 @@ def familiar(problem: Problem, method: str, predictions: np.ndarray) -> np.ndarr
         SIZE_SHARES * np.median(sizes[problem.labelled_groups]),
     )
     large = sizes[problem.groups] >= np.clip(ROWS_A_CLASS * classes, *limits)
-    guess = predictions if RESCORERS[method].shows_skew else problem.plain
+    hidden = RESCORERS[method].hides_skew
+    guess = problem.unbiased.argmax(axis=1) if hidden else predictions
     parts = 2 * problem.groups + problem.known
-    mix = np.bincount(guess[problem.known], minlength=classes)
-    skew = _skew(guess, parts, mix / mix.sum())
+    mix = np.bincount(guess[problem.known], minlength=classes) / problem.known.sum()
+    skew, slack = _skew(guess, parts, mix), MAX_SKEW * (1 - mix @ mix)
     least, usual = np.quantile(skew[2 * problem.labelled_groups + 1], [0, 0.5])
-    familiar = large & ((least - MAX_SKEW <= skew) & (skew <= usual + MAX_SKEW))[parts]
+    familiar = large & ((least - slack <= skew) & (skew <= usual + slack))[parts]
     unchecked = large & ~problem.known
     if 2 * familiar[unchecked].sum() < unchecked.sum():  # The few that pass may do so by luck.
         familiar[unchecked] = False

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import logit
 
 from lrcore import adaptation
-from lrcore.batches import Progress
+from lrcore.batches import Progress, blocks
 from lrcore.correction import correct_groups
 
 FOLDS = 5
@@ -29,6 +29,10 @@ class Problem:
     @cached_property
     def standard(self) -> np.ndarray:
         return adaptation.standardise(self.scores)
+
+    @cached_property
+    def unbiased(self) -> np.ndarray:
+        return adaptation.remove_bias(self.standard, self.groups)
 
     @cached_property
     def plain(self) -> np.ndarray:
@@ -66,10 +70,12 @@ class Decision(NamedTuple):
 
 def margins(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """How far each row's chosen class is ahead of its best rival, or behind it."""
-    rows, rivals = np.arange(len(scores)), scores.copy()
-    rivals[rows, chosen] = -np.inf
-    with np.errstate(invalid="ignore", over="ignore"):
-        lead = scores[rows, chosen] - rivals.max(axis=1)
+    lead = np.empty(len(scores))
+    for part in blocks(*scores.shape):
+        is_chosen = chosen[part, None] == np.arange(scores.shape[1])
+        rivals = np.where(is_chosen, -np.inf, scores[part])
+        with np.errstate(invalid="ignore", over="ignore"):
+            lead[part] = scores[part][is_chosen] - rivals.max(axis=1)
     return np.where(np.isnan(lead), 0, lead)
 
 
@@ -96,7 +102,7 @@ def _clusters(problem: Problem, progress: Progress) -> Decision:
 
 
 def _bias(problem: Problem, _: Progress) -> Decision:
-    return _best(problem, adaptation.remove_bias(problem.standard, problem.groups))
+    return _best(problem, problem.unbiased.copy())
 
 
 def _kl(
@@ -110,19 +116,22 @@ def _kl(
 class Rescorer(NamedTuple):
     summary: str
     run: Callable[[Problem, Progress], Decision]
-    shows_skew: bool = False  # its predictions tell a group's mix of classes better than plain's
+    hides_skew: bool = False  # it evens out class counts, so its predictions cannot tell them
 
 
 # From the most robust to the least: a later one must clearly beat an earlier one.
 RESCORERS = {
     "plain": Rescorer("the highest score", lambda problem, _: Decision(problem.plain)),
-    "clusters": Rescorer("clustering each group's rows of scores", _clusters, shows_skew=True),
-    "bias": Rescorer("removing the shift that a group's scores share", _bias, shows_skew=True),
+    "clusters": Rescorer("clustering each group's rows of scores", _clusters),
+    "bias": Rescorer("removing the shift that a group's scores share", _bias),
     "offsets": Rescorer("class offsets fitted to labelled rows", lambda data, _: offsets(data)),
-    "kl-pooled": Rescorer("the KL correction over all rows", partial(_kl, pooled=True)),
-    "kl": Rescorer("the KL correction in each group", _kl),
+    "kl-pooled": Rescorer(
+        "the KL correction over all rows", partial(_kl, pooled=True), hides_skew=True
+    ),
+    "kl": Rescorer("the KL correction in each group", _kl, hides_skew=True),
     "kl-rounds": Rescorer(
         "two rounds of the KL correction in each group, with twice the gate",
         partial(_kl, gate=2, rounds=2),
+        hides_skew=True,
     ),
 }

@@ -67,7 +67,7 @@ def rescore(
         adapted = familiar(problem, chosen, decision.predictions)
     predictions = np.where(adapted, decision.predictions, problem.plain)
 
-    confidence = _confidence(problem, decision, predictions, adapted)
+    confidence = _confidence(problem, decision, predictions)
     if trial:
         reason = trial.explain(chosen, adapted)
     elif method == "auto":
@@ -93,9 +93,7 @@ def rescore(
     return result
 
 
-def _confidence(
-    problem: Problem, decision: Decision, predictions: np.ndarray, adapted: np.ndarray
-) -> np.ndarray:
+def _confidence(problem: Problem, decision: Decision, predictions: np.ndarray) -> np.ndarray:
     """The input's margin plus the log of the method's own, each in units of its median.
 
     The log lets a near tie under the method count for much, and a huge lead for little.
@@ -107,9 +105,8 @@ def _confidence(
             return (lead / (np.median(usable) if usable.size else 1)).clip(-1e15, 1e15)
 
     given = scaled(margins(problem.scores, predictions))
-    own = given.copy()
-    if decision.margins is not None:
-        own[adapted] = scaled(decision.margins[adapted])
+    own = given if decision.margins is None else scaled(decision.margins)
+    own = np.where(predictions == decision.predictions, own, 0)  # A guard overruled the method.
     evidence = given + np.log(own.clip(min=0) + 0.05)
     return 0.5 + np.arctan(evidence) / np.pi
 

@@ -22,6 +22,14 @@ def test_standardise_ignores_units_and_row_constants_and_keeps_the_winner():
     assert_array_equal(x.argmax(axis=1), scores.argmax(axis=1))
 
 
+def test_standardise_tames_impossible_and_far_off_classes():
+    scores, labels, groups = biased_scores(0, groups=30)
+    gaps = scores.max(axis=1, keepdims=True) - scores
+    for low in (-np.inf, -1e300):
+        x = standardise(np.where(gaps > 7, low, scores))
+        assert errors(remove_bias(x, groups), labels) < errors(scores, labels) / 2
+
+
 def test_a_bias_step_matches_the_oracle(monkeypatch):
     monkeypatch.setattr(adaptation, "STEPS", 1)
     scores, _, groups = biased_scores(1, groups=5, rows=12, classes=3)

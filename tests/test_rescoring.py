@@ -111,12 +111,23 @@ def test_when_most_unlabelled_groups_differ_none_is_adapted():
 
 
 def test_a_gain_shown_on_groups_of_one_class_is_not_lent_to_mixed_groups():
-    scores, labels, groups = biased_scores(1, groups=18, rows=600, bias=0, signal=2)
-    known = third(labels, groups)
-    keep = (known < 0) | (labels == groups // 3)
-    out = rescore(scores[keep], known[keep], groups[keep])
-    assert out.method == "clusters"
-    assert not out.adapted[known[keep] < 0].any()
+    groups = np.repeat(np.arange(5), 100)
+    guess = np.concatenate([groups[:300], np.zeros(100, dtype=int), np.arange(100) % 3])
+    problem = Problem(np.eye(3)[guess], np.where(groups < 3, guess, -1), groups)
+    assert guards.familiar(problem, "clusters", guess)[::100].tolist() == [True] * 4 + [False]
+
+
+def test_one_class_stands_out_even_where_that_class_is_usual():
+    groups = np.repeat(np.arange(4), 1000)
+    guess = ((np.arange(4000) % 10 == 0) & (groups < 3)).astype(int)
+    problem = Problem(np.eye(2)[guess], np.where(groups < 2, guess, -1), groups)
+    assert guards.familiar(problem, "offsets", guess)[::1000].tolist() == [True] * 3 + [False]
+
+
+def test_the_guard_does_not_trust_counts_that_the_kl_correction_evened_out():
+    groups, even = np.repeat([0, 1], 100), np.arange(200) % 4
+    problem = Problem(np.eye(4)[even * (1 - groups)], np.where(groups, -1, even), groups)
+    assert not guards.familiar(problem, "kl", even)[-1]
 
 
 def test_labelled_rows_of_some_classes_do_not_steer_the_other_rows():
