@@ -18,6 +18,10 @@ from lrcore.significance import compare
 METHODS = ("auto", *RESCORERS)
 LEVEL = 0.05  # the chance of leaving plain when nothing helps is under this
 TRIAL_ROWS, TRIAL_GROUPS = 20_000, 1_000  # candidates are tried on about this much at most
+NO_LABELS = (
+    "Kept plain: without labels nothing shows that a correction helps, and it does harm where "
+    "groups share no bias. Label a few groups, or opt in by naming a method: clusters, bias or kl."
+)
 
 
 class Candidate(NamedTuple):
@@ -67,15 +71,11 @@ def rescore(
         adapted = familiar(problem, chosen, decision.predictions)
     predictions = np.where(adapted, decision.predictions, problem.plain)
 
-    confidence = _confidence(problem, decision, predictions)
+    confidence = _confidence(problem, decision, adapted)
     if trial:
         reason = trial.explain(chosen, adapted)
     elif method == "auto":
-        reason = (
-            "Kept plain: without labels nothing shows that a correction helps, and it does harm "
-            "where groups share no bias. Label a few groups, or opt in by naming a method, "
-            "such as clusters, bias or kl."
-        )
+        reason = NO_LABELS
     else:
         reason = f"Used {RESCORERS[method].summary}, as asked."
     result = Rescored(predictions, confidence, adapted & decision.cycle, adapted, chosen, reason)
@@ -93,10 +93,11 @@ def rescore(
     return result
 
 
-def _confidence(problem: Problem, decision: Decision, predictions: np.ndarray) -> np.ndarray:
-    """The input's margin plus the log of the method's own, each in units of its median.
+def _confidence(problem: Problem, decision: Decision, adapted: np.ndarray) -> np.ndarray:
+    """A margin plus the log of a second one, each in units of its median, squashed to (0, 1).
 
-    The log lets a near tie under the method count for much, and a huge lead for little.
+    Plain rows use the input's margin for both. Adapted rows use the margin without the group's
+    bias, and the method's own: by the log, a near tie there counts for much.
     """
 
     def scaled(lead: np.ndarray) -> np.ndarray:
@@ -104,11 +105,12 @@ def _confidence(problem: Problem, decision: Decision, predictions: np.ndarray) -
         with np.errstate(over="ignore"):
             return (lead / (np.median(usable) if usable.size else 1)).clip(-1e15, 1e15)
 
-    given = scaled(margins(problem.scores, predictions))
-    own = given if decision.margins is None else scaled(decision.margins)
-    own = np.where(predictions == decision.predictions, own, 0)  # A guard overruled the method.
-    evidence = given + np.log(own.clip(min=0) + 0.05)
-    return 0.5 + np.arctan(evidence) / np.pi
+    first = second = scaled(margins(problem.scores, problem.plain))
+    if decision.margins is not None:
+        unbiased = scaled(margins(problem.unbiased, decision.predictions))
+        first = np.where(adapted, unbiased, first - 1)  # Rows left plain keep their bias.
+        second = np.where(adapted, scaled(decision.margins), second)
+    return 0.5 + np.arctan(first + np.log(second.clip(min=0) + 0.05)) / np.pi
 
 
 class _Trial:

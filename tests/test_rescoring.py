@@ -74,12 +74,12 @@ def test_plain_confidence_orders_rows_as_the_margin_does_however_large():
     assert_array_equal(np.argsort(rescore(scores).confidence), np.argsort(margin))
 
 
-def test_an_overruled_row_is_less_confident():
-    scores, _, groups = biased_scores(0)
-    for method in ("clusters", "kl"):
-        out = rescore(scores, groups=groups, method=method)
-        changed = out.predictions != scores.argmax(axis=1)
-        assert roc_auc_score(changed, -out.confidence) > 0.85
+@pytest.mark.parametrize("method", ["clusters", "bias", "kl-rounds"])
+def test_confidence_beats_the_plain_margin_even_on_plains_own_errors(method):
+    scores, labels, groups = biased_scores(0, groups=30)
+    outs = (rescore(scores, None, groups, each) for each in (method, "plain"))
+    ours, plain = (roc_auc_score(out.predictions == labels, out.confidence) for out in outs)
+    assert ours > plain + 0.03
 
 
 @pytest.mark.parametrize("kind", ["handful", "single class", "half absent", "skewed"])
@@ -99,6 +99,9 @@ def test_a_group_unlike_the_labelled_ones_stays_plain(kind):
     assert not out.adapted[inside].any()
     assert_array_equal(out.predictions[inside], scores[keep][inside].argmax(axis=1))
     assert "left plain" in out.reason
+    assert_array_equal(
+        *(np.argsort(each.confidence[inside]) for each in (out, rescore(scores[keep])))
+    )
 
 
 def test_when_most_unlabelled_groups_differ_none_is_adapted():
