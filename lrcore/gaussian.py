@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -104,19 +104,24 @@ def kl_divergence(p: Gaussian, q: Gaussian) -> float:
     return max(expected_log_ratio(p, q, under=p), 0.0)
 
 
-def correction_terms(p: Gaussian, q: Gaussian) -> CorrectionTerms:
-    """D_ij = ½ (D(p‖q) − D(q‖p)), split into its trace, mean and log-determinant terms."""
+def correction_terms(p: Gaussian, q: Gaussian, scale: Any = 1.0) -> CorrectionTerms:
+    """D_ij = ½ (D(p‖q) − D(q‖p)), split into its trace, mean and log-determinant terms.
+
+    `scale` multiplies p's covariance first; an array of scales gives arrays of terms.
+    """
     check_same_size(p, q)
     spread_pq, distance_pq = _mismatch(p, q)
     spread_qp, distance_qp = _mismatch(q, p)
     return CorrectionTerms(
-        (spread_pq - spread_qp) / 4, (distance_pq - distance_qp) / 4, (q.log_det - p.log_det) / 2
+        (spread_pq * scale - spread_qp / scale) / 4,
+        (distance_pq - distance_qp / scale) / 4,
+        (q.log_det - p.log_det - p.dim * np.log(scale)) / 2,
     )
 
 
 def kl_correction(p: Gaussian, q: Gaussian) -> float:
     """D_ij = ½ (D(p‖q) − D(q‖p))."""
-    return correction_terms(p, q).total
+    return float(correction_terms(p, q).total)
 
 
 def check_same_size(*classes: Gaussian) -> None:

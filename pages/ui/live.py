@@ -46,6 +46,7 @@ class Slider(Item):
     help: str = ""
     scrub: bool = False
     steppers: bool = False
+    last: str = ""  # a word for the last stop, such as "all"
 
 
 @dataclass(frozen=True)

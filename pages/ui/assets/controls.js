@@ -67,8 +67,9 @@ export class Slider {
   }
 
   show(value) {
-    this.input.ariaValueText = String(value);
-    setText(this.readout, value.toLocaleString("en").replace("-", "−"));
+    const word = value === this.spec.stops.at(-1) && this.spec.last;
+    this.input.ariaValueText = word || value.toLocaleString("en").replace("-", "−");
+    setText(this.readout, this.input.ariaValueText);
     if (this.spec.scrub) this.board.showFrame(value);
   }
 

@@ -1,12 +1,12 @@
 """Plotly figures as plain dicts: `go.Figure` validates for longer than a drag can wait."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pages.ui.theme import GRID, INK, MUTED, PAPER, Style
+from pages.ui.theme import GRID, INK, MUTED, PAPER, SIGNED, Style
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,14 +26,15 @@ def figure(
     """`x` and `y` are axis titles, or Plotly axis settings whose "title" may be plain text."""
     data = list(traces)
     legend = any(trace.get("showlegend") for trace in data)
+    across, up = _axis(x), _axis(y)
     defaults = {
-        "xaxis": _axis(x),
-        "yaxis": _axis(y),
+        "xaxis": across,
+        "yaxis": up,
         "margin": {
-            "l": 4 if y == HIDDEN else 58,
+            "l": 58 if up.get("visible", True) else 4,
             "r": 12,
             "t": 30 if legend else 8,
-            "b": 4 if x == HIDDEN else 42,
+            "b": 42 if across.get("visible", True) else 4,
         },
         "showlegend": legend,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
@@ -69,6 +70,36 @@ def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, fill: str, name: str = "
     """The area between two curves, such as an interval."""
     across, up = np.append(x, np.flip(x)), np.append(low, np.flip(high))
     return line(across, up, Style(MUTED), name, 0, fill="toself", fillcolor=fill, hoverinfo="skip")
+
+
+def matrix(values: np.ndarray, names: Sequence[str], limit: float | None = None) -> Figure:
+    """A signed square matrix, first row on top. `names` are ready for Plotly."""
+    limit = limit or float(np.abs(values).max()) or 1.0
+    cells = {"type": "heatmap", "z": values.astype(np.float32), "x": names, "y": names}
+    cells |= {"zmin": -limit, "zmax": limit, "colorscale": SIGNED, "colorbar": {"thickness": 10}}
+    cells["hovertemplate"] = "%{y}, %{x}: %{z:.3g}<extra></extra>"
+    if len(values) <= 8:
+        cells |= {"texttemplate": "%{z:.2f}", "textfont": {"color": INK}}
+    axis = {"type": "category", "showgrid": False, "automargin": True, "constrain": "domain"}
+    return figure([cells], axis, axis | {"autorange": "reversed"})
+
+
+def square_axes(x: Sequence[float], y: Sequence[float], **both: Any) -> dict[str, Any]:
+    """Arguments for `figure`: at least these ranges, on one scale."""
+    return {"x": both | {"range": x}, "y": both | {"range": y, "scaleanchor": "x"}}
+
+
+def circle(count: int) -> np.ndarray:
+    """count × 2 places on the unit circle, clockwise from the top."""
+    turn = 2 * np.pi * np.arange(count) / count
+    return np.column_stack([np.sin(turn), np.cos(turn)])
+
+
+def outward(places: np.ndarray) -> list[str]:
+    """Text positions that face away from the origin."""
+    sideways = np.where(places[:, 0] > 0, "middle right", "middle left")
+    upright = np.where(places[:, 1] > 0, "top center", "bottom center")
+    return np.where(np.abs(places[:, 0]) < 0.05, upright, sideways).tolist()
 
 
 def joined(paths: Iterable[np.ndarray]) -> np.ndarray:

@@ -1,0 +1,114 @@
+"""Generated classes, and the named examples that the pages offer.
+
+To add one, give it a line in CORRECTION_EXAMPLES or FOREST_EXAMPLES. Saved links name the forest
+examples and seed the generators, so an existing one must keep its numbers.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lrcore.discrete import Discrete
+from lrcore.gaussian import Gaussian
+
+
+def random_pair(dim: int, seed: int = 0) -> tuple[Gaussian, Gaussian]:
+    """Two classes that share most of their correlations, and overlap in any dimension."""
+    rng = np.random.default_rng([dim, seed])
+    shared, gap = rng.normal(size=(dim, 2 + dim // 4)), rng.normal(size=dim)
+    gap *= rng.uniform(0.5, 1.3) / np.linalg.norm(gap)
+
+    def one(mean: np.ndarray) -> Gaussian:
+        factors = shared + rng.normal(size=shared.shape) * 0.8 / dim**0.45
+        noise = 0.5 * np.exp(rng.normal(size=dim) * 0.7 / dim**0.5)
+        return Gaussian(mean, factors @ factors.T / shared.shape[1] + np.diag(noise))
+
+    return one(-gap), one(gap)
+
+
+def plane_classes(count: int, seed: int = 0) -> list[Gaussian]:
+    """Classes of varied shape on a spiral, so that adding one leaves the others in place."""
+    classes = []
+    for index, draw in enumerate(np.random.default_rng(seed).random((count, 5))):
+        turn, tilt = 2.39996 * index, np.pi * draw[0]
+        mean = 1.15 * np.sqrt(index + 0.6) * np.array([np.cos(turn), np.sin(turn)])
+        axes = np.array([[np.cos(tilt), -np.sin(tilt)], [np.sin(tilt), np.cos(tilt)]])
+        root = axes * [0.5 + 0.25 * draw[1], 0.8 + 0.6 * draw[2]]
+        classes.append(Gaussian(mean + 0.6 * (draw[3:] - 0.5), root @ root.T))
+    return classes
+
+
+def _pair(mean_p: Any, cov_p: Any, mean_q: Any, cov_q: Any, **settings: Any) -> dict[str, Any]:
+    pair = {"mean_p": mean_p, "cov_p": cov_p, "mean_q": mean_q, "cov_q": cov_q}
+    return {"source": "given", "pair": pair, "prior": 0.5, "model": "exact"} | settings
+
+
+_TILTED, _OTHER_WAY = [[1.2, 0.5], [0.5, 1]], [[1.1, -0.2], [-0.2, 0.9]]
+_MOVED = {"model": "shifted", "shift": 0.9, "scale": 1.0}
+
+# Title: the fields of a CorrectionScenario that it sets.
+CORRECTION_EXAMPLES = {
+    "It helps: a shifted population": _pair([-1.6, 0.2], _TILTED, [1.4, -0.3], _OTHER_WAY, **_MOVED),
+    "It hurts: exact models": _pair([-1], [[4]], [1.5], [[0.5]]),
+    "No correction: equal covariances": _pair([-1.3, 0.5], _TILTED, [1.3, -0.5], _TILTED),
+    "It helps, in one dimension": _pair([-1.2], [[1]], [1.2], [[1]], **_MOVED),
+    "Few training samples": _pair([-1.2, 0], _TILTED, [1.2, 0], _OTHER_WAY, model="fitted"),
+    "Correlations ignored": _pair(
+        [-1, 0.5], [[2, 1.6], [1.6, 2]], [1, -0.5], [[1, 0.7], [0.7, 1]], model="diagonal"
+    ),
+    "A seeded random pair": {"source": "random"},
+}
+
+
+def _tree(dim: int, edges: dict[tuple[int, int], float], mean: Any = 0.0) -> Gaussian:
+    """Unit variances, these correlations on the edges, and no other dependence."""
+    precision = np.eye(dim)
+    for ends, r in edges.items():
+        precision[np.ix_(ends, ends)] += np.array([[r, -1], [-1, r]]) * r / (1 - r * r)
+    return Gaussian(np.zeros(dim) + mean, np.linalg.inv(precision))
+
+
+def _block() -> tuple[Gaussian, Gaussian]:
+    lags = np.abs(np.subtract.outer(np.arange(12), np.arange(12)))
+    p, q = 0.04 + 0.96 * np.eye(12), 0.04 + 0.96 * np.eye(12)
+    p[:7, :7] = q[:7, :7] = 0.85 ** lags[:7, :7] ** 0.8
+    p[7:, 7:] = 0.6 ** lags[:5, :5] ** 0.8
+    q[7:, 7:] = (-0.5) ** lags[:5, :5]
+    return Gaussian(np.zeros(12), p), Gaussian(np.zeros(12), q)
+
+
+_STRONG = {(0, 1): 0.9, (2, 3): 0.88, (4, 5): 0.86, (6, 7): 0.84, (8, 9): 0.82}
+_WEAK_P = {(1, 2): 0.6, (3, 4): 0.55, (5, 6): 0.5, (7, 8): 0.45}
+_WEAK_Q = {(0, 5): -0.58, (1, 6): -0.53, (2, 7): -0.48, (4, 9): -0.43}
+
+
+def _trees() -> tuple[Gaussian, Gaussian]:
+    return _tree(10, _STRONG | _WEAK_P), _tree(10, _STRONG | _WEAK_Q)
+
+
+def _redundant() -> tuple[Gaussian, Gaussian]:
+    copies = {(0, t): 0.95 - 0.01 * t for t in range(1, 6)}
+    return _tree(9, copies | {(6, 7): 0.2}), _tree(9, copies | {(7, 8): 0.2}, mean=1.2)
+
+
+def _binary() -> tuple[Discrete, Discrete]:
+    def ising(edges: dict[tuple[int, int], float]) -> Discrete:
+        couplings = np.zeros((10, 10))
+        couplings[tuple(np.transpose(list(edges)))] = np.arctanh(list(edges.values()))
+        return Discrete.ising(couplings, 0.05)
+
+    return ising(_STRONG | _WEAK_P | {(0, 9): 0.3}), ising(_STRONG | _WEAK_Q | {(3, 8): -0.3})
+
+
+class Example(NamedTuple):
+    title: str
+    make: Callable[[], tuple[Any, Any]]
+
+
+FOREST_EXAMPLES = {
+    "block": Example("Example II: only one block differs", _block),
+    "trees": Example("Like Example I: trees that share strong edges", _trees),
+    "redundant": Example("Chow-Liu wins: near-copies of one variable", _redundant),
+    "binary": Example("Discrete: ten binary variables", _binary),
+}

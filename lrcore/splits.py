@@ -1,0 +1,83 @@
+"""Two classes' rows, split for learning and testing, from a table or from known classes."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lrcore.error import Models
+from lrcore.gaussian import Gaussian
+
+if TYPE_CHECKING:
+    from lrcore.tables import Dataset
+
+MOST_COLUMNS = 100
+MOST_HELD = 3000
+
+
+class Split(NamedTuple):
+    """The first four arguments of `table_path`."""
+
+    rows: Any
+    is_p: np.ndarray
+    held_rows: Any
+    held_is_p: np.ndarray
+
+
+def sampled_split(p: Any, q: Any, rows: int, seed: int = 0) -> Split:
+    """`rows` training rows, half from each class. The held-out rows do not depend on `rows`."""
+
+    def draw(count: int, stream: int) -> tuple[np.ndarray, np.ndarray]:
+        parts = [c.sample(count // 2, 4 * seed + stream + i) for i, c in enumerate((p, q))]
+        x = np.stack(parts, axis=1).reshape(-1, p.dim)
+        return x, np.arange(len(x)) % 2 == 0
+
+    return Split(*draw(rows, 0), *draw(MOST_HELD, 2))
+
+
+def table_split(data: "Dataset", first: int, second: int, rows: int, seed: int = 0) -> Split:
+    """Hold out a third of each class, or of the groups, and learn from at most `rows` others.
+
+    Only the first MOST_COLUMNS columns are used.
+    """
+    rng = np.random.default_rng(seed)
+    chosen = rng.permutation(_rows_of(data, first, second))
+    is_p = data.labels[chosen] == first
+    groups = [] if data.groups is None else rng.permutation(np.unique(data.groups[chosen]))
+    if data.groups is not None and len(groups) >= 3:
+        held = np.isin(data.groups[chosen], groups[::3])
+    else:
+        held = _rank_in_class(is_p) % 3 == 2
+    learn, test = np.flatnonzero(~held), np.flatnonzero(held)[:MOST_HELD]
+    # Any prefix keeps the classes' proportions, and at least two rows of each.
+    rank, size = _rank_in_class(is_p[learn]), np.bincount(is_p[learn])[is_p[learn].astype(int)]
+    learn = learn[np.argsort(np.where(rank < 2, 0, rank / size), kind="stable")[:rows]]
+    if not len(test):
+        raise ValueError("these two classes have too few rows to hold any out")
+    table = data.features.iloc[:, :MOST_COLUMNS]
+    return Split(table.iloc[chosen[learn]], is_p[learn], table.iloc[chosen[test]], is_p[test])
+
+
+def fitted_pair(data: "Dataset", first: int, second: int) -> Models:
+    """Gaussians for two classes, on the numeric columns that vary within both.
+
+    A gap takes its class's mean, and correlations shrink by d / (n + d), so that few rows will do.
+    """
+    numeric = data.features.select_dtypes("number").iloc[:, : MOST_COLUMNS // 2]
+    rows = _rows_of(data, first, second)
+    parts = [numeric.iloc[rows[data.labels[rows] == label]] for label in (first, second)]
+    varies = (parts[0].nunique() > 1) & (parts[1].nunique() > 1)
+    if not varies.any():
+        raise ValueError("no numeric column varies within both of these classes")
+    parts = [part.loc[:, varies] for part in parts]
+    p, q = (Gaussian.fit(x.fillna(x.mean()), x.shape[1] / sum(x.shape)) for x in parts)
+    return p, q
+
+
+def _rows_of(data: "Dataset", first: int, second: int) -> np.ndarray:
+    if first == second or max(first, second) >= len(data.classes):
+        raise ValueError("choose two different classes")
+    return np.flatnonzero((data.labels == first) | (data.labels == second))
+
+
+def _rank_in_class(is_p: np.ndarray) -> np.ndarray:
+    return np.where(is_p, is_p.cumsum(), (~is_p).cumsum()) - 1
