@@ -74,9 +74,12 @@ class Classified:
             f"Always naming the commonest class gives {self.baseline:.1%}"
             + (", so these features tell little." if rate.high >= self.baseline else ".")
         )
-        errors = next(trial.errors for trial in self.trials if trial.model == self.model)
-        effect = change(errors.before.value, errors.after.value, errors.p_paired)
-        lines.append(f"The paper's correction {effect}.")
+        errors = dict(self.trials)
+        own, best = errors[self.model], min(errors, key=lambda model: errors[model].before.value)
+        if errors[best].before.value < own.before.value:
+            lines.append(f"The lead of {best} is within chance.")
+        effect = change(own.before.value, own.after.value, own.p_paired)
+        lines.append(f"The KL correction {effect}.")
         if self.outcome.method == "plain":
             return [*lines, "The predictions are left uncorrected."]
         return [*lines, f"Rescoring tried other methods too. {self.outcome.reason}"]

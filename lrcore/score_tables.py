@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -19,17 +19,24 @@ CHANCE = 0.05  # A difference with a smaller p-value is called real.
 _PREFIXED = re.compile(r"(?:p|prob[a-z]*|score|log[a-z_]*|ll|class)[ _.:(]+(.+?)\)?", re.I)
 
 
-class RescoredTable(NamedTuple):
-    """`outcome`, `plain` and `labels` cover the rows in `scored`: those with any score."""
+@dataclass(frozen=True, eq=False)
+class RescoredTable:
+    """The arrays and `outcome` cover the rows in `scored`: those with any score."""
 
     table: Table
     columns: list[str]
     classes: list[str]  # one for each of `columns`, spelled as in the labels
     scored: np.ndarray
+    scores: np.ndarray
     labels: np.ndarray
+    groups: np.ndarray | None
     plain: np.ndarray
     outcome: Rescored
     notes: list[str]
+
+    @property
+    def changed(self) -> int:
+        return int((self.outcome.predictions != self.plain).sum())
 
     def predictions(self) -> pd.DataFrame:
         """Every input row in its order, with its prediction, confidence and cycle flag."""
@@ -39,14 +46,14 @@ class RescoredTable(NamedTuple):
     def verdict(self) -> list[str]:
         """Plain sentences, with none of the table's own text in them."""
         outcome, lines = self.outcome, [self.outcome.reason]
-        if outcome.error is not None and outcome.plain_error is not None:
-            if outcome.error == outcome.plain_error:
-                lines.append(f"The error on the labelled rows is {outcome.error:.1%}.")
-            else:
-                effect = change(outcome.plain_error, outcome.error, outcome.p_value or 0.0)
-                lines.append(f"On held-out labelled rows, rescoring {effect}.")
-        if changed := int((outcome.predictions != self.plain).sum()):
-            lines.append(f"It changes {changed:,} of the {len(self.plain):,} predictions.")
+        before, after, p_value = outcome.plain_error, outcome.error, outcome.p_value
+        if before is not None and after is not None and p_value is not None:
+            found = f"On held-out labelled rows, rescoring {change(before, after, p_value)}."
+            lines.insert(
+                0, f"The error on labelled rows is {after:.1%}." if after == before else found
+            )
+        if self.changed:
+            lines.append(f"It changes {self.changed:,} of the {len(self.plain):,} predictions.")
         return lines
 
     def summary(self) -> dict[str, object]:
@@ -56,7 +63,7 @@ class RescoredTable(NamedTuple):
             "class_names": self.classes,
             "labelled_rows": int((self.labels >= 0).sum()),
             **outcome_summary(self.outcome),
-            "changed_rows": int((self.outcome.predictions != self.plain).sum()),
+            "changed_rows": self.changed,
             "cycle_rows": int(self.outcome.cycle.sum()),
             "notes": self.notes,
         }
@@ -95,17 +102,25 @@ def rescore_table(
         notes.append(f"{columns[plain[0]].name!r} is highest in every row. Is it really a score?")
     if (scores.argmin(1) == labels).sum() > 20 + 3 * (plain == labels).sum():
         notes.append("The true class mostly has the lowest score. If these are costs, negate them.")
-    outcome = rescore(
-        scores,
-        labels if (labels >= 0).any() else None,
-        None if grouping is None else group_codes(grouping)[scored],
-        method,
-        progress=progress,
-    )
+    groups = None if grouping is None else group_codes(grouping)[scored]
+    outcome = rescore(scores, labels if (labels >= 0).any() else None, groups, method, progress)
     names = [column.name for column in columns]
     classes = [named.get(column, column.name) for column in columns]
     classes = [n if c == f"{n}.0" else c for n, c in zip(names, classes, strict=True)]
-    return RescoredTable(table, names, classes, scored, labels, plain, outcome, notes)
+    return RescoredTable(
+        table, names, classes, scored, scores, labels, groups, plain, outcome, notes
+    )
+
+
+def looks_like_scores(table: Table) -> bool:
+    """Whether a column names the others, or the numbers are all negative or add up to 1."""
+    if guess_label(table):
+        return True
+    numbers = [column.numbers.values[:100] for column in table.columns.values()]
+    fractions = np.array([values for values in numbers if (values[np.isfinite(values)] % 1).any()])
+    return len(fractions) > 1 and bool(
+        not (fractions > 0).any() or np.allclose(fractions.sum(0), 1, atol=0.02)
+    )
 
 
 def guess_label(table: Table) -> str | None:

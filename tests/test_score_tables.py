@@ -36,7 +36,7 @@ def test_the_table_gives_what_the_arrays_give():
     np.testing.assert_array_equal(frame[CLASSES], SCORES)
     assert result.summary()["error"] == expected.error
     assert result.summary()["labelled_rows"] == 300
-    assert "cuts the error" in result.verdict()[1]
+    assert "cuts the error" in result.verdict()[0]
 
 
 @pytest.mark.parametrize("scale", [1, 100])
