@@ -81,26 +81,30 @@ def test_evenness_is_the_g_test():
     assert adaptation._evenness(shares)[0] == pytest.approx(expected)
 
 
-def test_clusters_recover_a_class_that_a_group_never_wins():
+def test_even_counts_recover_a_class_that_a_group_never_wins():
     scores, _, groups = biased_scores(6, bias=0, signal=0)
     labels = np.arange(len(scores)) % 6
     scores[np.arange(len(scores)), labels] += 7
-    scores[groups == 0, 2] -= 9
+    scores[groups == 0, 2] -= 25
     assert errors(scores, labels) >= 20
     assert errors(cluster(standardise(scores), groups), labels) <= 2
 
 
-def test_clusters_do_not_invent_absent_classes():
+def test_a_group_with_absent_classes_is_fitted_without_even_counts(monkeypatch):
     scores, labels, groups = biased_scores(7, rows=300, bias=0.5, signal=5)
     keep = (groups < 3) | (labels % 2 == groups % 2)
-    adapted = cluster(standardise(scores[keep]), groups[keep])
-    assert errors(adapted, labels[keep]) <= errors(scores[keep], labels[keep])
+    x, labels, groups = standardise(scores[keep]), labels[keep], groups[keep]
+    adapted = cluster(x, groups)
+    assert errors(adapted, labels) <= errors(x, labels)
+    monkeypatch.setattr(adaptation, "EVEN_STEPS", 0)
+    assert_allclose(adapted[groups >= 3], cluster(x, groups)[groups >= 3], atol=1e-3)
 
 
 def test_clusters_of_many_classes_use_the_leading_axes(monkeypatch):
-    monkeypatch.setattr(adaptation, "MAX_AXES", 5)  # centred rows of 6 scores span 5 axes
     scores, labels, groups = biased_scores(8, signal=5)
-    assert errors(cluster(standardise(scores), groups), labels) < errors(scores, labels) / 2
+    x = standardise(np.tile(scores, 3))  # 18 columns on 5 axes
+    monkeypatch.setattr(adaptation, "MAX_AXES", 5)
+    assert errors(cluster(x, groups).reshape(-1, 3, 6).max(axis=1), labels) < errors(x, labels) / 2
 
 
 def test_small_groups_keep_their_ranking():

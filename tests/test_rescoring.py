@@ -25,7 +25,10 @@ def only(monkeypatch, **guesses):
     """Make `auto` choose between plain and these fixed predictions. Column 0 numbers the rows."""
 
     def fixed(guess):
-        return Rescorer("a guess", lambda data, _: Decision(guess[-data.scores[:, 0].astype(int)]))
+        def run(problem, progress):
+            return Decision(guess[-problem.scores[:, 0].astype(int)], cycle=True)
+
+        return Rescorer("a guess", run)
 
     table = {"plain": RESCORERS["plain"]} | {name: fixed(each) for name, each in guesses.items()}
     monkeypatch.setattr(rescoring, "RESCORERS", table)
@@ -155,6 +158,34 @@ def test_the_size_that_a_group_needs(labelled, rows, passes):
     guess, groups = np.arange(labelled + rows) % 4, np.repeat([0, 1], [labelled, rows])
     problem = Problem(np.eye(4)[guess], np.where(groups, -1, guess), groups)
     assert guards.familiar(problem, "kl", guess)[-1] == passes
+
+
+def test_the_unlabelled_rows_of_a_partly_labelled_group_are_judged_apart():
+    guess, known = np.append(np.arange(900) % 3, np.zeros(100, dtype=int)), np.arange(1000) < 900
+    problem = Problem(np.eye(3)[guess], np.where(known, guess, -1), np.zeros(1000, dtype=int))
+    assert_array_equal(guards.familiar(problem, "clusters", guess), known)
+
+
+def test_a_guarded_group_counts_as_plain_in_the_trial_and_has_no_cycle(monkeypatch):
+    labels, groups = np.arange(204) % 2, np.repeat([0, 1, 2], [100, 100, 4])
+    scores = only(monkeypatch, clusters=labels)
+    out = rescore(scores, labels, groups)
+    assert out.candidates[1].error == out.error == 2 / 204
+    assert_array_equal(out.cycle, groups < 2)
+
+
+@pytest.mark.parametrize("method", ["clusters", "bias", "offsets"])
+def test_an_impossible_class_is_never_predicted(method):
+    scores, labels, groups = biased_scores(0)
+    scores[groups == 0, 0] = -np.inf
+    scores[:, 0] -= 50  # so that −inf looks like any other score of this class
+    assert rescore(scores, labels, groups, method).predictions[groups == 0].all()
+
+
+def test_a_near_tie_under_the_method_lowers_the_confidence():
+    problem = Problem(np.eye(2)[[0, 0, 0]], np.full(3, -1), np.arange(3))
+    decision = Decision(problem.plain, margins=np.array([0.1, 1, 5]))
+    assert (np.diff(rescoring._confidence(problem, decision, np.ones(3, dtype=bool))) > 0).all()
 
 
 def test_skew_is_the_total_variation_beyond_chance():
