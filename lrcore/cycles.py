@@ -96,9 +96,8 @@ def _beating_any(
     return found
 
 
-def count_triangles(wins: np.ndarray) -> np.ndarray:
-    """The number of 3-cycles, from each class's wins: C(N, 3) − Σ C(wins, 2)."""
-    size = wins.shape[-1]
+def count_triangles(wins: np.ndarray, size: Index) -> np.ndarray:
+    """The number of 3-cycles among `size` classes, from their wins: C(size, 3) − Σ C(wins, 2)."""
     pairs = np.einsum("...i,...i->...", wins, wins - 1, dtype=np.int64) // 2
     return size * (size - 1) * (size - 2) // 6 - pairs
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.batches import Progress, split_rows, stages
-from lrcore.correction import correction_matrix, from_divergences, iterate
+from lrcore.batches import Progress, blocks, split_rows, stages
+from lrcore.correction import correction_matrix, from_divergences
 from lrcore.matches import Corrected
 from lrcore.one_row import RowGame
 from lrcore.rejection import RowFacts, top_two_gap
@@ -114,11 +114,14 @@ class Experiment:
         """Figure 2's middle lines: D estimated again from each round's winners."""
         strategy, tournaments = METHODS[method]
         winners = np.zeros((rounds, len(self.plain)), dtype=int)
-        for (rows, classes), report in stages(self.parts, progress):
-            scores = self.task.scores[rows, classes]
-            games = iterate(scores, None, self.gate, None, strategy, tournaments, self.seed)
-            for turn, _ in stages(range(rounds), report):
-                winners[turn, rows] = next(games).winners + classes.start
+        for part, report in stages(self.parts, progress):
+            scores, labels = self.task.scores[part], None
+            for turn, step in stages(range(rounds), report):
+                correction = correction_matrix(scores, labels, self.gate)
+                labels = play(
+                    scores, correction, strategy, None, tournaments, self.seed, step
+                ).winners
+                winners[turn, part.rows] = labels + part.classes.start
         return [self._compare(each) for each in winners]
 
     def by_gate(self, progress: Progress = None) -> dict[float | None, Comparison]:
@@ -135,7 +138,7 @@ class Experiment:
             winners[rows] = game.winners + classes.start
             margin[rows], confidence[rows] = top_two_gap(game.matches.scores), game.confidence
             top_cycle[rows] = game.top_cycle.sum(axis=1)
-            triangles[rows] = game.triangles
+            triangles[rows] = game.top_triangles
         return RowFacts(
             self.task.labels, self.plain, winners, margin, confidence, top_cycle, triangles
         )
@@ -143,13 +146,15 @@ class Experiment:
     def row_game(self, row: int, limit: int) -> tuple[np.ndarray, RowGame]:
         """Up to `limit` contenders of one row, and the game among them.
 
-        The true class, the plain choice and the sequential winner always take part.
+        The true class, the plain choice, the sequential winner and a cycle through it come first.
         """
         part = next(part for part in self.parts if row in part.rows)
         scores, correction = self.task.scores[[row], part.classes], self._correction(part)
         game, first = play(scores, correction), part.classes.start
-        named = [self.task.labels[row] - first, self.plain[row] - first, game.winners[0]]
-        wanted = dict.fromkeys([*named, *RowGame(game.matches).contenders(limit)])
+        winner, whole = game.winners[0], RowGame(game.matches)
+        cycle = whole.example_cycles(1, winner)[0] if len(game.open_rows) else ()
+        named = [self.task.labels[row] - first, self.plain[row] - first, winner, *cycle]
+        wanted = dict.fromkeys([*named, *whole.contenders(limit)])
         top = np.sort([each for each in wanted if each >= 0][:limit])
         return top + first, RowGame(Corrected(scores[:, top], correction[np.ix_(top, top)]))
 
@@ -179,9 +184,13 @@ class Experiment:
     def _games(
         self, strategy: str, tournaments: int, progress: Progress, cheat: bool = False
     ) -> Iterator[tuple[Part, Game]]:
+        """The games of each part, a block of rows at a time so that no step takes long."""
         for part, report in stages(self.parts, progress):
-            scores, correction = self.task.scores[part], self._correction(part, cheat)
-            yield part, play(scores, correction, strategy, None, tournaments, self.seed, report)
+            correction = self._correction(part, cheat)
+            for some, step in stages(list(blocks(len(part.rows), self.size**2, 1 << 29)), report):
+                piece = Part(part.rows[some], part.classes)
+                scores = self.task.scores[piece]
+                yield piece, play(scores, correction, strategy, None, tournaments, self.seed, step)
 
     def _compare(self, winners: np.ndarray) -> Comparison:
         labels = self.task.labels

@@ -81,19 +81,19 @@ class Matches(ABC):
         first, second = self.scores[rows, i], self.scores[rows, j]
         return (first > second) | ((first == second) & (i < j))
 
-    def wins(self) -> np.ndarray:
-        """n × N: how many matches each class wins."""
-        wins = np.zeros(self.scores.shape[::-1], dtype=np.int32)
-        for part in blocks(len(self.rows), len(self.classes), cells=1 << 17):
-            for i, won in enumerate(self._against_later(part)):
+    def wins(self, rows: np.ndarray) -> np.ndarray:
+        """len(rows) × N: how many matches each class wins."""
+        wins = np.zeros((len(self.classes), len(rows)), dtype=np.int32)
+        for part in blocks(len(rows), len(self.classes), cells=1 << 17):
+            for i, won in enumerate(self._against_later(rows[part])):
                 wins[i, part] += won.sum(axis=0, dtype=np.int32)
                 wins[i + 1 :, part] += ~won
         return wins.T
 
-    def _against_later(self, part: slice) -> Iterator[np.ndarray]:
+    def _against_later(self, rows: np.ndarray) -> Iterator[np.ndarray]:
         """For each class, whether it beats each later one: later classes × rows."""
         for i in self.classes[:-1]:
-            yield self.beats(self.rows[part], i, self.classes[i + 1 :, None])
+            yield self.beats(rows, i, self.classes[i + 1 :, None])
 
     def _settle(self, margin: np.ndarray, rows: Index, i: Index, j: Index) -> np.ndarray:
         won = margin > 0
@@ -120,27 +120,27 @@ class Corrected(Matches):
     def margins(self, rows: np.ndarray, i: np.ndarray) -> np.ndarray:
         return _margin(self.scores[rows, i][:, None], self.scores[rows], self.correction[i])
 
-    def wins(self) -> np.ndarray:
+    def wins(self, rows: np.ndarray) -> np.ndarray:
         first, second = np.nonzero(np.triu(self.correction))
         if len(first) > self.correction.size / 50:
-            return super().wins()
+            return super().wins(rows)
         # A gate leaves few pairs corrected: rank the scores, then move the flipped wins.
-        wins = np.empty(self.scores.shape, dtype=np.int32)
-        for part in blocks(len(wins), len(first) + len(self.classes)):
-            rows = self.rows[part, None]
-            wins[rows, np.argsort(-self.scores[part], kind="stable")] = self.classes[::-1]
-            won = self.beats(rows, first, second)
-            row, pair = np.nonzero(won != self.ahead(rows, first, second))
+        wins = np.empty((len(rows), len(self.classes)), dtype=np.int32)
+        for part in blocks(len(rows), len(first) + len(self.classes)):
+            ranking = np.argsort(-self.scores[rows[part]], kind="stable")
+            np.put_along_axis(wins[part], ranking, self.classes[::-1], axis=1)
+            won = self.beats(rows[part, None], first, second)
+            row, pair = np.nonzero(won != self.ahead(rows[part, None], first, second))
             gain = np.where(won[row, pair], 1, -1)
             np.add.at(wins[part], (row, first[pair]), gain)
             np.add.at(wins[part], (row, second[pair]), -gain)
         return wins
 
-    def _against_later(self, part: slice) -> Iterator[np.ndarray]:
-        columns = self.scores[part].T.copy()
+    def _against_later(self, rows: np.ndarray) -> Iterator[np.ndarray]:
+        columns = self.scores[rows].T.copy()
         for i in self.classes[:-1]:
             margin = _margin(columns[i], columns[i + 1 :], self.correction[i, i + 1 :, None])
-            yield self._settle(margin, self.rows[part], i, self.classes[i + 1 :, None])
+            yield self._settle(margin, rows, i, self.classes[i + 1 :, None])
 
 
 class Pairwise(Matches):

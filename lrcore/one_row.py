@@ -44,7 +44,7 @@ class RowGame:
         self.beats = matches.beats(*pairs)
         self.flipped = self.beats & ~matches.ahead(*pairs)
         self.wins = self.beats.sum(axis=1)
-        self.triangles = int(count_triangles(self.wins))
+        self.triangles = int(count_triangles(self.wins, len(self.wins)))
 
     @cached_property
     def top_cycle(self) -> np.ndarray:
@@ -85,9 +85,13 @@ class RowGame:
         bracket(meet, list(rounds))
         return log
 
-    def example_cycles(self, limit: int = 10) -> list[tuple[int, int, int]]:
-        """Up to `limit` triangles, strongest classes first. Each class loses to the next."""
-        ranked = np.lexsort((-self.scores, -self.wins))
+    def example_cycles(self, limit: int = 10, first: int = -1) -> list[tuple[int, int, int]]:
+        """Up to `limit` triangles, those through class `first` or the strongest classes first.
+
+        Each class of a triangle loses to the next.
+        """
+        ranked = self.contenders(len(self.wins))
+        ranked = ranked[np.argsort(ranked != first, kind="stable")]
         loses = self.in_cycle.T[np.ix_(ranked, ranked)]
         triangles = (
             (int(ranked[a]), int(ranked[a + b]), int(ranked[a + c]))
@@ -97,9 +101,8 @@ class RowGame:
         return list(islice(triangles, limit))
 
     def contenders(self, limit: int) -> np.ndarray:
-        """Up to `limit` classes: the top cycle first, then the largest scores."""
-        outside = ~np.isin(self._matches.classes, self.top_cycle)
-        return np.lexsort((-self.scores, outside))[:limit]
+        """Up to `limit` classes, by wins and then by score: the top cycle comes first."""
+        return np.lexsort((-self.scores, -self.wins))[:limit]
 
     def graph(self, names: Sequence[str] | None = None) -> nx.DiGraph:
         """Edges point at the winner and carry `margin`, `flipped` and `in_cycle`."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.significance import Rate, wilson
+from lrcore.significance import Rate, proportions_test, wilson
 
 
 class Step(NamedTuple):
@@ -23,11 +23,17 @@ class Curve(NamedTuple):
 
 
 class Rejection(NamedTuple):
-    """The errors left after rejecting the same number of rows in two ways."""
+    """How many errors each measure catches among the same number of `rejected` rows."""
 
     rejected: int
-    by_cycles: Rate
-    by_margin: Rate
+    by_cycles: int
+    by_margin: int
+    by_confidence: int
+
+    @property
+    def p(self) -> float:
+        """Of cycles against the margin. It errs high, as the two may reject the same rows."""
+        return proportions_test(self.by_cycles, self.by_margin, self.rejected)
 
 
 class RowFacts(NamedTuple):
@@ -39,7 +45,7 @@ class RowFacts(NamedTuple):
     margin: np.ndarray  # between the two largest plain scores
     confidence: np.ndarray
     top_cycle: np.ndarray  # its size: it holds a cycle of every length from 3 up to that
-    triangles: np.ndarray
+    triangles: np.ndarray  # within the top cycle
 
     def kinds(self) -> dict[str, np.ndarray]:
         """The rows of each kind. A cyclic row has no outright winner."""
@@ -54,11 +60,13 @@ class RowFacts(NamedTuple):
         }
         return {kind: np.flatnonzero(mask) for kind, mask in masks.items()}
 
-    def error_by(self, counts: np.ndarray, points: int = 12) -> list[Step]:
+    def error_by(self, counts: np.ndarray, points: int = 6) -> list[Step]:
         """Figure 1, for `counts` such as `top_cycle` or `triangles`."""
         counts, wrong = self._labelled(counts)
-        kept = {int(level): wrong[counts >= level] for level in _thin(np.unique(counts), points)}
-        return [Step(level, len(rows), _rate(rows)) for level, rows in kept.items()]
+        levels = np.unique(counts)
+        shown = [levels[0], *_thin(levels[1:], points - 1)]
+        kept = {int(level): wrong[counts >= level] for level in shown}
+        return [Step(at, len(x), wilson(int(x.sum()), len(x))) for at, x in kept.items()]
 
     def coverage(self, points: int = 200) -> dict[str, Curve]:
         """Reject the least trusted rows first, by three measures. Equals go together."""
@@ -73,11 +81,12 @@ class RowFacts(NamedTuple):
         return curves
 
     def rejection(self) -> Rejection:
-        """Reject the cyclic rows, or as many rows with the smallest plain margins."""
+        """Reject the cyclic rows, or as many with the smallest margin or confidence."""
         cyclic, wrong = self._labelled(self.top_cycle > 1)
         count = int(cyclic.sum())
-        widest = np.argsort(self._labelled(self.margin)[0], kind="stable")[count:]
-        return Rejection(count, _rate(wrong[~cyclic]), _rate(wrong[widest]))
+        rivals = (self._labelled(trust)[0] for trust in (self.margin, self.confidence))
+        rejected = cyclic, *(np.argsort(trust, kind="stable")[:count] for trust in rivals)
+        return Rejection(count, *(int(wrong[rows].sum()) for rows in rejected))
 
     def _labelled(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         known = self.labels >= 0
@@ -90,10 +99,6 @@ def top_two_gap(scores: np.ndarray) -> np.ndarray:
         return np.full(len(scores), np.inf)
     second, first = np.partition(scores, -2, axis=1)[:, -2:].T
     return np.subtract(first, second, out=np.zeros_like(first), where=first > second)
-
-
-def _rate(wrong: np.ndarray) -> Rate:
-    return wilson(int(wrong.sum()), len(wrong))
 
 
 def _thin(values: np.ndarray, points: int) -> np.ndarray:

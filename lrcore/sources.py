@@ -1,8 +1,10 @@
 """Score matrices to run the paper's experiment on."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +20,9 @@ from lrcore.correction import (
 )
 from lrcore.gaussian import Gaussian
 from lrcore.matches import check_scores
+
+if TYPE_CHECKING:
+    from lrcore.tables import Dataset
 
 CLOSED_FORM, TRAINING, MONTE_CARLO = "Closed form", "Training labels", "Monte Carlo"
 
@@ -91,14 +96,27 @@ def gaussian_task(
 
 
 def held_out_task(
-    features: ArrayLike, labels: ArrayLike, groups: ArrayLike, classes: Sequence[str]
+    features: ArrayLike,
+    labels: ArrayLike,
+    groups: ArrayLike | None,
+    classes: Sequence[str],
+    progress: Progress = None,
 ) -> Task:
-    """Each group scored by one full Gaussian a class, fitted to the other groups."""
-    x, group = np.asarray(features, dtype=float), np.asarray(groups)
+    """Scores from one full Gaussian a class, fitted to other rows.
+
+    Each group is left out in turn, or several at once if there are over 20. With no groups, a
+    tenth of each class is.
+    """
+    x = np.asarray(features, dtype=float)
     known = check_labels(labels, len(x), len(classes))
+    group = None if groups is None else np.asarray(groups)
+    if group is None:
+        fold = np.argsort(np.argsort(known, kind="stable")) % 10
+    else:
+        fold = np.unique(group, return_inverse=True)[1] % 20
     scores, folds = np.empty((len(x), len(classes))), []
-    for name, rows in split_rows(group):
-        models, estimates = _fit(x[group != name], known[group != name], len(classes), seed=0)
+    for (number, rows), _ in stages(list(split_rows(fold)), progress):
+        models, estimates = _fit(x[fold != number], known[fold != number], len(classes), seed=0)
         scores[rows] = score_matrix(models, x[rows])
         folds.append(Fold(rows, estimates))
     return Task(scores, known, group, list(classes), (len(classes),), folds, simulated=False)
@@ -110,9 +128,21 @@ def held_out_scores(features: ArrayLike, labels: ArrayLike, groups: ArrayLike) -
     return held_out_task(features, labels, groups, classes).scores
 
 
+def table_task(table: Dataset, progress: Progress = None) -> Task:
+    """`held_out_task` for a table of measurements."""
+    numbers = table.features.select_dtypes("number")
+    if numbers.shape != table.features.shape or numbers.isna().any(axis=None):
+        raise ValueError("Gaussian models need columns of numbers, with no gaps")
+    if max(numbers.shape[1], len(table.classes)) > 100:
+        raise ValueError("Gaussian models are fitted to at most 100 columns and 100 classes")
+    return held_out_task(numbers, table.labels, table.groups, table.classes, progress)
+
+
 def _fit(
     x: np.ndarray, labels: np.ndarray, classes: int, seed: int
 ) -> tuple[list[Gaussian], dict[str, np.ndarray]]:
+    if np.bincount(labels[labels >= 0], minlength=classes).min() <= x.shape[1]:
+        raise ValueError("each class needs more training rows than there are columns")
     models = [Gaussian.fit(x[labels == label]) for label in range(classes)]
     return models, {
         CLOSED_FORM: gaussian_divergences(models),

@@ -162,7 +162,17 @@ class Game:
     @cached_property
     def triangles(self) -> np.ndarray:
         """The number of 3-cycles anywhere in the game."""
-        return cycles.count_triangles(self.matches.wins())
+        return cycles.count_triangles(self.matches.wins(self.matches.rows), len(self.order))
+
+    @cached_property
+    def top_triangles(self) -> np.ndarray:
+        """The number of 3-cycles within the top cycle: those that can change the winner."""
+        size = self.top_cycle[self.open_rows].sum(axis=1)
+        # Each member beats every outsider, and no outsider has that many wins.
+        within = self.matches.wins(self.open_rows) - (len(self.order) - size)[:, None]
+        triangles = np.zeros_like(self.winners)
+        triangles[self.open_rows] = cycles.count_triangles(within.clip(min=0), size)
+        return triangles
 
     @property
     def has_cycle(self) -> np.ndarray:

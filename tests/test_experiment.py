@@ -87,11 +87,14 @@ def test_a_rows_contenders_hold_the_truth_the_winner_and_the_plain_choice(task, 
     facts = experiment.facts()
     assert len(facts.kinds()["cyclic"])
     for row in range(600):
-        classes, game = experiment.row_game(row, limit=4)
-        assert len(classes) == 4 and (game.scores == task.scores[row, classes]).all()
+        classes, game = experiment.row_game(row, limit=5)
+        assert len(classes) == 5 and (game.scores == task.scores[row, classes]).all()
         assert {task.labels[row], facts.winners[row], facts.plain[row]} <= set(classes)
         if facts.top_cycle[row] == 1:
             assert classes[game.top_cycle] == [facts.winners[row]]
+        else:
+            winner = classes.tolist().index(facts.winners[row])
+            assert winner in game.example_cycles(1, winner)[0]
 
 
 def test_progress_can_stop_the_work(task):

@@ -24,7 +24,7 @@ def test_error_given_at_least_so_long_a_cycle():
         (step.at_least, step.rows, step.error.value) for step in FACTS.error_by(FACTS.top_cycle)
     ]
     assert steps == [(1, 5, 0.4), (3, 2, 1), (4, 1, 1)]
-    assert [step.at_least for step in FACTS.error_by(FACTS.triangles, points=2)] == [0, 7]
+    assert [step.at_least for step in FACTS.error_by(FACTS.triangles, points=3)] == [0, 1, 7]
 
 
 def test_coverage_rejects_the_least_trusted_first():
@@ -35,9 +35,8 @@ def test_coverage_rejects_the_least_trusted_first():
     assert curves["confidence"].error == pytest.approx([0, 0, 1 / 4, 2 / 5])
 
 
-def test_both_ways_reject_as_many_rows():
-    rejected, by_cycles, by_margin = FACTS.rejection()
-    assert (rejected, by_cycles.value, by_margin.value) == (2, 0, 1 / 3)
+def test_each_measure_rejects_as_many_rows():
+    assert FACTS.rejection() == (2, 2, 1, 2)
 
 
 def test_top_two_gap():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from lrcore import sources, words
+from lrcore import samples, sources, words
 from lrcore.correction import gaussian_divergences
 from lrcore.gaussian import Gaussian
 
@@ -43,6 +43,21 @@ def test_the_word_task_holds_the_smaller_vocabularies():
     task = sources.word_task(words.simulate(150), progress=told.append)
     assert task.sizes == (75, 150) and task.scores.shape == (1823, 150) and task.simulated
     assert told == sorted(told) and told[-1] == 1
+
+
+def test_a_table_without_groups_is_cross_validated():
+    task = sources.table_task(samples.dataset("breast_cancer"))
+    assert len(task.folds) == 10 and task.groups is None
+    assert sorted(np.concatenate([fold.rows for fold in task.folds])) == list(range(569))
+    assert (task.scores.argmax(axis=1) != task.labels).mean() < 0.07
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("house_votes", "numbers"), ("glass", "training rows")]
+)
+def test_a_table_that_gaussians_cannot_model(name, cause):
+    with pytest.raises(ValueError, match=cause):
+        sources.table_task(samples.dataset(name))
 
 
 def test_scores_need_some_labels():

@@ -62,6 +62,7 @@ def test_cycle_facts_match_brute_force(case):
     assert [np.flatnonzero(members).tolist() for members in game.top_cycle] == tops
     assert game.outright.tolist() == [top[0] if len(top) == 1 else -1 for top in tops]
     assert game.triangles.tolist() == [row.triangles() for row in rows]
+    assert game.top_triangles.tolist() == [row.triangles(row.top_cycle()) for row in rows]
     assert game.has_cycle.tolist() == [row.triangles() > 0 for row in rows]
 
 

@@ -102,8 +102,8 @@ class Row:
         (top,) = (part for part in parts if parts.out_degree(part) == 0)
         return sorted(parts.nodes[top]["members"])
 
-    def triangles(self):
-        trios = combinations(self.classes, 3)
+    def triangles(self, among=None):
+        trios = combinations(among or self.classes, 3)
         return sum(self.beats(a, b) == self.beats(b, c) == self.beats(c, a) for a, b, c in trios)
 
 
