@@ -55,3 +55,11 @@ def test_a_fold_never_learns_from_its_held_out_rows_and_margins_follow_the_model
         assert_allclose(stage.margins[fold, :, rival], expected, atol=1e-4)
     assert stage.rounds == 9
     assert (stage.margins[train] < 0).mean() < 0.6 * (stage.margins[~train] < 0).mean()
+
+
+def test_the_first_round_leaves_the_mean_log_odds_at_the_prior():
+    y = np.repeat([0, 1], [300, 100])
+    x = np.random.default_rng(0).normal(size=(400, 3)) + y[:, None]
+    odds = last(Normal(x), x, y, np.ones((1, 400), bool), "joint", 2, 1).model.scores(x)
+    assert odds.mean() == pytest.approx(np.log(3), abs=1e-4)
+    assert odds[:300].mean() > odds[300:].mean() + 0.5

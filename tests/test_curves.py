@@ -59,3 +59,8 @@ def test_bad_labels_are_named():
         table_path(X, Y[:5], X, Y)
     with pytest.raises(ValueError, match="two training rows"):
         table_path(X, np.arange(500) == 0, X, Y)
+
+
+def test_a_tie_says_q_as_the_exact_error_does():
+    held = table_path(np.ones((4, 1)), [0, 1, 0, 1], np.ones((4, 1)), [1, 1, 1, 0]).held_out
+    assert (held.error[0], held.confusion(0).tolist()) == (0.75, [[0, 3], [0, 1]])

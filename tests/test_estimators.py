@@ -219,3 +219,8 @@ def test_constant_columns_favour_no_class(numeric):
     padded, model = np.pad(x, ((0, 0), (0, 5))), ForestClassifier("joint", 12, 1, numeric)
     assert_allclose(model.fit(x, y).predict_proba(x), model.fit(padded, y).predict_proba(padded))
     assert model.graphs()[0].degree["x9"] == 0
+
+
+def test_a_tie_goes_to_the_first_class():
+    model = ForestClassifier(k=0, rounds=1).fit(np.ones((4, 1)), ["b", "a", "b", "a"])
+    assert (model.predict([[1]]), model.predict_proba([[1]]).argmax()) == ("a", 0)

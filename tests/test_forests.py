@@ -138,3 +138,10 @@ def test_an_ising_class_has_the_stated_odds_and_samples_them():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_rounding_noise_adds_no_edge_and_breaks_no_tie():
+    p = pair(0, 6)[0]
+    assert forest_path(p, Gaussian(p.mean, np.linalg.inv(np.linalg.inv(p.cov)))).stop == 0
+    for couplings in np.random.default_rng(0).normal(size=(5, 2, 6, 6)):
+        assert forest_path(*map(Discrete.ising, couplings)).error[0] == pytest.approx(0.5)
