@@ -60,9 +60,20 @@ class Classified:
         """The error of always naming the commonest class."""
         return float(1 - np.bincount(self.data.labels[self.used]).max() / len(self.used))
 
+    @property
+    def effective_rows(self) -> int:
+        """The independent rows that the sample is worth, as errors bunch up in some groups."""
+        wrong = self.outcome.predictions != self.data.labels[self.used]
+        if self.data.groups is None or wrong.var() == 0:
+            return len(wrong)
+        groups = np.unique(self.data.groups[self.used], return_inverse=True)[1]
+        excess = np.bincount(groups, wrong - wrong.mean())
+        inflation = excess.var(ddof=1) * len(excess) / (wrong.var() * len(wrong))
+        return max(round(len(wrong) / max(inflation, 1)), 1)
+
     def verdict(self) -> list[str]:
         """Plain sentences, with none of the table's own text in them."""
-        error, rows = self.outcome.error or 0.0, len(self.used)
+        error, rows = self.outcome.error or 0.0, self.effective_rows
         rate = wilson(round(error * rows), rows)
         new = "rows" if self.data.groups is None else "groups"
         then = "" if self.outcome.method == "plain" else " and then rescoring"

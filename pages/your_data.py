@@ -13,7 +13,8 @@ with controls:
     current = desk.pick()
 with results:
     if current is None:
-        own_welcome.show()
+        with st.container():
+            own_welcome.show()
     elif current.table is None:
         desk.refuse(current.problem)
 

@@ -44,7 +44,11 @@ def test_a_group_never_trains_the_model_that_scores_it():
     rng, site = np.random.default_rng(0), np.arange(400) % 40
     x = 9 * rng.normal(size=(40, 30))[site] + rng.normal(size=(400, 30))
     frame = pd.DataFrame(x).assign(site=site, y=site % 2)
-    assert classify_table(frame, "y", "site").outcome.error > 0.3
+    grouped = classify_table(frame, "y", "site")
+    assert grouped.outcome.error > 0.3
+    by_site = (grouped.outcome.predictions != site % 2).reshape(10, 40).mean(0)
+    error = grouped.outcome.error
+    assert grouped.effective_rows == round(error * (1 - error) / (by_site.var(ddof=1) / 40))
     assert classify_table(frame, "y", kinds={"site": "ignore"}).outcome.error < 0.1
 
 

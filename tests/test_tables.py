@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lrcore import samples
+from lrcore.score_tables import rescore_table
 from lrcore.tables import dataset, guess_target, limits, read_table
 from lrcore.tables.columns import match
 
@@ -87,6 +88,18 @@ def test_saved_forms_give_the_clean_table(name, form):
     sample = samples.SAMPLES[name]
     table = read_table(FORMS[form](rows_of(name)))
     assert_same(dataset(table, sample.target, sample.group), samples.dataset(name))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_saved_forms_give_the_clean_scores(form):
+    rows = rows_of("simulated_scores")
+    rows = rows[:40] + rows[-40:]
+    result, clean = (
+        rescore_table(save(rows), "label", "group", "plain") for save in (FORMS[form], text)
+    )
+    assert result.classes == clean.classes
+    for part in ("scores", "labels", "groups"):
+        np.testing.assert_allclose(getattr(result, part), getattr(clean, part), rtol=1e-14)
 
 
 @pytest.mark.parametrize("name", samples.SAMPLES)

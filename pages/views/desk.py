@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 HOLDS = {"features": "Features, to learn from", "scores": "A model's scores, to correct"}
 PREVIEW_ROWS = 200
 IDLE_SECONDS = 3600
+_MOST_EXCEL_CELLS = 2_000_000  # A workbook is built in memory, a cell at a time.
 _MARKS = ["prediction", "confidence", "cycle"]
 
 # By default, an upload over 1 MB passes through a temporary file. Zero keeps it in memory.
@@ -70,9 +71,10 @@ class Desk:
 
     def result(self, name: str, settings: object, work: Callable[[Progress], Any]) -> Any:
         """`work`'s result, computed again only when `settings` change."""
+        bar = st.empty()  # Always there, so that what follows keeps its place and its state.
         if name not in self.results or self.results[name][0] != settings:
             self.results.pop(name, None)
-            bar = st.progress(0.0, "Working…")
+            _advance(bar, 0.0)
             try:
                 self.results[name] = settings, work(partial(_advance, bar))
             finally:
@@ -110,7 +112,7 @@ def pick() -> Desk | None:
         key=key,
         on_change=lambda: open_upload(st.session_state[key]),
         help="Only this browser tab sees the file. It is never written to disk or into a link, "
-        "and is dropped when the tab closes or after an hour without use.",
+        "and is dropped when the tab closes or after an hour without using this page.",
     )
     st.session_state["sample"] = current and current.sample
     st.selectbox(
@@ -187,7 +189,7 @@ def _read(desk: Desk, source: Any) -> Desk:
 
 
 def refuse(cause: str) -> None:
-    st.error(f"**That cannot be used as it is.** {in_markdown(cause)}")
+    st.error(f"**No result yet:** {in_markdown(cause)}")
 
 
 def show_notes(notes: Sequence[str]) -> None:
@@ -212,9 +214,9 @@ def show_predictions(frame: pd.DataFrame, key: str) -> None:
                 f"predictions{suffix}",
                 key=f"{key}{suffix}",
                 on_click="ignore",
-                disabled=suffix == ".xlsx" and len(frame) >= 2**20,
+                disabled=suffix == ".xlsx" and frame.size > _MOST_EXCEL_CELLS,
             )
-        st.caption(f"All {len(frame):,} rows, in their order.")
+        st.caption(f"Every row, in its order: {len(frame):,}. The first are shown below.")
     preview(frame, _MARKS)
     st.caption(
         "**confidence** ranks the rows, so check the lowest first; it is not a probability. "

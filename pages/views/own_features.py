@@ -56,7 +56,7 @@ def _kinds(current: desk.Desk, table: Table, taken: list[str | None]) -> dict[st
     key = f"kinds.{current.key}.{hash(tuple(taken))}"
     if key not in st.session_state:  # The editor's data must stay the same while it is shown.
         current.choices["shown kinds"] = [changed.get(name, guessed[name]) for name in names]
-    with st.expander(f"Check the {len(names):,} other columns"):
+    with st.expander("Check the kind of each column"):
         edited = st.data_editor(
             pd.DataFrame({"column": names, "kind": current.choices["shown kinds"]}),
             key=key,
@@ -82,8 +82,8 @@ def _comparison(result: Classified) -> None:
         figures.models(result),
         span=12,
         height=290,
-        about=f"{result.folds}-fold cross-validation, with 95% intervals. Naive Bayes treats the "
-        "features as independent; trees and forests link pairs of them.",
+        about=f"{result.folds}-fold cross-validation, with 95% intervals over rows. Naive Bayes "
+        "treats the features as independent; trees and forests link pairs of them.",
     )
     verdict = live.Note("verdict", f"<b>{first}</b> {' '.join(rest)}", look="verdict")
     live.charts("own_features", [verdict, chart])

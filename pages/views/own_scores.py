@@ -88,11 +88,11 @@ def _outcome(result: RescoredTable, unchecked: bool) -> None:
                 figures.before_and_after(outcome, labelled),
                 span=5,
                 height=290,
-                about="With 95% intervals. No row counts under a choice that it helped to make.",
+                about="Held out, with 95% intervals.",
             )
         )
     if outcome.candidates:
-        about = "Errors on the rows that made the choice, so the best looks a little too good."
+        about = "On the rows that made the choice, which flatters the best."
         other = "tried", "What auto tried", figures.candidates(outcome)
     else:
         about = "The commonest classes. A bias shows as a class that is predicted too often."
