@@ -90,7 +90,7 @@ def _game(runner: Runner, facts: RowFacts, row: int) -> list[live.Item]:
         return f"<b>{in_html(runner.task.classes[index])}</b>" if index >= 0 else "unknown"
 
     story = (
-        f"The truth is {name(facts.labels[row])}. The largest score is {name(facts.plain[row])}; "
+        f"The truth is {name(facts.labels[row])}. The plain answer is {name(facts.plain[row])}; "
         f"the corrected tournament picks {name(facts.winners[row])}."
     )
     title = runner.titled(f"Row {row + 1:,}: its top contenders")

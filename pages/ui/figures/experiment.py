@@ -47,21 +47,15 @@ def error_by_count(steps: Sequence[Step], title: str) -> Figure:
 
 
 def coverage(curves: Mapping[str, Curve]) -> Figure:
-    traces = []
+    """Cycles can reject the cyclic rows and no more, so their curve stops early."""
+    last_x, last_y = 100 * np.array(curves["cycles"])[:, :1]
+    traces = [points(last_x, last_y, CYCLE)]
     for measure, curve in curves.items():
         name, style = _MEASURES[measure]
-        x, y = 100 * curve.coverage, 100 * curve.error
-        traces.append(line(x, y, style, name, 3.5 if measure == "cycles" else 2.2))
-    # Cycles can reject the cyclic rows and no more, so their curve stops there.
-    fewest = curves["cycles"]
-    traces.append(points(100 * fewest.coverage[:1], 100 * fewest.error[:1], CYCLE))
-    kept = {
-        "title": "Rows kept",
-        "ticksuffix": "%",
-        "hoverformat": ".1f",
-        "range": [min(50, 95 * fewest.coverage[0]), 101],
-    }
-    return figure(traces, kept, _ERROR | {"rangemode": "tozero"})
+        x, y = 100 * np.array(curve)
+        shown = x >= min(60, last_x[0])
+        traces.append(line(x[shown], y[shown], style, name, 3.5 if measure == "cycles" else 2.2))
+    return figure(traces, {"title": "Rows kept", "ticksuffix": "%", "hoverformat": ".1f"}, _ERROR)
 
 
 def rounds(runs: Mapping[str, Sequence[Comparison]], ceiling: Comparison) -> Figure:
