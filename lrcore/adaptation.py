@@ -90,11 +90,7 @@ def cluster(x: np.ndarray, groups: np.ndarray, progress: Progress = None) -> np.
     A group with under two rows a class, or under ten rows, keeps its ranking.
     """
     classes = x.shape[1]
-    spread = np.sqrt(x.var(axis=1, keepdims=True) + 1 / classes)
-    points = x / np.sqrt(spread)  # evens out the noise of long and short utterances
-    scores = x / spread
-    if classes > MAX_AXES:
-        points = points @ np.linalg.eigh(points.T @ points)[1][:, -MAX_AXES:]
+    points, scores = _points(x), x / _spread(x)
     pool = _pool(points, scores.argmax(axis=1), groups, classes)
     result, done = scores / SOFTNESS, 0
     for rows in _batches(groups, classes):
@@ -106,13 +102,44 @@ def cluster(x: np.ndarray, groups: np.ndarray, progress: Progress = None) -> np.
     return result
 
 
-def _pool(points: np.ndarray, guess: np.ndarray, groups: np.ndarray, classes: int) -> _Pool:
+def second_opinion(x: np.ndarray, guess: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """A linear discriminant of the guessed classes, shared by all groups once they are aligned.
+
+    It doubts a whole cluster that took the wrong name, which the cluster's own fit cannot.
+    """
+    points = _align(_points(x), guess, groups, x.shape[1])
+    means = _means(points, guess, x.shape[1])
+    residual = points - means[guess]
+    weights = means @ _precision(residual.T @ residual / len(x))
+    return points @ weights.T - np.vecdot(weights, means) / 2
+
+
+def _spread(x: np.ndarray) -> np.ndarray:
+    return np.sqrt(x.var(axis=1, keepdims=True) + 1 / x.shape[1])
+
+
+def _points(x: np.ndarray) -> np.ndarray:
+    points = x / np.sqrt(_spread(x))  # evens out the noise of long and short utterances
+    if x.shape[1] <= MAX_AXES:
+        return points
+    return points @ np.linalg.eigh(points.T @ points)[1][:, -MAX_AXES:]
+
+
+def _align(points: np.ndarray, guess: np.ndarray, groups: np.ndarray, classes: int) -> np.ndarray:
     residual = points - _means(points, guess, classes)[guess]
-    shifted = points - _means(residual, groups, groups.max() + 1)[groups]
+    return points - _means(residual, groups, groups.max() + 1)[groups]
+
+
+def _precision(cov: np.ndarray) -> np.ndarray:
+    ridge = RIDGE * np.linalg.diagonal(cov).mean(axis=-1)[..., None, None] + 1e-4
+    return np.linalg.inv(cov + ridge * np.eye(cov.shape[-1], dtype=cov.dtype))
+
+
+def _pool(points: np.ndarray, guess: np.ndarray, groups: np.ndarray, classes: int) -> _Pool:
     cells = np.unique(groups * classes + guess, return_inverse=True)[1]
     within = points - _means(points, cells, cells.max() + 1)[cells]
     cov = within.T @ within / max(len(points) - int(cells.max()) - 1, 1)
-    return _Pool(_means(shifted, guess, classes), cov)
+    return _Pool(_means(_align(points, guess, groups, classes), guess, classes), cov)
 
 
 def _fit_batch(points: np.ndarray, scores: np.ndarray, pool: _Pool) -> np.ndarray:
@@ -137,9 +164,7 @@ def _mixture(points: np.ndarray, scores: np.ndarray, pool: _Pool, even_steps: in
         counts, sums = shares.sum(axis=1)[..., None], shares.mT @ points
         scatter = moments - sums.mT @ (sums / (counts + 1e-6))
         freedom = rows - np.minimum(counts, 1).sum(axis=1, keepdims=True)
-        cov = (scatter + axes * pool.cov) / (freedom + axes)
-        ridge = RIDGE * np.trace(cov, axis1=1, axis2=2) / axes + 1e-4
-        precision = np.linalg.inv(cov + ridge[:, None, None] * np.eye(axes, dtype=cov.dtype))
+        precision = _precision((scatter + axes * pool.cov) / (freedom + axes))
 
         weight = counts + 1
         shift = ((sums - counts * pool.means) / weight).sum(axis=1, keepdims=True)

@@ -66,6 +66,7 @@ class Decision(NamedTuple):
     predictions: np.ndarray
     margins: np.ndarray | None = None
     cycle: np.ndarray | bool = False
+    support: np.ndarray | None = None  # the margins of the same classes in a second opinion
 
 
 def margins(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
@@ -98,7 +99,9 @@ def _best(problem: Problem, adapted: np.ndarray) -> Decision:
 
 
 def _clusters(problem: Problem, progress: Progress) -> Decision:
-    return _best(problem, adaptation.cluster(problem.standard, problem.groups, progress))
+    decision = _best(problem, adaptation.cluster(problem.standard, problem.groups, progress))
+    opinion = adaptation.second_opinion(problem.standard, decision.predictions, problem.groups)
+    return decision._replace(support=margins(opinion, decision.predictions))
 
 
 def _bias(problem: Problem, _: Progress) -> Decision:

@@ -97,7 +97,7 @@ def _confidence(problem: Problem, decision: Decision, adapted: np.ndarray) -> np
     """A margin plus the log of a second one, each in units of its median, squashed to (0, 1).
 
     Plain rows use the input's margin for both. Adapted rows use the margin without the group's
-    bias, and the method's own: by the log, a near tie there counts for much.
+    bias plus any support, and the method's own: by the log, a near tie there counts for much.
     """
 
     def scaled(lead: np.ndarray) -> np.ndarray:
@@ -108,6 +108,8 @@ def _confidence(problem: Problem, decision: Decision, adapted: np.ndarray) -> np
     first = second = scaled(margins(problem.scores, problem.plain))
     if decision.margins is not None:
         unbiased = scaled(margins(problem.unbiased, decision.predictions))
+        if decision.support is not None:
+            unbiased += scaled(decision.support)
         first = np.where(adapted, unbiased, first - 1)  # Rows left plain keep their bias.
         second = np.where(adapted, scaled(decision.margins), second)
     return 0.5 + np.arctan(first + np.log(second.clip(min=0) + 0.05)) / np.pi

@@ -107,6 +107,12 @@ def test_clusters_of_many_classes_use_the_leading_axes(monkeypatch):
     assert errors(cluster(x, groups).reshape(-1, 3, 6).max(axis=1), labels) < errors(x, labels) / 2
 
 
+def test_a_second_opinion_doubts_clusters_that_swapped_names():
+    scores, labels, groups = biased_scores(12, signal=8)
+    guess = np.where((groups == 0) & (labels < 2), 1 - labels, labels)
+    assert errors(adaptation.second_opinion(standardise(scores), guess, groups), labels) == 0
+
+
 def test_small_groups_keep_their_ranking():
     scores, _, groups = biased_scores(9, rows=11)
     assert_array_equal(cluster(standardise(scores), groups).argmax(axis=1), scores.argmax(axis=1))

@@ -177,14 +177,15 @@ def test_a_guarded_group_counts_as_plain_in_the_trial_and_has_no_cycle(monkeypat
 @pytest.mark.parametrize("method", ["clusters", "bias", "offsets"])
 def test_an_impossible_class_is_never_predicted(method):
     scores, labels, groups = biased_scores(0)
-    scores[groups == 0, 0] = -np.inf
-    scores[:, 0] -= 50  # so that −inf looks like any other score of this class
-    assert rescore(scores, labels, groups, method).predictions[groups == 0].all()
+    problem = Problem(np.where(np.arange(6) == 0, -np.inf, scores), labels, groups)
+    problem.standard = Problem(scores, labels, groups).standard  # which still favours class 0
+    assert RESCORERS[method].run(problem, None).predictions.all()
 
 
-def test_a_near_tie_under_the_method_lowers_the_confidence():
+@pytest.mark.parametrize("field", ["margins", "support"])
+def test_a_near_tie_lowers_the_confidence(field):
     problem = Problem(np.eye(2)[[0, 0, 0]], np.full(3, -1), np.arange(3))
-    decision = Decision(problem.plain, margins=np.array([0.1, 1, 5]))
+    decision = Decision(problem.plain, np.ones(3))._replace(**{field: np.array([0.1, 1, 5])})
     assert (np.diff(rescoring._confidence(problem, decision, np.ones(3, dtype=bool))) > 0).all()
 
 
