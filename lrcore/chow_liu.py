@@ -12,6 +12,7 @@ from lrcore.columns import as_table
 from lrcore.forests import Edge
 
 _MOST_LEVELS = 10_000  # in all columns together: the counts take their square
+_MOST_ROWS = 2**16 - 1  # counted at once
 
 
 def chow_liu_tree(table: Any) -> list[Edge]:
@@ -33,7 +34,7 @@ def mutual_information(table: Any) -> np.ndarray:
         return values if len(values) == len(top) else np.add.reduceat(values, starts)
 
     # Level 0 is never counted: its counts are what the other levels leave over.
-    both = _common_bits(_bit_planes(codes, top))
+    both = _pair_counts(codes, top)
     single = both.diagonal()
     one_zero = single - by_column(both)
     zero = n - by_column(single)
@@ -54,18 +55,30 @@ def _codes(table: Any) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(table, np.ndarray):
         with np.errstate(invalid="ignore"):
             codes = table.astype(np.uint8, copy=False)
-        top = codes.max(axis=0)
-        if top.max() < 16 and (codes is table or (codes == table).all()):
+        highest = codes.max()
+        if highest < 16 and (codes is table or (codes == table).all()):
+            top = codes.max(axis=0) if highest > 1 else np.ones(codes.shape[1])
             return codes, np.maximum(top, 1).astype(int)
     columns = (column for _, column in pd.DataFrame(table).items())
     codes = np.array([pd.factorize(column, use_na_sentinel=False)[0] for column in columns]).T
     return codes, np.maximum(codes.max(axis=0), 1)
 
 
+def _pair_counts(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
+    """How many rows hold each pair of levels. As in a matrix product, the cores share the rows."""
+    workers = min(os.cpu_count() or 1, 4, 1 + len(codes) * int(top.sum()) ** 2 // 10**9)
+    parts = np.array_split(codes, workers * -(-len(codes) // (workers * _MOST_ROWS)))
+    counts = np.zeros((top.sum(), top.sum()), dtype=np.int32)
+    with ThreadPoolExecutor(workers) as pool:
+        for upper in pool.map(lambda part: _common_bits(_bit_planes(part, top)), parts):
+            counts += upper
+    return np.maximum(counts, counts.T)
+
+
 def _bit_planes(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
-    """For each column and level from 1, a bit a row, in 64-bit words."""
-    size, binary = -(-len(codes) // 64) * 8, top.max() == 1 and codes.dtype == np.uint8
-    planes = np.zeros((top.sum(), size), dtype=np.uint8)
+    """For each column and level from 1, a bit a row: 3 thirds × planes × 64-bit words."""
+    size, binary = -(-len(codes) // 192) * 24, top.max() == 1 and codes.dtype == np.uint8
+    planes = np.zeros((3, top.sum(), size // 3), dtype=np.uint8)
     for level in range(1, top.max() + 1):
         have = top >= level
         part = codes if have.all() else codes[:, have]
@@ -74,25 +87,17 @@ def _bit_planes(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
             rows = part[start : start + size]
             packed += packed
             packed[: len(rows)] += rows if binary else (rows == level).view(np.uint8)
-        planes[(top.cumsum() - top)[have] + level - 1] = packed.T
+        planes[:, (top.cumsum() - top)[have] + level - 1] = packed.reshape(3, size // 3, -1).mT
     return planes.view(np.uint64)
 
 
 def _common_bits(planes: np.ndarray) -> np.ndarray:
-    """How many set bits each pair of planes shares. Diagonals keep the operands contiguous."""
-    size, words = planes.shape
-    counts = np.zeros((size, size), dtype=np.int32)
-    workers = min(os.cpu_count() or 1, 4, 1 + size * size * words // 10**7)
-
-    def count(first: int) -> None:
-        for start in range(0, words, 1000):  # a sum then fits in 16 bits
-            part = np.ascontiguousarray(planes[:, start : start + 1000])
-            shared = np.empty_like(part)
-            for shift in range(first, size, workers):
-                bits = np.bitwise_and(part[shift:], part[: size - shift], out=shared[shift:])
-                total = np.einsum("ij->i", np.bitwise_count(bits), dtype=np.uint16)
-                counts.ravel()[shift :: size + 1][: size - shift] += total
-
-    with ThreadPoolExecutor(workers) as pool:
-        list(pool.map(count, range(workers)))
-    return np.maximum(counts, counts.T)
+    """The upper triangle of shared set bits, by diagonals: they keep the operands contiguous."""
+    size, shared = planes.shape[1], np.empty_like(planes)
+    counts = np.zeros((size, size), dtype=np.uint16)
+    for shift in range(size):
+        bits = np.bitwise_and(planes[:, shift:], planes[:, : size - shift], out=shared[:, shift:])
+        a, b, c = np.bitwise_count(bits)  # three words' counts add up within a byte
+        diagonal = counts.ravel()[shift :: size + 1]
+        diagonal[: size - shift] = np.einsum("ij->i", a + b + c, dtype=np.uint16)
+    return counts

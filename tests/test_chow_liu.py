@@ -21,7 +21,7 @@ def test_mutual_information_is_exact(rows, levels, dtype):
 
 
 def test_long_and_wide_tables_neither_overflow_nor_lose_a_diagonal():
-    x = np.random.default_rng(0).random((70_000, 100)) < np.linspace(1, 0.5, 100)
+    x = np.random.default_rng(0).random((140_000, 100)) < np.linspace(1, 0.5, 100)
     some = [0, 1, 2, 50, 99]
     assert_allclose(mutual_information(x)[np.ix_(some, some)], expected(x[:, some]), atol=1e-12)
 
