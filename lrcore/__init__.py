@@ -15,6 +15,11 @@ _HOMES = {
     "play": "tournament",
     "rescore": "rescoring",
     "forest_path": "forests",
+    "table_path": "curves",
+    "Discrete": "discrete",
+    "read_table": "tables",
+    "classify_table": "comparison",
+    "rescore_table": "score_tables",
     "ForestClassifier": "estimators",
     "TournamentClassifier": "estimators",
 }

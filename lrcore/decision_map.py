@@ -2,51 +2,59 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from lrcore import geometry
 from lrcore.correction import score_matrix
 from lrcore.gaussian import Gaussian
+from lrcore.matches import Corrected
 from lrcore.tournament import play
+
+Paths = list[np.ndarray]
+
+
+class Outlines(NamedTuple):
+    """The borders between winners, and the regions with any cycle and with no outright winner."""
+
+    plain: Paths
+    corrected: Paths
+    cyclic: Paths
+    no_winner: Paths
+
+
+_FAR = 1e9  # stands for a margin that was not worked out, away from any border
 
 
 class DecisionMap:
-    """The game on a grid `across` points wide. Each outline is a list of n × 2 paths."""
+    """The game on a grid `across` points wide."""
 
-    def __init__(self, classes: Sequence[Gaussian], D: np.ndarray, across: int = 200) -> None:
+    def __init__(self, classes: Sequence[Gaussian], D: np.ndarray, across: int = 240) -> None:
         self.classes = classes
-        reach = max(np.abs(c.mean).max() for c in classes) + 1.6
-        self.window = np.array([[-1.5, 1.5], [-1, 1]]) * reach
-        self.points = geometry.grid(self.window, across, across * 2 // 3)
-        scores = score_matrix(classes, self.points.reshape(-1, 2))
-        game, shape = play(scores, D), self.points.shape[:2]
-        self.likeliest = scores.argmax(axis=1).reshape(shape)
+        reach = max(np.abs(c.mean).max() for c in classes) + 1.2
+        self.window = np.array([[-1.8, 1.8], [-1, 1]]) * reach
+        self.points = geometry.grid(self.window, across, across * 5 // 9)
+        self._scores, self._D = score_matrix(classes, self.points.reshape(-1, 2)), D
+        game, shape = play(self._scores, D), self.points.shape[:2]
+        self.likeliest = self._scores.argmax(axis=1).reshape(shape)
         self.outright, self.has_cycle = game.outright.reshape(shape), game.has_cycle.reshape(shape)
 
-    @property
-    def shapes(self) -> list[np.ndarray]:
-        return [geometry.ellipse(each, 1).astype(np.float32) for each in self.classes]
-
-    @property
-    def plain(self) -> list[np.ndarray]:
-        return self._borders(self.likeliest)
-
-    @property
-    def corrected(self) -> list[np.ndarray]:
-        return self._borders(self.outright)
-
-    @property
-    def cyclic(self) -> list[np.ndarray]:
-        return self._outline(self.has_cycle)
-
-    @property
-    def no_winner(self) -> list[np.ndarray]:
-        return self._outline(self.outright < 0)
+    def outlines(self) -> Outlines:
+        plain, corrected = [], []
+        best = np.full(self.outright.shape, -_FAR)
+        for each in range(len(self.classes)):
+            lead, rival = self._lead(each, self.likeliest, 0 * self._D)
+            plain += geometry.contours(self.points, np.ma.array(lead, mask=rival < each), 0)
+            lead, _ = self._lead(each, self.outright, self._D)
+            corrected += geometry.contours(self.points, lead, 0)
+            best = np.maximum(best, lead)
+        cyclic = self._closed(_blur(_blur(self.has_cycle)) - 0.45)
+        return Outlines(plain, corrected, cyclic, self._closed(-best))
 
     @cached_property
     def spots(self) -> list[tuple[float, float]]:
-        """A point well inside each of up to 12 cyclic patches; those with no winner come first."""
+        """A point well inside each of up to 12 cyclic places; those with no winner come first."""
         found = []
         for region in (self.outright < 0, self.has_cycle & (self.outright >= 0)):
             depth = _depth(region)
@@ -56,25 +64,29 @@ class DecisionMap:
                 deepest = np.unravel_index(depth.argmax(), depth.shape)
                 x, y = self.points[deepest].tolist()
                 found.append((x, y))
-                apart = np.linalg.norm(self.points - (x, y), axis=-1) > self.window[1, 1] / 2
-                depth = depth * (apart | (self.likeliest != self.likeliest[deepest]))
-                depth[np.linalg.norm(self.points - (x, y), axis=-1) < 0.8] = 0
+                depth[np.linalg.norm(self.points - (x, y), axis=-1) < self.window[1, 1] / 3] = 0
         return found
 
-    def _borders(self, winners: np.ndarray) -> list[np.ndarray]:
-        regions = (winners == each for each in range(len(self.classes)))
-        return [
-            path for mask in regions for path in geometry.contours(self.points, _blur(mask), 0.5)
-        ]
+    def _lead(self, each: int, winners: np.ndarray, D: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A class's worst margin, which is zero on its region's border, and the rival there."""
+        inside = winners == each
+        near = _blur(inside) % 1 > 0
+        rows = np.flatnonzero(near)
+        lead, rival = np.where(inside, _FAR, -_FAR), np.full(inside.shape, each)
+        if len(rows):
+            margins = Corrected(self._scores[rows], D).margins(np.arange(len(rows)), each)
+            margins[:, each] = np.inf
+            lead[near], rival[near] = margins.min(axis=1), margins.argmin(axis=1)
+        return lead, rival
 
-    def _outline(self, region: np.ndarray) -> list[np.ndarray]:
-        """Closed paths, so that they can be filled."""
+    def _closed(self, height: np.ndarray) -> Paths:
+        """Paths around where `height` is positive, closed along the frame so they can be filled."""
         framed = np.pad(self.points, [(1, 1), (1, 1), (0, 0)], mode="edge")
-        return geometry.contours(framed, np.pad(_blur(region), 1), 0.45)
+        return geometry.contours(framed, np.pad(height, 1, constant_values=-1), 0)
 
 
 def _blur(mask: np.ndarray) -> np.ndarray:
-    """Takes the grid's steps out of an outline."""
+    """Averages each cell with its eight neighbours."""
     wide = np.pad(mask, 1, mode="edge").astype(np.float32)
     rows = wide[:-2] + 2 * wide[1:-1] + wide[2:]
     return (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16

@@ -44,12 +44,14 @@ def _pair(mean_p: Any, cov_p: Any, mean_q: Any, cov_q: Any, **settings: Any) -> 
     return {"source": "given", "pair": pair, "prior": 0.5, "model": "exact"} | settings
 
 
-_TILTED, _OTHER_WAY = [[1.2, 0.5], [0.5, 1]], [[1.1, -0.2], [-0.2, 0.9]]
+_TILTED, _OTHER_WAY = [[1.2, 0.5], [0.5, 1]], [[1.0, -0.2], [-0.2, 0.8]]
 _MOVED = {"model": "shifted", "shift": 0.9, "scale": 1.0}
 
 # Title: the fields of a CorrectionScenario that it sets.
 CORRECTION_EXAMPLES = {
-    "It helps: a shifted population": _pair([-1.6, 0.2], _TILTED, [1.4, -0.3], _OTHER_WAY, **_MOVED),
+    "It helps: a shifted population": _pair(
+        [-1.6, 0.2], _TILTED, [1.4, -0.3], _OTHER_WAY, **_MOVED
+    ),
     "It hurts: exact models": _pair([-1], [[4]], [1.5], [[0.5]]),
     "No correction: equal covariances": _pair([-1.3, 0.5], _TILTED, [1.3, -0.5], _TILTED),
     "It helps, in one dimension": _pair([-1.2], [[1]], [1.2], [[1]], **_MOVED),
@@ -74,7 +76,8 @@ def _block() -> tuple[Gaussian, Gaussian]:
     p, q = 0.04 + 0.96 * np.eye(12), 0.04 + 0.96 * np.eye(12)
     p[:7, :7] = q[:7, :7] = 0.85 ** lags[:7, :7] ** 0.8
     p[7:, 7:] = 0.6 ** lags[:5, :5] ** 0.8
-    q[7:, 7:] = (-0.5) ** lags[:5, :5]
+    shuffled = [0, 3, 1, 4, 2]
+    q[7:, 7:] = ((-0.55) ** lags[:5, :5])[np.ix_(shuffled, shuffled)]
     return Gaussian(np.zeros(12), p), Gaussian(np.zeros(12), q)
 
 

@@ -113,7 +113,9 @@ class OffsetStudy:
 
     def curve(self, points: int = 41) -> tuple[np.ndarray, np.ndarray]:
         """Offsets that span the four marks with room to spare, and their errors."""
-        marks = [mark.offset for mark in (self.plain, self.corrected, self.least_squares, self.best)]
+        marks = [
+            mark.offset for mark in (self.plain, self.corrected, self.least_squares, self.best)
+        ]
         room = max(1.5, 0.4 * np.ptp(marks))
         offsets = np.union1d(np.linspace(min(marks) - room, max(marks) + room, points), marks)
         return offsets, self.errors(offsets)

@@ -1,6 +1,6 @@
 """What each page lets people set, with the bounds that keep its work small."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -37,9 +37,9 @@ class Pair(Record):
     cov_q: Matrix
 
     @classmethod
-    def of(cls, p: Gaussian, q: Gaussian) -> Self:
+    def values(cls, p: Gaussian, q: Gaussian) -> dict[str, Any]:
         parts = (part.tolist() for part in (p.mean, p.cov, q.mean, q.cov))
-        return cls.model_validate(dict(zip(cls.model_fields, parts, strict=True)))
+        return dict(zip(cls.model_fields, parts, strict=True))
 
     def classes(self) -> Models:
         return Gaussian(self.mean_p, self.cov_p), Gaussian(self.mean_q, self.cov_q)
@@ -58,6 +58,7 @@ class Explorable(Scenario):
 
     seed: Seed = 0
     lesson: int = Field(0, ge=0, le=20)
+    sweep: str = Field("", max_length=60)
     pinned: Self | None = None
 
     @field_validator("pinned")
@@ -110,7 +111,7 @@ class GameScenario(Explorable):
 
     classes: int = Field(6, ge=3, le=30)
     strength: float = Field(1.0, ge=0, le=3)
-    gate: Annotated[float, Field(ge=0, le=100)] | None = None
+    gate: Annotated[float, Field(gt=0, le=100)] | None = None
     point: tuple[Coordinate, Coordinate] | None = None
     strategy: Annotated[str, _one_of(*KNOCKOUTS)] = "sequential"
     order: Seed = 0
@@ -131,6 +132,8 @@ class ForestScenario(Explorable):
     k: int = Field(4, ge=0, le=99)
     samples: int = Field(ALL_ROWS, ge=10, le=ALL_ROWS)
     row: Index = 0
+    forest: int = Field(2, ge=0, le=3)  # whose Kruskal pass to step through
+    step: Index = 0
 
     @model_validator(mode="after")
     def _enough_given(self) -> Self:

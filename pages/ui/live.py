@@ -64,7 +64,7 @@ class Note(Item):
     name: str
     html: str | Sequence[str]
     span: int = 12
-    look: Literal["plain", "verdict", "card"] = "plain"
+    look: Literal["plain", "verdict", "card", "lesson"] = "plain"
 
 
 @dataclass(frozen=True)
@@ -103,9 +103,10 @@ class Handles(Item):
     handles: Sequence[Handle]
 
 
-def moving(key: str) -> bool:
-    """Whether a control of this board is still held: a cheaper picture will then do."""
-    return bool(st.session_state.get(f"{key}.request", {}).get("moving"))
+def moving(key: str, *names: str) -> bool:
+    """Whether one of these controls, or any, is still held: a cheaper picture will then do."""
+    request = st.session_state.get(f"{key}.request", {})
+    return bool(request.get("moving") and (not names or request["values"].keys() & names))
 
 
 def board(

@@ -3,7 +3,7 @@
 It lives in the tab's own state: never in a shared cache, on disk or in a link.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import streamlit as st
 
@@ -23,6 +23,8 @@ class OwnScores(NamedTuple):
 
 def offer(table: "Dataset | None" = None, scores: OwnScores | None = None) -> None:
     """Replace what is on offer; with no arguments, withdraw it."""
+    if table is not st.session_state.get("own.table"):
+        caches().clear()
     st.session_state["own.table"], st.session_state["own.scores"] = table, scores
 
 
@@ -32,3 +34,14 @@ def table() -> "Dataset | None":
 
 def scores() -> OwnScores | None:
     return st.session_state.get("own.scores")
+
+
+def required_table() -> "Dataset":
+    if (found := table()) is None:
+        raise ValueError("this tab has no table of yours: upload one under Your data")
+    return found
+
+
+def caches() -> dict[Any, Any]:
+    """Results worked out from the table. They go when it goes."""
+    return st.session_state.setdefault("own.caches", {})

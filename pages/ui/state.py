@@ -1,6 +1,6 @@
 """A page's scenario in this browser tab: read from the link once, then kept in step with it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
@@ -13,7 +13,7 @@ S = TypeVar("S", bound=Scenario)
 
 class Setting(Generic[S]):
     def __init__(self, kind: type[S]) -> None:
-        self.kind = kind
+        self.kind, self.board = kind, f"{kind.view}-board"
         if kind.view not in st.session_state:
             ours = st.query_params.get("view", kind.view) == kind.view
             self.open(kind.from_link(st.query_params.to_dict() if ours else {}))
@@ -57,6 +57,20 @@ class Setting(Generic[S]):
         place = st.empty()
         if notices:
             place.warning(" ".join(notices))
+
+    def show_board(
+        self, items: Callable[[S], Sequence[live.Item]], changed: Callable[[S, dict[str, Any]], S]
+    ) -> bool:
+        """The page's live board and its link. False, with the reason on screen, if it has none."""
+        self.show_link()
+        try:
+            shown = items(self.value)
+        except ValueError as error:
+            st.warning(f"Nothing to show: {error}.")
+            st.button("Start again", on_click=lambda: self.replace(self.kind()))
+            return False
+        live.board(self.board, shown, lambda new: self.apply(lambda now: changed(now, new)))
+        return True
 
     def show_link(self) -> None:
         live.address(self.value.to_link())

@@ -70,6 +70,7 @@ export class Slider {
     const word = value === this.spec.stops.at(-1) && this.spec.last;
     this.input.ariaValueText = word || value.toLocaleString("en").replace("-", "−");
     setText(this.readout, this.input.ariaValueText);
+    this.input.style.setProperty("--filled", `${(100 * this.index) / (this.spec.stops.length - 1)}%`);
     if (this.spec.scrub) this.board.showFrame(value);
   }
 

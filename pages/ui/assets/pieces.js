@@ -15,15 +15,19 @@ function drawPiece(trace, piece, { xaxis, yaxis, font }) {
     label.textContent = piece.text;
     return label;
   }
-  const path = makeSvg("path", {
-    d: `M${piece.x.map((_, i) => at(i)).join("L")}`,
-    fill: trace.fillcolor ?? "none",
-    stroke: trace.line.color,
-    "stroke-width": trace.line.width,
-    "stroke-dasharray": DASHES[trace.line.dash],
-  });
-  if (piece.text) path.dataset.tip = piece.text;
-  return path;
+  const line = trace.line ?? trace.marker.line;
+  const stroke = { stroke: line.color, "stroke-width": line.width };
+  const [cx, cy] = at(0);
+  const shape = trace.marker
+    ? makeSvg("circle", { cx, cy, r: trace.marker.size / 2, fill: trace.marker.color, ...stroke })
+    : makeSvg("path", {
+      d: `M${piece.x.map((_, i) => at(i)).join("L")}`,
+      fill: trace.fillcolor ?? "none",
+      "stroke-dasharray": DASHES[line.dash],
+      ...stroke,
+    });
+  if (piece.text) shape.dataset.tip = piece.text;
+  return shape;
 }
 
 export function drawPieces(svg, traces, layout) {

@@ -34,7 +34,7 @@ def figure(
             "l": 58 if up.get("visible", True) else 4,
             "r": 12,
             "t": 30 if legend else 8,
-            "b": 42 if across.get("visible", True) else 4,
+            "b": 44 if across.get("visible", True) else 4,
         },
         "showlegend": legend,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
@@ -109,17 +109,17 @@ def joined(paths: Iterable[np.ndarray]) -> np.ndarray:
 
 
 class Piece(NamedTuple):
-    """A path, or a label at one point, shown in frames `start` to `stop` − 1."""
+    """A path, or a disc or label at one point, shown in frames `start` to `stop` − 1."""
 
     x: ArrayLike
     y: ArrayLike
     start: int
     stop: int | None = None
-    text: str = ""  # plain: the label, or the path's tooltip
+    text: str = ""  # plain: the label, or else the tooltip
 
 
 def scrubbed(trace: Trace, pieces: Iterable[Piece]) -> Trace:
-    """A `line` or `labels` trace whose pieces the browser shows and hides as a slider scrubs."""
+    """A `line`, `points` or `labels` trace whose pieces the browser shows and hides by frame."""
     meta = {"pieces": [piece._asdict() for piece in pieces]}
     return trace | {"x": [None], "y": [None], "meta": meta}
 
@@ -156,5 +156,5 @@ def _scatter(x: ArrayLike, y: ArrayLike, name: str, **more: Any) -> Trace:
 
 def _axis(given: str | dict[str, Any]) -> dict[str, Any]:
     settings = {"title": given} if isinstance(given, str) else dict(given)
-    title = {"text": settings.pop("title", ""), "standoff": 6}
+    title = {"text": settings.pop("title", ""), "standoff": 4}
     return {"title": title, "gridcolor": GRID, "zeroline": False, "fixedrange": True} | settings

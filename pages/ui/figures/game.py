@@ -1,19 +1,17 @@
 """Tournament graphs, brackets and decision maps."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lrcore.decision_map import DecisionMap
+from lrcore.geometry import ellipse
 from lrcore.one_row import Match
 from pages.ui import theme
 from pages.ui.figures import base
 from pages.ui.figures.base import Figure, Piece, Trace, figure, joined, labels, line
 from pages.ui.text import in_html, number
 from pages.ui.theme import CORRECTED, CYCLE, INK, MUTED, PAPER, Style, tint
-
-if TYPE_CHECKING:
-    from lrcore.decision_map import DecisionMap
 
 
 def graph(
@@ -58,8 +56,8 @@ def graph(
         "opacity": 1,
     }
     sides = "middle center" if short else base.outward(places)
-    traces += [nodes, labels(*(places.T * (1 if short else 1.12)), text, textposition=sides)]
-    reach = 1.2 if short else 1.35
+    traces += [nodes, labels(*(places.T * (1 if short else 1.17)), text, textposition=sides)]
+    reach = 1.15 if short else 1.4
     return figure(traces, **base.square_axes([-reach, reach], [-reach, reach], visible=False))
 
 
@@ -93,7 +91,9 @@ def bracket(matches: Sequence[Match], order: Sequence[int], names: Sequence[str]
         joints[match.flipped].append(Piece(x, y, frame, None, told(match, names)))
         latest.append(Piece(x, y, frame, frame + 1))
         beside = middle + 0.02 * len(order)
-        winners.append(Piece([beside], [match.round + 0.05 * top], frame, None, names[match.winner]))
+        winners.append(
+            Piece([beside], [match.round + 0.05 * top], frame, None, names[match.winner])
+        )
     traces = [
         base.scrubbed(line([], [], Style(tint(MUTED, 0.3)), width=9), latest),
         base.scrubbed(line([], [], Style(MUTED), "as the likelihoods say"), joints[False]),
@@ -123,19 +123,25 @@ def winners(counts: np.ndarray, names: Sequence[str]) -> Figure:
     )
 
 
-def decision_map(found: "DecisionMap", centres: np.ndarray, names: Sequence[str]) -> Figure:
+def decision_map(found: DecisionMap, names: Sequence[str]) -> Figure:
     def area(paths: list[np.ndarray], name: str, opacity: float, hatch: str) -> Trace:
         pattern = {"shape": hatch, "fgcolor": CYCLE.colour, "size": 7, "solidity": 0.22}
         fill = tint(CYCLE.colour, opacity)
         trace = line(*joined(paths), CYCLE, name, 0, fill="toself", fillcolor=fill)
         return trace | {"fillpattern": pattern | {"bgcolor": fill}, "hoverinfo": "skip"}
 
+    outlines = found.outlines()
+    shapes = (ellipse(each, 1).astype(np.float32) for each in found.classes)
     traces = [
-        area(found.cyclic, "a cycle", 0.16, ""),
-        area(found.no_winner, "no outright winner", 0.2, "x"),
-        line(*joined(found.shapes), Style(tint(MUTED, 0.35)), width=1, hoverinfo="skip"),
-        line(*joined(found.plain), theme.PLAIN, "plain", 1.3, hoverinfo="skip"),
-        line(*joined(found.corrected), CORRECTED, "corrected", 1.8, hoverinfo="skip"),
-        labels(*centres.T, [f"<b>{name}</b>" for name in names]),
+        area(outlines.cyclic, "has a cycle", 0.16, ""),
+        area(outlines.no_winner, "no outright winner", 0.2, "x"),
+        line(*joined(shapes), Style(tint(MUTED, 0.35)), width=1, hoverinfo="skip"),
+        line(*joined(outlines.plain), theme.PLAIN, "plain border", 1.3, hoverinfo="skip"),
+        line(*joined(outlines.corrected), CORRECTED, "corrected border", 1.8, hoverinfo="skip"),
+        labels(
+            *np.transpose([c.mean for c in found.classes]), [f"<b>{name}</b>" for name in names]
+        ),
     ]
-    return figure(traces, **base.square_axes(*found.window, visible=False))
+    frame = {"showgrid": False, "showline": True, "mirror": True, "linecolor": theme.GRID}
+    axes = base.square_axes(*found.window, constrain="domain", showticklabels=False, **frame)
+    return figure(traces, **axes, margin={"l": 2, "r": 2, "t": 30, "b": 2})

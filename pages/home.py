@@ -1,0 +1,46 @@
+"""Home: what this is, and the way to each page."""
+
+import streamlit as st
+
+PAGES = {
+    "correction": (
+        "The KL correction",
+        "Drag two Gaussian classes and their imperfect models. See when subtracting half the "
+        "difference of their divergences lowers the error, and when it raises it.",
+    ),
+    "tournaments": (
+        "Tournaments and cycles",
+        "With three classes or more, corrected matches can go round in a ring. Find the cycles, "
+        "play the brackets, and rerun the paper's experiments.",
+    ),
+    "forests": (
+        "Forests",
+        "Add edges one at a time. Compare forests that fit each class with forests that tell the "
+        "classes apart, on generated classes and real tables.",
+    ),
+    "your_data": (
+        "Your data",
+        "Upload a table, or any model's scores. Get held-out errors, a plain verdict, and "
+        "predictions to download.",
+    ),
+}
+
+st.title("Likelihood-ratio classifiers, live", anchor=False)
+st.markdown(
+    "A likelihood-ratio classifier picks the class whose model makes the data most likely.  \n"
+    "Two papers improve on it: one corrects the ratio, the other learns models meant for it.  \n"
+    "Here you can move every part of both, and see exactly when they help and when they do not."
+)
+for row in (list(PAGES)[:2], list(PAGES)[2:]):
+    for column, name in zip(st.columns(2, border=True), row, strict=True):
+        title, summary = PAGES[name]
+        column.page_link(f"pages/{name}.py", label=f"**{title}** →")
+        column.write(summary)
+st.markdown(
+    "New to this? The first three pages each have a **Lesson** box of short guided steps that "
+    "assume only Bayes' rule."
+)
+st.caption(
+    "Bilmes, Ji and Meilă, *Intransitive Likelihood-Ratio Classifiers*. "
+    "Tan, Fisher and Willsky, *Learning Max-Weight Discriminative Forests*."
+)
