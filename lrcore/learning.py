@@ -36,11 +36,8 @@ class Model(NamedTuple):
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         """Each form's value, as rows × forms."""
-        rows, values = self.family.encode(x), np.empty((len(x), len(self.links)))
-        form = Form(*(part.astype(float, copy=False) for part in self.form))
-        for block in self.family.blocks(len(x), len(self.links)):
-            values[block] = self.family.score(form, self.family.features(rows[block])).T
-        return values
+        joined = np.any(self.links, axis=tuple(range(self.links.ndim - 2)))
+        return self.family.score_rows(self.form, self.family.encode(x), joined)
 
     def between(self, i: int, j: int) -> tuple[Form, np.ndarray]:
         """The log-ratio of class i over class j, and the edge weights of their two forests."""

@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from lrcore.families import Binned, Family, Normal
+from lrcore.binned import Binned
+from lrcore.families import Family
 from lrcore.learning import class_rows
+from lrcore.normal import Normal
 
 NUMERIC = ("auto", "gaussian", "bins")
 _MOST_BINS = 12

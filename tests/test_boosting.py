@@ -5,8 +5,9 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from lrcore import boosting
-from lrcore.families import Binned, Normal
+from lrcore.binned import Binned
 from lrcore.learning import pair_numbers
+from lrcore.normal import Normal
 from lrcore.trees import METHODS
 
 

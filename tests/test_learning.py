@@ -3,9 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from lrcore import forest_path
+from lrcore.binned import Binned
 from lrcore.discrete import Discrete
-from lrcore.families import Binned, Normal
 from lrcore.learning import Nested, class_pairs
+from lrcore.normal import Normal
 from lrcore.trees import METHODS
 from tests.oracles import forests as oracle
 from tests.oracles.gaussians import random_gaussian
@@ -109,3 +110,15 @@ def test_only_long_tails_are_ranked_and_features_are_standard():
     assert list(family.ranked) == [1]
     assert_allclose([z.mean(axis=0), z.std(axis=0)], [[0, 0, 0], [1, 1, 0]], atol=1e-9)
     assert np.corrcoef(z[:, 1], np.log(x[:, 1]))[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("soft", [False, True])
+def test_looking_cells_up_gives_the_scores_of_the_dense_product(soft):
+    x = numbers()
+    x[::9, 1] = np.nan
+    family = Binned(x, x, [], 8, soft)
+    model = Nested(family, family.encode(x), Y, "discriminative").model(2)
+    x[::7, 0] = np.nan
+    dense = family.score(model.form, family.features(family.encode(x))).T
+    assert_allclose(model.scores(x), dense, atol=1e-12)
+    assert_allclose(model.scores(x[:3]), dense[:3], atol=1e-12)
