@@ -100,7 +100,8 @@ def _gaussian(rng: np.random.Generator) -> Iterator[Result]:
 
     x, y = x[::10], y[::10]
     ours, theirs = (
-        measure(partial(ForestClassifier("joint", k, 1).fit, x, y)) for k in ("auto", 49)
+        measure(partial(ForestClassifier("joint", k, 1, "gaussian").fit, x, y))
+        for k in ("auto", 49)
     )
     yield Result("cross-validate k and refit, 20,000 × 50", str(ours), f"one fit: {theirs}")
     models = TournamentClassifier(GaussianNB(), strength=1).fit(x, y), GaussianNB().fit(x, y)

@@ -73,6 +73,8 @@ class Columns:
         if j in self.categories:
             codes, values = _factorize(column)
             return np.array([*(self.categories[j].get(v, -1) for v in values), np.nan])[codes]
+        if column.dtype == object:  # as in one row taken from a mixed frame
+            column = column.infer_objects()
         if column.dtype.kind in "mM":
             dates = column.dtype.kind == "M"
             since = column - pd.Timestamp(0, tz=column.dt.tz) if dates else column

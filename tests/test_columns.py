@@ -28,6 +28,7 @@ def test_every_kind_of_column_becomes_numbers():
     ]
     assert_array_equal(x, expected)
     assert_array_equal(columns.read(frame[::-1]), x[::-1])
+    assert_array_equal(columns.read(frame.astype(object)), x)
     assert list(columns.categories) == [0, 1, 6]
 
 
