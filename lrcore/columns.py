@@ -64,7 +64,7 @@ class Columns:
                 x = np.empty(frame.shape, order="F")
                 for j, (_, column) in enumerate(frame.items()):
                     x[:, j] = self._column(j, column)
-        if x.dtype.kind == "f" and np.isinf(x).any():
+        if x.dtype.kind == "f" and _holds_infinity(x):
             name = self.names[np.isinf(x).any(axis=0).argmax()]
             raise ValueError(f"column {name!r} holds infinity; use a number or leave a gap")
         return x
@@ -111,6 +111,12 @@ def as_table(table: Any) -> Any:
 def _look_up(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """`values[levels]`, and NaN for gaps and unseen categories."""
     return np.append(values, np.nan)[np.nan_to_num(levels, nan=-1).astype(np.intp)]
+
+
+def _holds_infinity(x: np.ndarray) -> bool:
+    flat = x.ravel(order="K")
+    with np.errstate(all="ignore"):  # a finite sum of squares rules it out in one quick pass
+        return not np.isfinite(flat @ flat) and bool(np.isinf(flat).any())
 
 
 def _is_plain(dtype: Any) -> bool:

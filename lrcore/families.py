@@ -118,7 +118,7 @@ class Family(ABC):
 def quadratic(
     bias: np.ndarray, linear: np.ndarray, square: np.ndarray, z: np.ndarray, paired: np.ndarray
 ) -> np.ndarray:
-    edges = np.einsum("...ni,...ni->...n", paired @ square, paired)
+    edges = np.vecdot(paired @ square, paired)
     return edges + (z @ linear[..., None])[..., 0] + bias[..., None]
 
 

@@ -1,8 +1,10 @@
 """Gaussian forests learned from rows."""
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import ndtri
 
+from lrcore.batches import blocks
 from lrcore.families import EDGE_ROWS, Family, Form, Moments, mid_ranks, quadratic
 
 
@@ -72,14 +74,34 @@ class Normal(Family):
         return edge * adjacency[..., None, :, :]
 
     def score(self, form: Form, z: np.ndarray) -> np.ndarray:
-        node, cross = form.node.copy(), form.edge[..., 3, :, :].copy()
+        bias, linear, squares, cross = self._collected(form)
+        if not isinstance(self.paired, slice):
+            nodes = (z * z @ squares[..., None])[..., 0]
+            return nodes + quadratic(bias, linear, cross, z, z[..., self.paired])
+        np.einsum("...ii->...i", cross)[...] = squares
+        return quadratic(bias, linear, cross, z, z)
+
+    def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
+        """Unboosted forests have at most 2d edges, so a sparse product beats the dense one."""
+        count, d = len(forms.bias), len(self.sizes)
+        edges = np.count_nonzero(forms.edge[:, 3]) / 2 / count
+        if len(self.linked) < d or 10 * (edges + d) > d * d:
+            return super().score_rows(forms, rows, joined)
+        bias, linear, squares, cross = self._collected(Form(*(p.astype(float) for p in forms)))
+        upper = csr_array((2 * np.triu(cross) + squares[:, None] * np.eye(d)).reshape(-1, d))
+        values = np.empty((len(rows), count))
+        for block in blocks(len(rows), d * count, cells=max(1 << 16, 64 * d * count)):
+            z = self.features(np.asfortranarray(rows[block])).T
+            products = (upper @ z).reshape(count, d, -1)
+            values[block] = (np.einsum("gin,in->gn", products, z) + linear @ z).T + bias
+        return values
+
+    def _collected(self, form: Form) -> tuple[np.ndarray, ...]:
+        """The whole form's coefficients of 1, z_s, z_s² and z_s z_t."""
+        node = form.node.copy()
         node[..., self.paired] += form.edge[..., :3, :, :].sum(axis=-1)
-        bias = form.bias + node[..., 0, :].sum(axis=-1)
-        if isinstance(self.paired, slice):
-            np.einsum("...ii->...i", cross)[...] = node[..., 2, :]
-            return quadratic(bias, node[..., 1, :], cross, z, z)
-        squares = (z * z @ node[..., 2, :, None])[..., 0]
-        return squares + quadratic(bias, node[..., 1, :], cross, z, z[..., self.paired])
+        constant, linear, squares = np.moveaxis(node, -2, 0)
+        return form.bias + constant.sum(axis=-1), linear, squares, form.edge[..., 3, :, :].copy()
 
     def node_terms(self, form: Form, z: np.ndarray) -> np.ndarray:
         return form.node[0] + (form.node[1] + form.node[2] * z) * z

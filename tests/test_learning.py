@@ -122,3 +122,11 @@ def test_looking_cells_up_gives_the_scores_of_the_dense_product(soft):
     dense = family.score(model.form, family.features(family.encode(x))).T
     assert_allclose(model.scores(x), dense, atol=1e-12)
     assert_allclose(model.scores(x[:3]), dense[:3], atol=1e-12)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_sparse_gaussian_product_gives_the_scores_of_the_dense_one(method):
+    x = np.random.default_rng(0).normal(size=(len(Y), 40)).cumsum(axis=1) + Y[:, None]
+    family = Normal(x)
+    model = Nested(family, x, Y, method).model(20)
+    assert_allclose(model.scores(x), family.score(model.form, family.features(x)).T, atol=1e-10)
