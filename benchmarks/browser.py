@@ -55,8 +55,8 @@ def settle(page: Page) -> None:
         """() => document.querySelector('[data-test-script-state="notRunning"]')
             && document.querySelector('[data-testid="stMain"] h1')
             && !document.querySelector('.lr-board[data-busy]')
-            && [...document.querySelectorAll('.lr-plot')].every((plot) =>
-                plot.data || !plot.clientWidth || plot.getBoundingClientRect().top > innerHeight)""",
+            && [...document.querySelectorAll('.lr-plot')].every((plot) => plot.data
+                || !plot.clientWidth || plot.getBoundingClientRect().top > innerHeight)""",
         timeout=120_000,
     )
     page.wait_for_timeout(100)

@@ -74,7 +74,8 @@ class DecisionMap:
         rows = np.flatnonzero(near)
         lead, rival = np.where(inside, _FAR, -_FAR), np.full(inside.shape, each)
         if len(rows):
-            margins = Corrected(self._scores[rows], D).margins(np.arange(len(rows)), each)
+            matches = Corrected(self._scores[rows], D)
+            margins = matches.margins(matches.rows, np.full(len(rows), each))
             margins[:, each] = np.inf
             lead[near], rival[near] = margins.min(axis=1), margins.argmin(axis=1)
         return lead, rival

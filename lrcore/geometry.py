@@ -40,7 +40,8 @@ def extent(*classes: Gaussian) -> np.ndarray:
 
 def grid(window: np.ndarray, across: int, up: int) -> np.ndarray:
     """up × across × 2 points that cover a 2 × 2 window."""
-    return np.stack(np.meshgrid(np.linspace(*window[0], across), np.linspace(*window[1], up)), -1)
+    (left, right), (low, high) = window
+    return np.stack(np.meshgrid(np.linspace(left, right, across), np.linspace(low, high, up)), -1)
 
 
 def contours(points: np.ndarray, values: np.ndarray, level: float) -> list[np.ndarray]:

@@ -99,8 +99,8 @@ class OffsetStudy:
         offsets, first = np.unique(self._scan[0].round(9), return_index=True)
         errors = self._scan[1][first]
         for _ in range(2):
-            around = offsets[np.clip(errors.argmin() + np.array([-1, 1]), 0, len(offsets) - 1)]
-            offsets = np.linspace(*around, 17)
+            low, high = offsets.take(errors.argmin() + np.array([-1, 1]), mode="clip")
+            offsets = np.linspace(low, high, 17)
             errors = self.errors(offsets)
         i = int(errors.argmin())
         found = [Mark(float(offsets[i]), float(errors[i]))]
@@ -110,15 +110,6 @@ class OffsetStudy:
         marks = [self.plain, self.corrected, self.least_squares, *found]
         least = min(mark.error for mark in marks)
         return next(mark for mark in marks if mark.error <= least * (1 + 1e-11))
-
-    def curve(self, points: int = 41) -> tuple[np.ndarray, np.ndarray]:
-        """Offsets that span the four marks with room to spare, and their errors."""
-        marks = [
-            mark.offset for mark in (self.plain, self.corrected, self.least_squares, self.best)
-        ]
-        room = max(1.5, 0.4 * np.ptp(marks))
-        offsets = np.union1d(np.linspace(min(marks) - room, max(marks) + room, points), marks)
-        return offsets, self.errors(offsets)
 
     def histograms(self, bins: int = 40) -> tuple[np.ndarray, np.ndarray]:
         """Bin edges for ln p̂/q̂ + R, and (bins × 2) the exact share of p and of q in each bin."""

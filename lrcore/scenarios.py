@@ -57,8 +57,8 @@ class Explorable(Scenario):
     """`pinned` is setting A of a comparison; `lesson` 0 is free play."""
 
     seed: Seed = 0
-    lesson: int = Field(0, ge=0, le=20)
-    sweep: str = Field("", max_length=60)
+    lesson: int = Field(default=0, ge=0, le=20)
+    sweep: str = Field(default="", max_length=60)
     pinned: Self | None = None
 
     @field_validator("pinned")
@@ -75,14 +75,14 @@ class CorrectionScenario(Explorable):
 
     source: Literal["given", "random", "own"] = "given"
     pair: Pair = Pair.model_validate(_OPENING["pair"])
-    dim: int = Field(2, ge=1, le=50)
+    dim: int = Field(default=2, ge=1, le=50)
     first: Index = 0
     second: Index = 1
-    prior: float = Field(0.5, ge=0.01, le=0.99)
+    prior: float = Field(default=0.5, ge=0.01, le=0.99)
     model: Literal["exact", "fitted", "diagonal", "shifted"] = _OPENING["model"]
-    samples: int = Field(8, ge=3, le=2000)
-    shift: float = Field(_OPENING["shift"], ge=-2, le=2)
-    scale: float = Field(1.0, ge=0.4, le=2.5)
+    samples: int = Field(default=8, ge=3, le=2000)
+    shift: float = Field(default=_OPENING["shift"], ge=-2, le=2)
+    scale: float = Field(default=1.0, ge=0.4, le=2.5)
 
     def classes(self) -> Models:
         if self.source == "random":
@@ -109,13 +109,13 @@ class GameScenario(Explorable):
 
     view = "game"
 
-    classes: int = Field(6, ge=3, le=30)
-    strength: float = Field(1.0, ge=0, le=3)
+    classes: int = Field(default=6, ge=3, le=30)
+    strength: float = Field(default=1.0, ge=0, le=3)
     gate: Annotated[float, Field(gt=0, le=100)] | None = None
     point: tuple[Coordinate, Coordinate] | None = None
     strategy: Annotated[str, _one_of(*KNOCKOUTS)] = "sequential"
     order: Seed = 0
-    played: int = Field(29, ge=0, le=29)
+    played: int = Field(default=29, ge=0, le=29)
 
 
 class ForestScenario(Explorable):
@@ -125,14 +125,14 @@ class ForestScenario(Explorable):
         str, _one_of(*examples.FOREST_EXAMPLES, "random", "given", "own", *samples.FEATURES)
     ] = "block"
     pair: Pair | None = None
-    dim: int = Field(12, ge=2, le=100)
+    dim: int = Field(default=12, ge=2, le=100)
     first: Index = 0
     second: Index = 1
     method: Literal["discriminative", "joint"] = "discriminative"
-    k: int = Field(4, ge=0, le=99)
-    samples: int = Field(ALL_ROWS, ge=10, le=ALL_ROWS)
+    k: int = Field(default=4, ge=0, le=99)
+    samples: int = Field(default=ALL_ROWS, ge=10, le=ALL_ROWS)
     row: Index = 0
-    forest: int = Field(2, ge=0, le=3)  # whose Kruskal pass to step through
+    forest: int = Field(default=2, ge=0, le=3)  # whose Kruskal pass to step through
     step: Index = 0
 
     @model_validator(mode="after")

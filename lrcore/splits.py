@@ -42,11 +42,9 @@ def table_split(data: "Dataset", first: int, second: int, rows: int, seed: int =
     rng = np.random.default_rng(seed)
     chosen = rng.permutation(_rows_of(data, first, second))
     is_p = data.labels[chosen] == first
-    groups = [] if data.groups is None else rng.permutation(np.unique(data.groups[chosen]))
-    if data.groups is not None and len(groups) >= 3:
-        held = np.isin(data.groups[chosen], groups[::3])
-    else:
-        held = _rank_in_class(is_p) % 3 == 2
+    held = _rank_in_class(is_p) % 3 == 2
+    if data.groups is not None and len(groups := np.unique(data.groups[chosen])) >= 3:
+        held = np.isin(data.groups[chosen], rng.permutation(groups)[::3])
     learn, test = np.flatnonzero(~held), np.flatnonzero(held)[:MOST_HELD]
     # Any prefix keeps the classes' proportions, and at least two rows of each.
     rank, size = _rank_in_class(is_p[learn]), np.bincount(is_p[learn])[is_p[learn].astype(int)]

@@ -19,7 +19,6 @@ MODELS = {
 }
 
 
-@st.fragment
 def show() -> None:
     setting = Setting(CorrectionScenario)
     now = setting.value
@@ -33,8 +32,7 @@ def show() -> None:
             widgets.class_pair(setting, table.classes, "ij")
         setting.show_notices()
 
-    if not setting.show_board(view.items, view.changed):
-        return
+    setting.show_board(view.items, view.changed)
     study = view.study(now)
     classes = None if now.source == "own" else (study.p, study.q)
     samples = partial(downloads.samples_csv, (study.p, study.q), "ij", now.seed)

@@ -19,7 +19,6 @@ from pages.views.forest_study import is_table, readings, study, table
 METHODS = {"discriminative": "Discriminative: the best Ĵ", "joint": "Joint: the slides' procedure"}
 
 
-@st.fragment
 def show() -> None:
     setting = Setting(ForestScenario)
     now = setting.value
@@ -35,8 +34,7 @@ def show() -> None:
                 st.caption(f"This page follows the first {MOST_COLUMNS} feature columns only.")
         setting.show_notices()
 
-    if not setting.show_board(view.items, view.changed):
-        return
+    setting.show_board(view.items, view.changed)
     classes = study(now).classes
     typed = classes if classes and isinstance(classes[0], Gaussian) else None
     widgets.tools(
@@ -81,7 +79,7 @@ def kruskal(setting: Setting[ForestScenario]) -> None:
 
 def exports(now: ForestScenario) -> None:
     found = study(now)
-    files = {
+    files: widgets.Files = {
         f"{TITLES[path.method]} forests as GraphML": (
             f"{path.method}.graphml",
             partial(downloads.forests_graphml, path, now.k, found.names),

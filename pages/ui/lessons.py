@@ -123,7 +123,7 @@ LESSONS = {
             "Chow-Liu takes each class's strongest dependences first. Discriminative learning "
             "takes those that add most to Ĵ. Who finds the block that differs?",
             "Drag k to 4, then on to 11.",
-            "Discriminative learning has the whole block at k = 4, and stops. Chow-Liu spends six "
+            "Discriminative learning spans the block at k = 4, and stops. Chow-Liu spends six "
             "edges on correlations that the classes share, and is still guessing.",
         ),
         Lesson(

@@ -110,9 +110,12 @@ def moving(key: str, *names: str) -> bool:
 
 
 def board(
-    key: str, items: Sequence[Item], on_change: Callable[[dict[str, Any]], None] | None = None
+    key: str,
+    items: Sequence[Item],
+    on_change: Callable[[dict[str, Any]], None] | None = None,
+    query: str | None = None,
 ) -> None:
-    """Show `items`; call it inside a fragment. `on_change` gets the new values by name."""
+    """Show `items`. `on_change` gets new values by name; `query` is as in `address`."""
 
     def receive() -> None:
         request = st.session_state[key].get("request") or {}
@@ -128,6 +131,7 @@ def board(
         digest, body = item.encoded
         shown.append([item.name, digest, None if digest in held else orjson.Fragment(body)])
     message = {"answers": request.get("id"), "items": shown, "ink": INK, "paper": PAPER}
+    message["query"] = query
     for item in items:
         if item.name == wanted and isinstance(item, Chart):
             from lrcore.tables import to_bytes

@@ -60,17 +60,36 @@ class Setting(Generic[S]):
 
     def show_board(
         self, items: Callable[[S], Sequence[live.Item]], changed: Callable[[S, dict[str, Any]], S]
-    ) -> bool:
-        """The page's live board and its link. False, with the reason on screen, if it has none."""
-        self.show_link()
-        try:
-            shown = items(self.value)
-        except ValueError as error:
-            st.warning(f"Nothing to show: {error}.")
-            st.button("Start again", on_click=lambda: self.replace(self.kind()))
-            return False
-        live.board(self.board, shown, lambda new: self.apply(lambda now: changed(now, new)))
-        return True
+    ) -> None:
+        """The page's live board and its link. A scenario that has no picture ends the page.
+
+        A change on the board reruns the board alone. The rest of the page follows on release,
+        and only if it has something to show for it.
+        """
+        around = self._around()
+
+        @st.fragment
+        def board() -> None:
+            if not live.moving(self.board) and self._around() != around:
+                st.rerun()
+            try:
+                shown = items(self.value)
+            except ValueError as error:
+                st.warning(f"Nothing to show: {error}.")
+                st.button("Start again", on_click=lambda: self.replace(self.kind()))
+                st.stop()
+            live.board(self.board, shown, receive, self.value.to_link())
+
+        def receive(values: dict[str, Any]) -> None:
+            self.apply(lambda scenario: changed(scenario, values))
+
+        board()
+
+    def _around(self) -> object:
+        """What the page shows outside its board: the classes' name, notices, an open tool."""
+        named = [getattr(self.value, field, None) for field in ("source", "pair")]
+        tool = st.session_state.get(self.key("tool"))
+        return named, st.session_state[self.key("notices")], tool and self.value
 
     def show_link(self) -> None:
         live.address(self.value.to_link())

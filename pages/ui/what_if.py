@@ -82,22 +82,17 @@ def sweep(setting: Setting[Any], sweeps: dict[str, Sweep], readings: Readings) -
     chosen = setting.value.sweep if setting.value.sweep in sweeps else next(iter(sweeps))
     control = setting.control("sweep", chosen, lambda name: setting.update(sweep=name))
     st.selectbox("Parameter to sweep", sweeps, width=360, **control)
-    key = setting.key("swept")
-    if key not in st.session_state or not live.moving(setting.board):
-        values, apply, log = sweeps[chosen]
-        rows = [[each for each in readings(apply(value)) if each.error] for value in values]
-        traces = [
-            line(values, [each.value for each in series], series[0].error, series[0].name)
-            for series in zip(*rows, strict=True)
-            if series[0].error
-        ]
-        up = {"title": "Pr(err)", "tickformat": ".1%", "rangemode": "tozero"}
-        drawn = figure(traces, {"title": chosen, "type": "log" if log else "linear"}, up)
-        about = "Everything else stays as it is now."
-        st.session_state[key] = live.Chart(
-            "sweep", f"Errors against {chosen}", drawn, 12, 300, about
-        )
-    live.board(setting.kind.view + "-sweep", [st.session_state[key]])
+    values, apply, log = sweeps[chosen]
+    rows = [readings(apply(value)) for value in values]
+    traces = [
+        line(list(values), [each.value for each in series], series[0].error, series[0].name)
+        for series in zip(*rows, strict=True)
+        if series[0].error
+    ]
+    up = {"title": "Pr(err)", "tickformat": ".3~p", "rangemode": "tozero"}
+    drawn = figure(traces, {"title": chosen, "type": "log" if log else "linear"}, up)
+    about = "Everything else stays as it is now."
+    live.charts("sweep", [live.Chart("sweep", "Errors over the sweep.", drawn, 12, 300, about)])
 
 
 def type_classes(setting: Setting[Any], classes: Models | None, names: str) -> None:

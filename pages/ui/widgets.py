@@ -9,6 +9,7 @@ import streamlit as st
 from pages.ui.state import Setting
 
 OWN = "Your table"
+Files = dict[str, tuple[str, Callable[[], bytes]]]  # by label: a name, and how to make it
 
 
 def steps(low: float, high: float, step: float) -> list[float]:
@@ -61,7 +62,7 @@ def glossary(meanings: Mapping[str, str]) -> None:
     st.markdown("\n".join(f"- `{symbol}`: {meaning}" for symbol, meaning in meanings.items()))
 
 
-def exports(script: str | None, files: Mapping[str, tuple[str, Callable[[], bytes]]]) -> None:
+def exports(script: str | None, files: Files) -> None:
     """Downloads, by label, made only when asked for; and the script for the numbers on screen."""
     with st.container(horizontal=True):
         for label, (name, make) in files.items():

@@ -12,7 +12,7 @@ def verdict(study: OffsetStudy, exact: bool) -> str:
     change = f"from {percent(plain.error)} to {percent(corrected.error)}"
     if corrected.offset == 0:
         return (
-            "<b>No correction here:</b> the two divergences are equal, as they are for exact models "
+            "<b>No correction here:</b> the two divergences are equal, as for exact models "
             f"with equal covariances, so the error stays at {percent(plain.error)}."
         )
     if abs(corrected.error - plain.error) <= 1e-9 * plain.error:

@@ -74,7 +74,7 @@ def _pictures(scenario: ForestScenario) -> tuple[live.Item, list[live.Item]]:
     if not found.classes and found.split:
         p_name, q_name = found.class_names
         about = f"p is {p_name}, q is {q_name}; {len(found.split.is_p):,} training rows."
-    height = 250 if len(names) <= 20 else 290
+    height = 235 if len(names) <= 20 else 290
     shown: list[live.Item] = [
         live.Chart(
             f"graph-{path.method}",

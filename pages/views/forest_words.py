@@ -48,9 +48,11 @@ def confusions(found: Study) -> list[str]:
             f"<tr><th>is {side}</th><td>{said[0]}</td><td>{said[1]}</td></tr>"
             for side, said in zip("pq", path.held_out.confusion(k), strict=True)
         )
+        head = "<tr><td></td><th>called p</th><th>called q</th></tr>"
+        title, auc = TITLES[path.method], path.held_out.auc(k)
         return (
-            f"<p><b>{TITLES[path.method]}</b>, held out, at k = {k}: [AUC] {path.held_out.auc(k):.3f}</p>"
-            f'<table class="lr-wide"><tr><td></td><th>called p</th><th>called q</th></tr>{rows}</table><p></p>'
+            f"<p><b>{title}</b>, held out, at k = {k}: [AUC] {auc:.3f}</p>"
+            f'<table class="lr-wide">{head}{rows}</table><p></p>'
         )
 
     return [
@@ -62,6 +64,7 @@ def reasons(found: Study, row: int) -> list[str]:
     """For each k, the terms that add up to one held-out row's log-odds."""
     path, names = found.paths[1], [in_html(name) for name in found.names]
     truth = "p" if path.held_out.is_p[row] else "q"
+    title = f"<p><b>Behind its {TITLES[path.method].lower()} decision</b> (+ favours p)</p>"
     frames = []
     for k in range(path.stop + 1):
         terms = path.terms(row, k)
@@ -77,17 +80,15 @@ def reasons(found: Study, row: int) -> list[str]:
         rows = "".join(
             f"<tr><td>{name}</td><td>{number(term, True)}</td></tr>" for name, term in parts
         )
-        frames.append(
-            f"<p><b>Behind its {TITLES[path.method].lower()} decision</b> (+ favours p)</p><table>{rows}</table>"
-        )
+        frames.append(f"{title}<table>{rows}</table>")
     return frames
 
 
 def kruskal_steps(steps: Sequence[trees.Step], names: Sequence[str]) -> list[str]:
     why = {
         trees.ACCEPTED: "<b>accepted</b> as edge {k}.",
-        trees.LOOP: "<b>rejected</b>: its ends are already connected, so it would close a loop.",
-        trees.NOT_POSITIVE: "<b>rejected</b>: its weight is not positive, and nor is any later one.",
+        trees.LOOP: "<b>rejected</b>: its ends are already joined, so it would close a loop.",
+        trees.NOT_POSITIVE: "<b>rejected</b>: its weight is not positive, nor is any later one.",
     }
     return [
         "Kruskal's algorithm looks at the pairs from the heaviest down. Press play, or step."

@@ -11,7 +11,6 @@ from pages.ui.state import Setting
 from pages.views import game_board as view
 
 
-@st.fragment
 def show() -> None:
     setting = Setting(GameScenario)
     now = setting.value
@@ -43,7 +42,7 @@ def _exports(now: GameScenario) -> None:
     game = view.game(now)
     row = game.at(view.point(now))
     samples = partial(downloads.samples_csv, game.classes, game.names, now.seed)
-    files = {
+    files: widgets.Files = {
         "Graph as GraphML": ("game.graphml", lambda: downloads.graphml(row.graph(game.names))),
         "Samples as CSV": ("samples.csv", samples),
     }

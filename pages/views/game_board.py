@@ -54,7 +54,7 @@ def items(scenario: GameScenario) -> list[live.Item]:
     decision_map, correction = _pictures(found, rough)
 
     graph = figures.graph(row.beats, row.flipped, cycles, names, matches[-1].winner, row.margins)
-    arrows = "Each arrow points at the winner; the thick ring wins this order."
+    arrows = "Arrows point at winners; the bold node wins overall."
     spread = f"Winners of 1,000 random orders: 2^H = {typical_winners(counts):.2f}"
     played, strategy = range(len(matches) + 1), STRATEGIES[scenario.strategy]
     handle = live.Handle("point", "Test point", *at, shape="ring", follows_clicks=True)
@@ -74,7 +74,7 @@ def items(scenario: GameScenario) -> list[live.Item]:
         *what_if.comparison(scenario, readings),
         decision_map,
         live.Handles("handles", "map", [handle]),
-        live.Chart("graph", "The game at the point.", graph, 5, 455, arrows),
+        live.Chart("graph", "The game at the point.", graph, 5, 470, arrows),
         live.Slider(
             "played",
             "Matches played",
@@ -103,7 +103,7 @@ def items(scenario: GameScenario) -> list[live.Item]:
         ),
         live.Chart("winners", spread, figures.winners(counts, names), 3, 330),
         correction,
-        *([] if rough else [live.Note("cost", _cost(found))]),
+        live.Note("cost", _cost(None if rough else found)),
     ]
 
 
@@ -119,7 +119,7 @@ def _pictures(found: PlaneGame, rough: bool) -> tuple[live.Chart, live.Chart]:
     about = "Drag the test point, or click anywhere."
     return (
         live.Chart(
-            "map", "Who wins where.", figures.decision_map(drawn, found.names), 7, 455, about
+            "map", "Who wins where.", figures.decision_map(drawn, found.names), 7, 470, about
         ),
         live.Chart("correction", share, matrix(found.D, found.names), 4, 330),
     )
@@ -138,7 +138,7 @@ def _verdict(row: RowGame, cycles: list[tuple[int, int, int]], names: list[str])
         )
     return explained(
         f"<b>No [outright winner]:</b> {ring}. The order of play decides within the "
-        f"[top cycle], {', '.join(top)}.{plain}"
+        f"[top cycle] of {', '.join(top) if len(top) <= 8 else f'{len(top)} classes'}.{plain}"
     )
 
 
@@ -148,8 +148,8 @@ def _commentary(matches: list[Match], names: list[str]) -> list[str]:
     return ["Press play, or step through the matches.", *lines]
 
 
-def _cost(found: PlaneGame) -> str:
-    plain, corrected = map(percent, found.errors)
+def _cost(found: PlaneGame | None) -> str:
+    plain, corrected = map(percent, found.errors) if found else "……"
     return (
         "These models are the true classes, so the correction cannot help here. On 12,000 samples "
         f"the error is {plain} without it and {corrected} with it. "
@@ -179,11 +179,12 @@ def sweeps(scenario: GameScenario) -> dict[str, Sweep]:
 
 
 def script(scenario: GameScenario) -> str:
+    correction = f"strength={scenario.strength}, gate={scenario.gate}"
     return f"""import lrcore
 from lrcore import correction
 from lrcore.plane_game import PlaneGame
 
-plane = PlaneGame({scenario.classes}, seed={scenario.seed}, strength={scenario.strength}, gate={scenario.gate})
+plane = PlaneGame({scenario.classes}, seed={scenario.seed}, {correction})
 point = {point(scenario)}
 scores = correction.score_matrix(plane.classes, [point])
 game = lrcore.play(scores, plane.D, "{scenario.strategy}", plane.order({scenario.order}))

@@ -4,6 +4,7 @@ import { clamp, load, make, makeSvg, save, setText } from "./dom.js";
 import { asText, atFrame, drawPieces, showPieces } from "./pieces.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
+const AXES_WAIT_MS = 500;
 let Plotly;
 const loaded = load("script", { src: new URL("plotly.min.js", import.meta.url) })
   .then(() => (Plotly = window.Plotly));
@@ -30,33 +31,47 @@ export class Chart {
     this.sight = new IntersectionObserver((entries) => {
       this.inSight = entries.at(-1).isIntersecting;
       this.drawSoon();
-    });
+    }, { rootMargin: "-8px" });
     this.size = new ResizeObserver(() => this.retheme());
     for (const observer of [this.sight, this.size]) observer.observe(this.stage);
   }
 
   update() {
     const { title, about, height } = this.spec;
+    this.plot.ariaLabel = title;
     setText(this.title, title);
     setText(this.about, about);
     setText(this.exportRow.lastChild, title);
     for (const button of this.exportRow.querySelectorAll("button")) {
       button.ariaLabel = `${button.textContent} of ${title}`;
     }
-    this.plot.ariaLabel = title;
     this.stage.style.height = `${height / 16}rem`;
-    this.retheme();
+    this.redraw();
   }
 
+  // Read once a resize or change of theme: asking on every redraw would force a layout.
   retheme() {
+    const style = getComputedStyle(this.board.root);
+    this.dress = {
+      ink: style.color,
+      paper: style.getPropertyValue("--st-background-color"),
+      family: style.fontFamily,
+      zoom: parseFloat(getComputedStyle(document.documentElement).fontSize) / 16,
+      width: this.stage.clientWidth,
+      height: this.stage.clientHeight,
+    };
+    this.redraw();
+  }
+
+  redraw() {
     this.stale = true;
     this.drawSoon();
   }
 
   // A chart out of sight waits until it is scrolled to, or the user has been still for a while.
   drawSoon() {
-    clearTimeout(this.timer);
     if (!this.stale) return;
+    clearTimeout(this.timer);
     if (!Plotly) loaded.then(() => this.drawSoon());
     else if (this.inSight) this.draw();
     else this.timer = setTimeout(() => (this.board.moving ? this.drawSoon() : this.draw()), 900);
@@ -64,33 +79,39 @@ export class Chart {
 
   // The figure in the current theme's colours, at the size of its place on the page.
   figure() {
-    const style = getComputedStyle(this.board.root);
-    const paper = style.getPropertyValue("--st-background-color");
+    const { ink, paper, family, zoom, width, height } = this.dress;
     const { data, layout } = JSON.parse(JSON.stringify(this.spec.figure)
-      .replaceAll(`"${this.board.tokens.ink}"`, JSON.stringify(style.color))
+      .replaceAll(`"${this.board.tokens.ink}"`, JSON.stringify(ink))
       .replaceAll(`"${this.board.tokens.paper}"`, JSON.stringify(paper)));
-    const zoom = parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
-    Object.assign(layout.font, { family: style.fontFamily, size: layout.font.size * zoom });
+    Object.assign(layout.font, { family, size: layout.font.size * zoom });
     for (const side of "lrtb") layout.margin[side] *= zoom;
-    Object.assign(layout, { width: this.stage.clientWidth, height: this.stage.clientHeight });
+    Object.assign(layout, { width, height });
     for (const axis in this.heldRanges) layout[axis].range = [...this.heldRanges[axis]];
     return { data, layout, paper };
   }
 
   draw() {
-    if (!this.stage.clientWidth) return;
-    const look = [this.digest, this.stage.clientWidth, this.stage.clientHeight,
-      getComputedStyle(this.board.root).color, !this.heldRanges].join();
+    if (!this.dress?.width) return;
     this.stale = false;
-    if (look === this.look) return;
-    this.look = look;
     const { data, layout } = this.figure();
-    Plotly.react(this.plot, data, layout, CONFIG).then(() => {
-      if (look !== this.look || !this.plot._fullLayout) return;
+    const drawOver = () => {
+      if (!this.plot._fullLayout) return;
       this.pieces = drawPieces(this.overlay, data, this.plot._fullLayout);
       this.showFrame();
       this.handles?.settle();
-    });
+    };
+    // Plotly redraws only if something besides the pieces has changed. In a drag, new axes can
+    // wait a moment: the pieces are just as true on the old ones.
+    const rest = data.map((trace) => ({ ...trace, meta: undefined }));
+    const [traces, axes] = [rest, layout].map((part) => JSON.stringify(part));
+    const hurried = this.board.moving && performance.now() < this.drawn?.at + AXES_WAIT_MS;
+    if (traces !== this.drawn?.traces || (axes !== this.drawn.axes && !hurried)) {
+      this.drawn = { traces, axes, at: performance.now() };
+      this.ready = Plotly.react(this.plot, rest, layout, CONFIG);
+    } else if (axes !== this.drawn.axes) {
+      this.timer = setTimeout(() => this.redraw(), AXES_WAIT_MS);
+    }
+    this.ready.then(drawOver);
   }
 
   showFrame() {
@@ -109,7 +130,7 @@ export class Chart {
   holdAxes(hold) {
     const { xaxis, yaxis } = this.plot._fullLayout;
     this.heldRanges = hold ? { xaxis: [...xaxis.range], yaxis: [...yaxis.range] } : undefined;
-    if (!hold) this.retheme();
+    if (!hold) this.redraw();
   }
 
   async export(format) {

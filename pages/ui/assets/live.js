@@ -140,7 +140,8 @@ function showAddress(query) {
 
 export function mount({ data, parentElement, setStateValue }) {
   const message = JSON.parse(new TextDecoder().decode(data));
-  if ("query" in message) return showAddress(message.query);
+  if (message.query) showAddress(message.query);
+  if (!message.items) return;
   const board = (parentElement.board ??= new Board(parentElement));
   board.setStateValue = setStateValue;
   styled.then(() => board.receive(message));

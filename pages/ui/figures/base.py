@@ -75,7 +75,7 @@ def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, fill: str, name: str = "
 def matrix(values: np.ndarray, names: Sequence[str], limit: float | None = None) -> Figure:
     """A signed square matrix, first row on top. `names` are ready for Plotly."""
     limit = limit or float(np.abs(values).max()) or 1.0
-    cells = {"type": "heatmap", "z": values.astype(np.float32), "x": names, "y": names}
+    cells: Trace = {"type": "heatmap", "z": values.astype(np.float32), "x": names, "y": names}
     cells |= {"zmin": -limit, "zmax": limit, "colorscale": SIGNED, "colorbar": {"thickness": 10}}
     cells["hovertemplate"] = "%{y}, %{x}: %{z:.3g}<extra></extra>"
     if len(values) <= 8:
@@ -84,8 +84,9 @@ def matrix(values: np.ndarray, names: Sequence[str], limit: float | None = None)
     return figure([cells], axis, axis | {"autorange": "reversed"})
 
 
-def square_axes(x: Sequence[float], y: Sequence[float], **both: Any) -> dict[str, Any]:
-    """Arguments for `figure`: at least these ranges, on one scale."""
+def square_axes(window: ArrayLike, **both: Any) -> dict[str, Any]:
+    """Arguments for `figure`: at least this 2 × 2 window, on one scale."""
+    x, y = np.asarray(window)
     return {"x": both | {"range": x}, "y": both | {"range": y, "scaleanchor": "x"}}
 
 
@@ -102,10 +103,16 @@ def outward(places: np.ndarray) -> list[str]:
     return np.where(np.abs(places[:, 0]) < 0.05, upright, sideways).tolist()
 
 
-def joined(paths: Iterable[np.ndarray]) -> np.ndarray:
+def xy(places: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """x and y of n × 2 places."""
+    x, y = np.transpose(places).copy()
+    return x, y
+
+
+def joined(paths: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """x and y of many n × 2 paths as one line with breaks."""
-    gap = np.full((1, 2), np.nan)
-    return np.concatenate([part for path in paths for part in (path, gap)] or [gap]).T.copy()
+    gap = np.full((1, 2), np.nan, dtype=np.float32)
+    return xy(np.concatenate([part for path in paths for part in (path, gap)] or [gap]))
 
 
 class Piece(NamedTuple):
@@ -122,6 +129,28 @@ def scrubbed(trace: Trace, pieces: Iterable[Piece]) -> Trace:
     """A `line`, `points` or `labels` trace whose pieces the browser shows and hides by frame."""
     meta = {"pieces": [piece._asdict() for piece in pieces]}
     return trace | {"x": [None], "y": [None], "meta": meta}
+
+
+def quick(trace: Trace) -> Trace:
+    """A trace that the browser redraws without Plotly, as long as the axes stay as they are.
+
+    The figure must fix its ranges. Any `text` is plain, one entry a point.
+    """
+    x, y, text = trace["x"], trace["y"], trace.get("text")
+    if trace["mode"] == "lines":
+        return scrubbed(trace, [Piece(x, y, 0)])
+    each = zip(x, y, text or [""] * len(x), strict=True)
+    return scrubbed(
+        trace | {"text": None}, (Piece([a], [b], 0, None, words) for a, b, words in each)
+    )
+
+
+def rounded(low: float, high: float) -> list[float]:
+    """A range with round ends, which small changes of `low` and `high` leave as it is."""
+    if not high - low > 1e-300:
+        return [low - 0.01, high + 0.01]
+    step = 2.0 ** np.ceil(np.log2((high - low) / 5))
+    return [step * np.floor(low / step - 0.1), step * np.ceil(high / step + 0.1)]
 
 
 def cursor(frames: Iterable[int], low: float, high: float) -> Trace:

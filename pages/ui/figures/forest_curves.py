@@ -8,7 +8,18 @@ import numpy as np
 from lrcore.error import error_bounds
 from lrcore.forests import ForestPath, Growth
 from pages.ui import theme
-from pages.ui.figures.base import Figure, Piece, Trace, band, cursor, figure, line, points, scrubbed
+from pages.ui.figures.base import (
+    Figure,
+    Piece,
+    Trace,
+    band,
+    cursor,
+    figure,
+    line,
+    points,
+    scrubbed,
+    xy,
+)
 from pages.ui.theme import BOOSTED, INK, METHODS, MUTED, TRUTH, Style, tint
 
 if TYPE_CHECKING:
@@ -35,12 +46,12 @@ def _against_k(
 
 
 def _curve(path: Growth, values: np.ndarray) -> Trace:
-    return line(range(len(values)), values, METHODS[path.method], TITLES[path.method])
+    return line(np.arange(len(values)), values, METHODS[path.method], TITLES[path.method])
 
 
 def _stops(paths: Sequence[Growth], curves: Sequence[np.ndarray]) -> list[Trace]:
     early = [(p.stop, c[p.stop]) for p, c in zip(paths, curves, strict=True) if p.stop < len(c) - 1]
-    return [points(*np.transpose(early), Style(INK, symbol="x"), "stops early", 9)] if early else []
+    return [points(*xy(early), Style(INK, symbol="x"), "stops early", 9)] if early else []
 
 
 def divergence(paths: Sequence[Growth], true_j: float | None) -> Figure:
@@ -71,7 +82,7 @@ def _errors(
     x: Sequence[int], training: "Outcomes", held: "Outcomes", style: Style, name: str
 ) -> list[Trace]:
     return [
-        band(x, *held.interval, tint(style.colour, 0.13)),
+        band(x, held.interval[0], held.interval[1], tint(style.colour, 0.13)),
         line(
             x,
             training.error,
@@ -88,7 +99,7 @@ _TRAINING = line([np.nan], [np.nan], Style(MUTED, "dot"), "on training rows", 1.
 
 
 def learned_error(paths: Sequence["TablePath"], bayes_error: float | None) -> Figure:
-    ks = range(len(paths[0].names))
+    ks = list(range(len(paths[0].names)))
     traces = [
         trace
         for path in paths
@@ -99,7 +110,7 @@ def learned_error(paths: Sequence["TablePath"], bayes_error: float | None) -> Fi
     chosen = [(path.chosen_k, path.held_out.error[path.chosen_k]) for path in paths]
     traces += [
         _TRAINING,
-        points(*np.transpose(chosen), Style(INK, symbol="circle-open"), "chosen k", 13),
+        points(*xy(chosen), Style(INK, symbol="circle-open"), "chosen k", 13),
     ]
     if bayes_error is not None:
         traces.append(line([0, ks[-1]], [bayes_error] * 2, TRUTH, "Bayes", 1.5))

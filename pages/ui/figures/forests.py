@@ -51,7 +51,11 @@ def graph(path: Growth, names: Sequence[str]) -> Figure:
     newest = (Piece(*_chord(places, e.s, e.t), e.start, e.start + 1) for e in found)
     traces = [scrubbed(line([], [], _NEWEST, "newest", 11), newest)]
     for kind, style in KINDS.items():
-        edges = (Piece(*_chord(places, e.s, e.t), *e[3:]) for e in found if e.kind == kind)
+        edges = (
+            Piece(*_chord(places, e.s, e.t), e.start, e.stop, e.text)
+            for e in found
+            if e.kind == kind
+        )
         traces.append(
             scrubbed(line([], [], style, kind, thick * (1.4 if kind == "both" else 1)), edges)
         )
@@ -109,7 +113,7 @@ def adjacency(path: Growth, names: Sequence[str]) -> Figure:
                 style.colour, kind, [c for e in found if e.kind == kind for c in cells(e, e.stop)]
             )
         )
-    ticks = range(0, len(names), 1 + len(names) // 13)
+    ticks = np.arange(0, len(names), 1 + len(names) // 13)
     axis = {"tickvals": ticks, "ticktext": [str(tick + 1) for tick in ticks], "title": "variable"}
     return figure(
         traces, axis | {"range": [-0.5, last]}, axis | {"range": [last, -0.5]}, hovermode=False
@@ -159,7 +163,7 @@ def _with_nodes(traces: list[Trace], places: np.ndarray, names: Sequence[str]) -
         short = [in_html(name if len(name) <= 24 else name[:23] + "…") for name in names[shown]]
         beside = places[shown] * (1.06 if numbered else [1.04, 1])
         text = base.labels(
-            *beside.T, short, textposition=base.outward(beside), textfont={"size": 12}
+            *base.xy(beside), short, textposition=base.outward(beside), textfont={"size": 12}
         )
     across, up = (1.2, 1.15 if inside else 1.25) if numbered else (1.9, 1.08)
     frame = HIDDEN | {"range": [-across, across]}, HIDDEN | {"range": [-up, up]}

@@ -9,7 +9,7 @@ from lrcore.geometry import ellipse
 from lrcore.one_row import Match
 from pages.ui import theme
 from pages.ui.figures import base
-from pages.ui.figures.base import Figure, Piece, Trace, figure, joined, labels, line
+from pages.ui.figures.base import Figure, Piece, Trace, figure, joined, labels, line, quick, xy
 from pages.ui.text import in_html, number
 from pages.ui.theme import CORRECTED, CYCLE, INK, MUTED, PAPER, Style, tint
 
@@ -23,7 +23,7 @@ def graph(
     margins: np.ndarray,
 ) -> Figure:
     """Classes on a circle, each arrow pointing at its match's winner. [i, j] is i beating j."""
-    count, text = len(names), [in_html(name) for name in names]
+    count = len(names)
     places, crowded = base.circle(count), count > 12
     size = 0.075 if crowded else 0.15
     cyclic = np.zeros_like(beats)
@@ -34,31 +34,31 @@ def graph(
     bold = 1 if crowded else 2.2
     halo = joined(np.stack([places[side] for side in np.nonzero(cyclic)], axis=1))
     traces = [
-        line(*halo, Style(tint(CYCLE.colour, 0.45)), "a cycle", 11, hoverinfo="skip"),
+        line(*halo, Style(tint(CYCLE.colour, 0.45)), "a cycle", 11),
         *_arrows(places, beats & ~flipped, size, plain, "as the likelihoods say", bold * 0.7),
         *_arrows(places, flipped, size, CORRECTED._replace(dash="dash"), "flipped", bold),
     ]
     if not crowded:
-        wins, loses = np.nonzero(beats)
-        told = [
-            f"{text[i]} beats {text[j]} by {number(margins[i, j])}"
+        wins, loses = np.argwhere(beats).T.tolist()
+        tips = [
+            f"{names[i]} beats {names[j]} by {number(margins[i, j])}"
             for i, j in zip(wins, loses, strict=True)
         ]
-        spots = (0.6 * places[wins] + 0.4 * places[loses]).T
-        traces.append(base.points(*spots, plain, opacity=0, text=told, hoverinfo="text"))
+        spots = xy(0.6 * places[wins] + 0.4 * places[loses])
+        traces.append(base.points(*spots, Style(tint(MUTED, 0)), size=20, text=tips))
     short = max(map(len, names)) <= 2
-    won = np.arange(count) == winner
-    nodes = base.points(*places.T, Style(PAPER), hoverinfo="text")
-    nodes["text"] = [f"{name}: {n} wins" for name, n in zip(text, beats.sum(axis=1), strict=True)]
-    nodes["marker"] |= {
-        "size": 20 if crowded else 30,
-        "line": {"color": INK, "width": np.where(won, 4, 1.2)},
-        "opacity": 1,
-    }
-    sides = "middle center" if short else base.outward(places)
-    traces += [nodes, labels(*(places.T * (1 if short else 1.17)), text, textposition=sides)]
+    for bold_ring in (False, True):
+        some = np.flatnonzero((np.arange(count) == winner) == bold_ring).tolist()
+        tips = [f"{names[i]}: {beats[i].sum()} wins" for i in some]
+        nodes = base.points(*xy(places[some]), Style(PAPER), text=tips)
+        nodes["marker"]["size"] = 30 if short and not crowded else 20
+        nodes["marker"]["line"] = {"color": INK, "width": 4 if bold_ring else 1.2}
+        traces.append(nodes)
+    beside = labels(*xy(places * 1.14), map(in_html, names), textposition=base.outward(places))
+    text = quick(labels(*xy(places), names)) if short else beside
     reach = 1.15 if short else 1.4
-    return figure(traces, **base.square_axes([-reach, reach], [-reach, reach], visible=False))
+    axes = base.square_axes([[-reach, reach]] * 2, visible=False)
+    return figure([*map(quick, traces), text], **axes, hovermode=False)
 
 
 def _arrows(
@@ -72,8 +72,8 @@ def _arrows(
     shafts = joined(np.stack([tails, necks], axis=1))
     heads = joined(np.stack([tips, necks + across, necks - across, tips], axis=1))
     return [
-        line(*shafts, style, name, width, hoverinfo="skip"),
-        line(*heads, style, "", 0, fill="toself", fillcolor=style.colour, hoverinfo="skip"),
+        line(*shafts, style, name, width),
+        line(*heads, style, "", 0, fill="toself", fillcolor=style.colour),
     ]
 
 
@@ -100,7 +100,7 @@ def bracket(matches: Sequence[Match], order: Sequence[int], names: Sequence[str]
         base.scrubbed(line([], [], CORRECTED._replace(dash="dash"), "flipped"), joints[True]),
         base.scrubbed(labels([], [], []), winners),
     ]
-    players = {"tickvals": range(len(order)), "ticktext": [names[player] for player in order]}
+    players = {"tickvals": np.arange(len(order)), "ticktext": [names[player] for player in order]}
     return figure(
         traces,
         {"title": "order of play", "range": [-0.5, len(order) - 0.5], "showgrid": False} | players,
@@ -128,20 +128,20 @@ def decision_map(found: DecisionMap, names: Sequence[str]) -> Figure:
         pattern = {"shape": hatch, "fgcolor": CYCLE.colour, "size": 7, "solidity": 0.22}
         fill = tint(CYCLE.colour, opacity)
         trace = line(*joined(paths), CYCLE, name, 0, fill="toself", fillcolor=fill)
-        return trace | {"fillpattern": pattern | {"bgcolor": fill}, "hoverinfo": "skip"}
+        return trace | {"fillpattern": pattern | {"bgcolor": fill}} if hatch else trace
 
     outlines = found.outlines()
     shapes = (ellipse(each, 1).astype(np.float32) for each in found.classes)
     traces = [
         area(outlines.cyclic, "has a cycle", 0.16, ""),
         area(outlines.no_winner, "no outright winner", 0.2, "x"),
-        line(*joined(shapes), Style(tint(MUTED, 0.35)), width=1, hoverinfo="skip"),
-        line(*joined(outlines.plain), theme.PLAIN, "plain border", 1.3, hoverinfo="skip"),
-        line(*joined(outlines.corrected), CORRECTED, "corrected border", 1.8, hoverinfo="skip"),
-        labels(
-            *np.transpose([c.mean for c in found.classes]), [f"<b>{name}</b>" for name in names]
-        ),
+        line(*joined(shapes), Style(tint(MUTED, 0.35)), width=1),
+        line(*joined(outlines.plain), theme.PLAIN, "plain border", 1.3),
+        line(*joined(outlines.corrected), CORRECTED, "corrected border", 1.8),
+        labels(*xy([c.mean for c in found.classes]), names, textfont={"weight": 700}),
     ]
     frame = {"showgrid": False, "showline": True, "mirror": True, "linecolor": theme.GRID}
-    axes = base.square_axes(*found.window, constrain="domain", showticklabels=False, **frame)
-    return figure(traces, **axes, margin={"l": 2, "r": 2, "t": 30, "b": 2})
+    axes = base.square_axes(found.window, constrain="domain", showticklabels=False, **frame)
+    return figure(
+        map(quick, traces), **axes, hovermode=False, margin={"l": 2, "r": 2, "t": 30, "b": 2}
+    )
