@@ -30,4 +30,5 @@ $(BIN)/python:
 .venv-bench/stamp: pyproject.toml requirements.txt benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/python -m pip install --quiet --editable ".[dev]" -r benchmarks/requirements.txt
+	.venv-bench/bin/python -m pip install --quiet --no-deps deeprob-kit==1.1.0
 	touch $@

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from scipy import integrate, optimize, stats
+
+from lrcore import Gaussian, kl_correction, offsets
+from lrcore.offsets import OffsetStudy
+from tests.oracles.gaussians import error_1d, random_gaussian
+
+P, Q, MODELS = Gaussian(-1, 1.5), Gaussian(1, 0.8), (Gaussian(-0.2, 1.2), Gaussian(1.6, 1.0))
+
+
+def density(c):
+    return stats.norm(c.mean[0], np.sqrt(c.cov[0, 0]))
+
+
+def mean_under(truth, pair):
+    left, right = map(density, pair)
+    return integrate.quad(
+        lambda x: density(truth).pdf(x) * (left.logpdf(x) - right.logpdf(x)), -15, 15
+    )[0]
+
+
+def test_the_three_offsets_match_quadrature_and_a_search():
+    study = OffsetStudy(P, Q, MODELS, prior=0.3)
+    assert study.corrected.offset == pytest.approx(
+        -(mean_under(P, MODELS) + mean_under(Q, MODELS)) / 2, abs=1e-9
+    )
+    gaps = [mean_under(c, (P, Q)) - mean_under(c, MODELS) for c in (P, Q)]
+    assert study.least_squares.offset == pytest.approx(0.3 * gaps[0] + 0.7 * gaps[1], abs=1e-9)
+    search = optimize.minimize_scalar(lambda t: error_1d(P, Q, MODELS, 0.3, t), (-2, 0))
+    assert study.best.offset == pytest.approx(search.x, abs=1e-4)
+    for offset, error in (study.plain, study.corrected, study.least_squares, study.best):
+        assert error == pytest.approx(error_1d(P, Q, MODELS, 0.3, offset), abs=1e-11)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_offset_on_a_fine_grid_beats_the_best(seed):
+    rng = np.random.default_rng(seed)
+    p, q = (random_gaussian(rng, 1 + seed % 3) for _ in range(2))
+    study = OffsetStudy(p, q, offsets.fitted_models(p, q, 10, seed), rng.uniform(0.2, 0.8))
+    assert study.best.error <= study.errors(np.linspace(-15, 15, 601)).min() + 1e-6
+
+
+def test_with_exact_models_the_correction_is_the_closed_form_and_zero_is_best():
+    study = OffsetStudy(P, Q, prior=0.2)
+    assert study.corrected.offset == pytest.approx(-kl_correction(P, Q))
+    assert study.best == study.least_squares == (0, pytest.approx(study.bayes_error))
+
+
+def test_histograms_are_the_exact_shares():
+    study = OffsetStudy(Gaussian(-1, 1), Gaussian(1, 1), prior=0.25)
+    edges, shares = study.histograms()
+    for centre, share in zip((2, -2), shares.T, strict=True):
+        expected = np.diff(stats.norm(centre - np.log(3), 2).cdf(edges))
+        assert share == pytest.approx(expected, abs=1e-12)
+
+
+def test_the_ratio_curve_is_the_correction_of_a_rescaled_class():
+    p, q = (random_gaussian(np.random.default_rng(seed), 3) for seed in (1, 2))
+    scaled = Gaussian(p.mean, p.cov * 5 * (np.linalg.det(q.cov) / np.linalg.det(p.cov)) ** (1 / 3))
+    defined, printed = offsets.correction_by_ratio(p, q, np.array([5.0]))[:, 0]
+    assert defined == pytest.approx(kl_correction(scaled, q))
+    assert printed - defined == pytest.approx(1.5 * np.log(5))
+
+
+def test_wrong_models_are_what_they_say():
+    p_model, q_model = offsets.shifted_models(Gaussian(0, 4), Gaussian(2, 4), shift=1, scale=3)
+    assert (p_model.mean[0], q_model.mean[0], q_model.cov[0, 0]) == pytest.approx((0, 6, 36))
+    tilted = Gaussian([0, 0], [[2, 1], [1, 3]])
+    assert offsets.diagonal_models(tilted, tilted)[0].cov.tolist() == [[2, 0], [0, 3]]
+    assert offsets.fitted_models(tilted, tilted, 3)[0].dim == 2
+    assert offsets.fitted_models(P, Q, 10**5)[1].mean == pytest.approx(Q.mean, abs=0.02)

@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+
+from lrcore import examples, samples, splits
+
+
+def test_rows_are_held_out_once_and_do_not_move_with_the_training_size():
+    data = samples.dataset("breast_cancer")
+    few, every = (splits.table_split(data, 1, 0, rows) for rows in (10, 5000))
+    assert sorted([*every.rows.index, *every.held_rows.index]) == sorted(data.features.index)
+    assert few.held_rows.equals(every.held_rows)
+    assert len(few.rows) == 10 and 2 <= few.is_p.sum() <= 5
+    assert (data.labels[every.rows.index] == 1).tolist() == every.is_p.tolist()
+
+
+def test_a_speaker_is_never_on_both_sides():
+    data = samples.dataset("vowel")
+    split = splits.table_split(data, 0, 1, 5000)
+    learned, held = (set(data.groups[part.index]) for part in (split.rows, split.held_rows))
+    assert held and not learned & held
+
+
+def test_sampled_rows_come_from_their_class_and_differ_from_the_held_ones():
+    p, q = examples.random_pair(3)
+    split = splits.sampled_split(p, q, 4000)
+    assert split.rows[split.is_p].mean(axis=0) == pytest.approx(p.mean, abs=0.12)
+    assert split.held_rows[~split.held_is_p].mean(axis=0) == pytest.approx(q.mean, abs=0.12)
+    assert not np.isin(split.rows, split.held_rows).any()
+
+
+def test_gaussians_fit_a_small_class_with_constant_columns():
+    data = samples.dataset("glass")
+    smallest = int(np.bincount(data.labels).argmin())
+    p, q = splits.fitted_pair(data, smallest, (smallest + 1) % len(data.classes))
+    assert p.dim == q.dim < data.features.shape[1]
+    assert p.mean[0] == pytest.approx(data.features.iloc[data.labels == smallest, 0].mean())
+    with pytest.raises(ValueError, match="no numeric column"):
+        splits.fitted_pair(samples.dataset("house_votes"), 0, 1)
+    with pytest.raises(ValueError, match="two different classes"):
+        splits.fitted_pair(data, 1, 1)
