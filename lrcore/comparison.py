@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 
 from lrcore.batches import Progress, blocks
 from lrcore.estimators import ForestClassifier
+from lrcore.lazy import lazy
 from lrcore.rescoring import Rescored, rescore
 from lrcore.score_tables import CHANCE, change, marks, outcome_summary, with_marks
 from lrcore.selection import MOST_PAIRED_CLASSES
@@ -139,7 +139,7 @@ class Classified:
         parts = self._marks(table, features, np.arange(len(table)))
         return with_marks(table, self._numeric(table), parts), notes
 
-    @cached_property
+    @lazy
     def _scorer(self) -> Callable[[pd.DataFrame], np.ndarray]:
         return _fit(self.model, self.data, self.used)
 

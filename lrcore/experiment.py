@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from lrcore.batches import Progress, blocks, split_rows, stages
 from lrcore.correction import correction_matrix, from_divergences
+from lrcore.lazy import lazy
 from lrcore.matches import Corrected
 from lrcore.one_row import RowGame
 from lrcore.rejection import RowFacts, top_two_gap
@@ -158,14 +158,14 @@ class Experiment:
         top = np.sort([each for each in wanted if each >= 0][:limit])
         return top + first, RowGame(Corrected(scores[:, top], correction[np.ix_(top, top)]))
 
-    @cached_property
+    @lazy
     def parts(self) -> list[Part]:
         groups = self.task.groups
         if groups is None or not self.per_group:
             groups = np.zeros_like(self.task.labels)
         return [part for _, rows in split_rows(groups) for part in self._vocabularies(rows)]
 
-    @cached_property
+    @lazy
     def plain(self) -> np.ndarray:
         """Each row's largest score within its vocabulary."""
         winners = np.zeros_like(self.task.labels)

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.batches import blocks
+from lrcore.lazy import lazy
 
 Index = int | np.ndarray
 
@@ -59,11 +59,11 @@ class Matches(ABC):
         """The margins of one class a row against all N."""
         return self.margin(rows[:, None], i[:, None], self.classes)
 
-    @cached_property
+    @lazy
     def rows(self) -> np.ndarray:
         return np.arange(self.scores.shape[0])
 
-    @cached_property
+    @lazy
     def classes(self) -> np.ndarray:
         return np.arange(self.scores.shape[1])
 

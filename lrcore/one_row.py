@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from lrcore.cycles import count_triangles, top_cycles
+from lrcore.lazy import lazy
 from lrcore.matches import Matches
 from lrcore.random_orders import count_winners, random_orders
 from lrcore.tournament import STRATEGIES
@@ -46,12 +46,12 @@ class RowGame:
         self.wins = self.beats.sum(axis=1)
         self.triangles = int(count_triangles(self.wins, len(self.wins)))
 
-    @cached_property
+    @lazy
     def top_cycle(self) -> np.ndarray:
         """The classes of the smallest set that beats all others: one, if it wins outright."""
         return np.flatnonzero(top_cycles(self._matches, self._rows)[0])
 
-    @cached_property
+    @lazy
     def in_cycle(self) -> np.ndarray:
         """N × N: whether i's win over j lies on some cycle."""
         # The k classes with most wins beat all the rest exactly when they hold every such win.

@@ -6,7 +6,7 @@ To add one, write a bracket or a rule below and give it a line in STRATEGIES.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial, reduce
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from lrcore import cycles
 from lrcore.batches import Progress, blocks
 from lrcore.cycles import Outcome
+from lrcore.lazy import lazy
 from lrcore.matches import Corrected, Matches
 from lrcore.random_orders import count_winners, random_orders, typical_winners
 
@@ -120,51 +121,51 @@ class Game:
         self._progress = None
         self.winners = self._outcome.winners
 
-    @cached_property
+    @lazy
     def orders(self) -> np.ndarray:
         """The orders behind `histogram`."""
         return random_orders(len(self.order), self._tournaments, self._seed)
 
-    @cached_property
+    @lazy
     def outright(self) -> np.ndarray:
         """The class that beats all others, or −1."""
         return cycles.outright_winners(self.matches)
 
-    @cached_property
+    @lazy
     def open_rows(self) -> np.ndarray:
         """The rows with no outright winner: only there can the order matter."""
         return np.flatnonzero(self.outright < 0)
 
-    @cached_property
+    @lazy
     def open_histogram(self) -> np.ndarray:
         """`histogram[open_rows]`."""
         if not len(self.open_rows):
             return np.zeros((0, len(self.order)), dtype=np.int32)
         return count_winners(self.matches, self.open_rows, self.orders, self._progress)
 
-    @cached_property
+    @lazy
     def histogram(self) -> np.ndarray:
         """n × N: how many sequential tournaments in random orders each class wins."""
         return self._all_rows(self.open_histogram, len(self.orders))
 
-    @cached_property
+    @lazy
     def typical_winners(self) -> np.ndarray:
         """2^H of `histogram`: 1 where the order never matters."""
         spread = np.ones(len(self.winners))
         spread[self.open_rows] = typical_winners(self.open_histogram)
         return spread
 
-    @cached_property
+    @lazy
     def top_cycle(self) -> np.ndarray:
         """n × N: the members of the smallest set that beats every class outside it."""
         return self._all_rows(cycles.top_cycles(self.matches, self.open_rows), True)
 
-    @cached_property
+    @lazy
     def triangles(self) -> np.ndarray:
         """The number of 3-cycles anywhere in the game."""
         return cycles.count_triangles(self.matches.wins(self.matches.rows), len(self.order))
 
-    @cached_property
+    @lazy
     def top_triangles(self) -> np.ndarray:
         """The number of 3-cycles within the top cycle: those that can change the winner."""
         size = self.top_cycle[self.open_rows].sum(axis=1)
@@ -178,14 +179,14 @@ class Game:
     def has_cycle(self) -> np.ndarray:
         return self.triangles > 0
 
-    @cached_property
+    @lazy
     def met(self) -> Outcome:
         """`.cycles` and `.longest`: what skip, break, or a sequential pass in `order` meets."""
         if self._outcome.cycles is not None:
             return self._outcome
         return cycles.watch_cycles(self.matches, self.order, "count")
 
-    @cached_property
+    @lazy
     def confidence(self) -> np.ndarray:
         """1 / Σ_j exp(−S_wj) for the winner w.
 

@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from lrcore.lazy import lazy
 
 GAPS = {"", "?", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}
 # Gaps among numbers, but possible names of a class.
@@ -78,7 +79,7 @@ class Column:
     cells: pa.ChunkedArray  # text, or numbers from a typed source
     decimal: str | None = "."  # the file's mark, where it is known
 
-    @cached_property
+    @lazy
     def numbers(self) -> Numbers:
         with suppress(pa.ArrowInvalid):
             _plain_numbers(self.cells[:100], self.decimal)  # A long cast is slow to fail.
@@ -98,7 +99,7 @@ class Column:
         index = coded.indices.fill_null(-1).to_numpy()
         return Numbers(np.append(values, np.nan)[index], np.append(text, False)[index])
 
-    @cached_property
+    @lazy
     def labels(self) -> Labels:
         typed = [tidy(cell) for cell in self._coded.dictionary.cast(pa.string()).to_pylist()]
         names = sorted(set(typed) - GAPS)
@@ -106,7 +107,7 @@ class Column:
         recode = np.array([place.get(cell, -1) for cell in typed] + [-1], np.int32)
         return Labels(recode[self._coded.indices.fill_null(-1).to_numpy()], names)
 
-    @cached_property
+    @lazy
     def categories(self) -> Labels:
         """The labels, with a rare spelling such as `RED` or `red.` counted as the usual `red`."""
         codes, names = self.labels

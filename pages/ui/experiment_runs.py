@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from lrcore import sources
@@ -63,9 +62,7 @@ def _own() -> tuple[Callable[..., sources.Task], Memo, Memo]:
     upload = own_data.scores() or own_data.table()
     if upload is None:
         raise ValueError("nothing is uploaded in this tab; open a file on the “Your data” page")
-    if st.session_state.get("experiment.own", [None])[0] is not upload:
-        st.session_state["experiment.own"] = upload, Memo(1), Memo(32)
-    _, tasks, results = st.session_state["experiment.own"]
+    tasks, results = own_data.caches().setdefault(Runner, (Memo(1), Memo(32)))
     if isinstance(upload, own_data.OwnScores):
         return lambda _: sources.scores_task(*upload[1:]), tasks, results
     return partial(sources.table_task, upload), tasks, results

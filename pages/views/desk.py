@@ -1,13 +1,8 @@
-"""One browser tab's file, its choices and its results.
-
-A tab holds one file, and one result of each kind. They go when the tab closes, when the file is
-replaced or forgotten, or after an hour without use.
-"""
+"""One browser tab's file, its choices and its latest result of each kind."""
 
 from __future__ import annotations
 
 import secrets
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from lrcore import samples
 from pages.ui import own_data
@@ -29,7 +23,6 @@ if TYPE_CHECKING:
 
 HOLDS = {"features": "Features, to learn from", "scores": "A model's scores, to correct"}
 PREVIEW_ROWS = 200
-IDLE_SECONDS = 3600
 _MOST_EXCEL_CELLS = 2_000_000  # A workbook is built in memory, a cell at a time.
 _MARKS = ["prediction", "confidence", "cycle"]
 
@@ -45,7 +38,6 @@ class Desk:
     problem: str = ""
     choices: dict[str, Any] = field(default_factory=dict)
     results: dict[str, tuple[object, Any]] = field(default_factory=dict)
-    used: float = field(default_factory=time.time)
     key: str = field(default_factory=lambda: secrets.token_hex(4))  # fresh widgets for each file
 
     def choice(
@@ -104,15 +96,14 @@ def _of_sample(_function: Callable[..., Any], name: str, sample: str, settings: 
 
 def pick() -> Desk | None:
     """The uploader and the samples. Returns what the tab now holds."""
-    _expire()
     current: Desk | None = st.session_state.get("desk")
-    key = f"upload.{st.session_state.get('desk.uploads', 0)}"
+    key = own_data.uploader_key()
     st.file_uploader(
         "Upload CSV, TSV, xlsx or Parquet",
         key=key,
         on_change=lambda: open_upload(st.session_state[key]),
         help="Only this browser tab sees the file. It is never written to disk or into a link, "
-        "and is dropped when the tab closes or after an hour without using this page.",
+        "and is dropped when the tab closes or after an hour without use.",
     )
     st.session_state["sample"] = current and current.sample
     st.selectbox(
@@ -125,46 +116,27 @@ def pick() -> Desk | None:
         placeholder="Choose a sample",
     )
     if current:
-        current.used = time.time()
+        own_data.touch()
         if not current.sample and st.session_state[key] is None:  # Back from another page.
             st.button(f"Forget {in_markdown(current.name)}", on_click=open_sample, args=[None])
     return current
 
 
-@st.fragment(run_every=300)
-def _expire() -> None:
-    current = st.session_state.get("desk")
-    if current and time.time() > current.used + IDLE_SECONDS:
-        open_sample(None)
-        st.rerun()
-
-
 def open_sample(name: str | None) -> None:
     """Replace the tab's file with a sample, or with nothing."""
-    st.session_state["desk.uploads"] = st.session_state.get("desk.uploads", 0) + 1
-    _put(None if name is None else _read(Desk(f"{name}.csv", name), samples.SAMPLES[name].path))
+    own_data.forget()
+    own_data.reset_uploader()
+    if name is not None:
+        st.session_state["desk"] = _read(Desk(f"{name}.csv", name), samples.SAMPLES[name].path)
 
 
 def open_upload(file: Any) -> None:
-    _put(None)
+    own_data.forget()
     if file is not None:
+        own_data.hold("first", file)
+        own_data.touch()
         with st.spinner("Reading the file…"):
-            _put(_read(Desk(file.name), file.getvalue()), file)
-
-
-def hold(slot: str, file: Any) -> None:
-    """Keep one upload a slot. Streamlit would keep every earlier one until the tab closes."""
-    held, context = st.session_state.setdefault("desk.files", {}), get_script_run_ctx()
-    if context and held.get(slot):
-        context.uploaded_file_mgr.remove_file(context.session_id, held[slot])  # type: ignore[attr-defined]
-    held[slot] = file and file.file_id
-
-
-def _put(desk: Desk | None, file: Any = None) -> None:
-    own_data.offer()
-    hold("first", file)
-    hold("second", None)
-    st.session_state["desk"] = desk
+            st.session_state["desk"] = _read(Desk(file.name), file.getvalue())
 
 
 def _read(desk: Desk, source: Any) -> Desk:

@@ -94,7 +94,7 @@ def _predictions(current: desk.Desk, result: Classified) -> None:
 
     def keep() -> None:
         file = st.session_state[key]
-        desk.hold("second", file)
+        own_data.hold("second", file)
         current.choices["second"] = file and (file.name, file.getvalue())
 
     st.file_uploader("Label a second file with the same features", key=key, on_change=keep)
