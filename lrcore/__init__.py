@@ -15,6 +15,7 @@ _HOMES = {
     "play": "tournament",
     "rescore": "rescoring",
     "forest_path": "forests",
+    "chow_liu_tree": "chow_liu",
     "table_path": "curves",
     "Discrete": "discrete",
     "read_table": "tables",

@@ -1,5 +1,6 @@
 """Two classes' rows, split for learning and testing, from a table or from known classes."""
 
+from itertools import combinations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -69,6 +70,26 @@ def fitted_pair(data: "Dataset", first: int, second: int) -> Models:
     parts = [part.loc[:, varies] for part in parts]
     p, q = (Gaussian.fit(x.fillna(x.mean()), x.shape[1] / sum(x.shape)) for x in parts)
     return p, q
+
+
+def closest_pair(data: "Dataset") -> dict[str, int]:
+    """A pair worth telling apart: of the six commonest classes, the two whose means are nearest."""
+    import pandas as pd
+
+    common = np.argsort(-np.bincount(data.labels), kind="stable")[:6]
+    rows = np.concatenate([np.flatnonzero(data.labels == label)[:100] for label in common])
+    table = data.features.iloc[rows, :MOST_COLUMNS]
+    columns = pd.get_dummies(table.apply(_ranks_or_text), dtype=float)
+    means = columns.groupby(data.labels[rows]).mean().fillna(0.5)
+    first, second = min(
+        combinations(means.index.tolist(), 2),
+        key=lambda pair: np.abs(means.loc[pair[0]] - means.loc[pair[1]]).sum(),
+    )
+    return {"first": first, "second": second}
+
+
+def _ranks_or_text(column: Any) -> Any:
+    return column.astype(str) if column.dtype == "category" else column.rank(pct=True)
 
 
 def _rows_of(data: "Dataset", first: int, second: int) -> np.ndarray:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from lrcore.examples import CORRECTION_EXAMPLES
 from lrcore.scenarios import CorrectionScenario
+from lrcore.splits import closest_pair
 from pages.ui import downloads, lessons, own_data, share, symbols, what_if, widgets
 from pages.ui.state import Setting
 from pages.views import correction as view
@@ -32,7 +33,7 @@ def show() -> None:
             widgets.class_pair(setting, table.classes, "ij")
         setting.show_notices()
 
-    setting.show_board(view.items, view.changed)
+    setting.show_board(view.items, lessons.advancing(view.changed))
     study = view.study(now)
     classes = None if now.source == "own" else (study.p, study.q)
     samples = partial(downloads.samples_csv, (study.p, study.q), "ij", now.seed)
@@ -56,7 +57,7 @@ def choose_classes(setting: Setting[CorrectionScenario]) -> None:
     """The box names an example only while the classes are still that example's."""
     now, examples = setting.value, dict(CORRECTION_EXAMPLES)
     if own_data.table():
-        examples[widgets.OWN] = {"source": "own", "first": 0, "second": 1}
+        examples[widgets.OWN] = {"source": "own"}
     titles = (
         title
         for title, fields in examples.items()
@@ -66,7 +67,8 @@ def choose_classes(setting: Setting[CorrectionScenario]) -> None:
     shown = next(titles, "Set by hand")
 
     def pick(title: str) -> None:
-        setting.update(lesson=0, **examples.get(title, {}))
+        pair = closest_pair(own_data.required_table()) if title == widgets.OWN else {}
+        setting.update(lesson=0, **examples.get(title, {}), **pair)
 
     st.selectbox("Classes", examples | {shown: {}}, **setting.control("example", shown, pick))
 

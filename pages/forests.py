@@ -8,7 +8,7 @@ from lrcore import samples
 from lrcore.examples import FOREST_EXAMPLES
 from lrcore.gaussian import Gaussian
 from lrcore.scenarios import ForestScenario
-from lrcore.splits import MOST_COLUMNS
+from lrcore.splits import MOST_COLUMNS, closest_pair
 from pages.ui import downloads, lessons, live, own_data, share, symbols, what_if, widgets
 from pages.ui.figures.forest_curves import TITLES
 from pages.ui.state import Setting
@@ -34,7 +34,7 @@ def show() -> None:
                 st.caption(f"This page follows the first {MOST_COLUMNS} feature columns only.")
         setting.show_notices()
 
-    setting.show_board(view.items, view.changed)
+    setting.show_board(view.items, lessons.advancing(view.changed))
     classes = study(now).classes
     typed = classes if classes and isinstance(classes[0], Gaussian) else None
     widgets.tools(
@@ -63,7 +63,9 @@ def choose_source(setting: Setting[ForestScenario]) -> None:
         titles["own"] = widgets.OWN
 
     def pick(source: str) -> None:
-        setting.update(source=source, lesson=0, first=0, second=1, row=0, step=0)
+        setting.update(source=source, lesson=0, row=0, step=0)
+        if is_table(setting.value) and (source != "own" or own_data.table()):
+            setting.update(**closest_pair(table(setting.value)))
 
     control = setting.control("source", now.source, pick)
     st.selectbox("Classes", titles, format_func=titles.__getitem__, **control)

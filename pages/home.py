@@ -1,6 +1,10 @@
 """Home: what this is, and the way to each page."""
 
+import base64
+
 import streamlit as st
+
+from pages.ui.server import ASSETS
 
 PAGES = {
     "correction": (
@@ -31,11 +35,11 @@ st.markdown(
     "Two papers improve on it: one corrects the ratio, the other learns models meant for it.  \n"
     "Here you can move every part of both, and see exactly when they help and when they do not."
 )
-for row in (list(PAGES)[:2], list(PAGES)[2:]):
-    for column, name in zip(st.columns(2, border=True), row, strict=True):
-        title, summary = PAGES[name]
-        column.page_link(f"pages/{name}.py", label=f"**{title}** →")
-        column.write(summary)
+for column, (name, (title, summary)) in zip(st.columns(4, border=True), PAGES.items(), strict=True):
+    sketch = base64.b64encode((ASSETS / f"{name}.svg").read_bytes()).decode()
+    column.html(f'<img alt="" width="100%" src="data:image/svg+xml;base64,{sketch}">')
+    column.page_link(f"pages/{name}.py", label=f"**{title}** →", width="stretch")
+    column.write(summary)
 st.markdown(
     "New to this? The first three pages each have a **Lesson** box of short guided steps that "
     "assume only Bayes' rule."

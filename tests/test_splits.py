@@ -38,3 +38,9 @@ def test_gaussians_fit_a_small_class_with_constant_columns():
         splits.fitted_pair(samples.dataset("house_votes"), 0, 1)
     with pytest.raises(ValueError, match="two different classes"):
         splits.fitted_pair(data, 1, 1)
+
+
+def test_the_closest_pair_of_diseases_are_both_leaf_spots():
+    data = samples.dataset("soybean")
+    assert all("leaf-spot" in data.classes[i] for i in splits.closest_pair(data).values())
+    assert splits.closest_pair(samples.dataset("breast_cancer")) == {"first": 0, "second": 1}

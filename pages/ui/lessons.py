@@ -3,6 +3,7 @@
 tests/test_lessons.py checks each takeaway against the core.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -162,24 +163,41 @@ def picker(setting: Setting[Any]) -> None:
     titles = ["Free play", *(f"{n}. {each.title}" for n, each in enumerate(lessons, start=1))]
 
     def start(title: str) -> None:
-        if number := titles.index(title):
-            setting.replace(setting.kind(lesson=number, **lessons[number - 1].preset))
-        else:
-            setting.update(lesson=0)
+        setting.replace(_start(setting.value, titles.index(title)))
 
     shown = titles[setting.value.lesson] if setting.value.lesson < len(titles) else titles[0]
     st.selectbox("Lesson", titles, **setting.control("lesson", shown, start))
 
 
 def card(scenario: Any) -> list[live.Item]:
-    """The current lesson, if there is one."""
-    return [
-        live.Note(
-            "lesson",
-            f"<p>{lesson.question} <b>{lesson.action}</b></p>"
-            f"<details><summary>Takeaway</summary>{lesson.takeaway}</details>",
-            look="lesson",
-        )
-        for number, lesson in enumerate(LESSONS[scenario.view], start=1)
-        if number == scenario.lesson
-    ]
+    """The current lesson, if there is one, and the button that leaves it."""
+    lessons = LESSONS[scenario.view]
+    if not 0 < scenario.lesson <= len(lessons):
+        return []
+    lesson = lessons[scenario.lesson - 1]
+    text = (
+        f"<p>{lesson.question} <b>{lesson.action}</b></p>"
+        f"<details><summary>Takeaway</summary>{lesson.takeaway}</details>"
+    )
+    onward = "Next lesson" if scenario.lesson < len(lessons) else "Finish"
+    return [live.Note("lesson", text, 10, "lesson"), live.Button("onward", onward)]
+
+
+def advancing(changed: Callable[[Any, dict[str, Any]], Any]) -> Callable[..., Any]:
+    """A board's `changed`, which now also answers the lesson's button."""
+    return lambda now, values: (
+        _start(now, now.lesson + 1) if "onward" in values else changed(now, values)
+    )
+
+
+def room(scenario: Any, height: int) -> int:
+    """A main picture's height, less what a lesson or a comparison takes from the first screen."""
+    return max(height - 65 * bool(scenario.lesson) - 115 * bool(scenario.pinned), 320)
+
+
+def _start(scenario: Any, number: int) -> Any:
+    """A lesson's preset. Past either end of the lessons, free play from where one is."""
+    lessons = LESSONS[scenario.view]
+    if not 0 < number <= len(lessons):
+        return scenario.changed(lesson=0)
+    return type(scenario)(lesson=number, **lessons[number - 1].preset)

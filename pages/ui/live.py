@@ -5,6 +5,7 @@ leaves out the items that the browser already holds. Spans are twelfths of the w
 """
 
 import hashlib
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -131,7 +132,7 @@ def board(
         digest, body = item.encoded
         shown.append([item.name, digest, None if digest in held else orjson.Fragment(body)])
     message = {"answers": request.get("id"), "items": shown, "ink": INK, "paper": PAPER}
-    message["query"] = query
+    message |= _link(query)
     for item in items:
         if item.name == wanted and isinstance(item, Chart):
             from lrcore.tables import to_bytes
@@ -148,7 +149,12 @@ def charts(key: str, items: Sequence[Item]) -> None:
 
 def address(query: str) -> None:
     """Put `query` in the address bar, without an entry in the browser's history."""
-    _mount(key="address", data=_encode({"query": query}))
+    _mount(key="address", data=_encode(_link(query)))
+
+
+def _link(query: str | None) -> dict[str, Any]:
+    """The time of the first visit tells a reconnected tab that this message is a new one."""
+    return {"query": query, "since": st.session_state.setdefault("live.since", time.time())}
 
 
 def _mount(**arguments: Any) -> None:

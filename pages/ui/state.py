@@ -17,6 +17,9 @@ class Setting(Generic[S]):
         if kind.view not in st.session_state:
             ours = st.query_params.get("view", kind.view) == kind.view
             self.open(kind.from_link(st.query_params.to_dict() if ours else {}))
+            # Left there, it would come back to a reconnecting tab in place of the current link.
+            if st.query_params:
+                st.query_params.clear()
 
     @property
     def value(self) -> S:
@@ -86,8 +89,8 @@ class Setting(Generic[S]):
         board()
 
     def _around(self) -> object:
-        """What the page shows outside its board: the classes' name, notices, an open tool."""
-        named = [getattr(self.value, field, None) for field in ("source", "pair")]
+        """What the page shows outside its board: the boxes above it, notices, an open tool."""
+        named = [getattr(self.value, field, None) for field in ("source", "pair", "lesson")]
         tool = st.session_state.get(self.key("tool"))
         return named, st.session_state[self.key("notices")], tool and self.value
 

@@ -18,7 +18,7 @@ from pages.ui.theme import Style
 
 
 class Reading(NamedTuple):
-    """A number that sums up a scenario. An error has the style of its curve in a sweep."""
+    """A number that sums up a scenario. An error has the style of its curve in a sweep"""
 
     name: str
     value: float
@@ -92,7 +92,7 @@ def sweep(setting: Setting[Any], sweeps: dict[str, Sweep], readings: Readings) -
     up = {"title": "Pr(err)", "tickformat": ".3~p", "rangemode": "tozero"}
     drawn = figure(traces, {"title": chosen, "type": "log" if log else "linear"}, up)
     about = "Everything else stays as it is now."
-    live.charts("sweep", [live.Chart("sweep", "Errors over the sweep.", drawn, 12, 300, about)])
+    live.charts("sweep", [live.Chart("sweep", "Errors over the sweep", drawn, 12, 300, about)])
 
 
 def type_classes(setting: Setting[Any], classes: Models | None, names: str) -> None:

@@ -56,7 +56,7 @@ def readings(scenario: CorrectionScenario) -> list[Reading]:
 
 
 def items(scenario: CorrectionScenario) -> list[live.Item]:
-    found = study(scenario)
+    found, height = study(scenario), lessons.room(scenario, 440)
     shown = [*lessons.card(scenario), *_controls(scenario)]
     shown.append(
         live.Note("verdict", words.verdict(found, scenario.model == "exact"), look="verdict")
@@ -66,11 +66,11 @@ def items(scenario: CorrectionScenario) -> list[live.Item]:
     ratio = "Class i's covariance is rescaled."
     return [
         *shown,
-        *_picture(scenario, found),
-        live.Chart("error", "Exact error against the offset", curve, 5, 440),
+        *_picture(scenario, found, height),
+        live.Chart("error", "Exact error against the offset", curve, 5, height),
         live.Note("formulas", words.formulas(found), 4),
         live.Chart("histograms", "The log-ratio in each class", figures.histograms(found), 4, 345),
-        live.Chart("ratio", "Dᵢⱼ by variance ratio.", figures.by_ratio(found), 4, 345, ratio),
+        live.Chart("ratio", "Dᵢⱼ by variance ratio", figures.by_ratio(found), 4, 345, ratio),
     ]
 
 
@@ -94,15 +94,15 @@ def _controls(scenario: CorrectionScenario) -> list[live.Item]:
     return controls + [live.Button("reseed", f"Draw again (seed {scenario.seed})")] * seeded
 
 
-def _picture(scenario: CorrectionScenario, found: OffsetStudy) -> list[live.Item]:
+def _picture(scenario: CorrectionScenario, found: OffsetStudy, height: int) -> list[live.Item]:
     dim = found.p.dim
     if dim > 2:
         about = "The plane that best tells them apart."
-        title = f"The classes in {dim} dimensions, projected."
-        return [live.Chart("classes", title, figures.projection(found), 7, 440, about)]
+        title = f"The classes in {dim} dimensions, projected"
+        return [live.Chart("classes", title, figures.projection(found), 7, height, about)]
     drawn = figures.densities(found) if dim == 1 else figures.plane(found)
     if scenario.source == "own":
-        return [live.Chart("classes", "Gaussians fitted to your two classes", drawn, 7, 440)]
+        return [live.Chart("classes", "Gaussians fitted to your two classes", drawn, 7, height)]
     about = "Drag i or j to move a class, or a diamond to reshape it."
     handles = []
     for name, each, style in (("i", found.p, theme.P), ("j", found.q, theme.Q)):
@@ -111,12 +111,12 @@ def _picture(scenario: CorrectionScenario, found: OffsetStudy) -> list[live.Item
             axes: Any = "x" if dim == 1 else "y" if grip == 2 else "xy"
             look: dict[str, Any] = {"shape": "diamond"} if grip else {"text": name}
             # In 1-D a spread's grip sits on its curve's flank, clear of the other class's mean.
-            height = found.prior if name == "i" else 1 - found.prior
-            y = at[1] if dim == 2 else height * np.exp(each.logpdf(at[0])) * bool(grip)
+            share = found.prior if name == "i" else 1 - found.prior
+            y = at[1] if dim == 2 else share * np.exp(each.logpdf(at[0])) * bool(grip)
             handles.append(
                 live.Handle(f"{name}{grip}", label, at[0], y, style.colour, axes=axes, **look)
             )
-    chart = live.Chart("classes", "The true classes and three boundaries.", drawn, 7, 440, about)
+    chart = live.Chart("classes", "The true classes and three boundaries", drawn, 7, height, about)
     return [chart, live.Handles("grips", "classes", handles)]
 
 

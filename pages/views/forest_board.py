@@ -78,7 +78,7 @@ def _pictures(scenario: ForestScenario) -> tuple[live.Item, list[live.Item]]:
     shown: list[live.Item] = [
         live.Chart(
             f"graph-{path.method}",
-            f"{TITLES[path.method]}.",
+            TITLES[path.method],
             figures.graph(path, names),
             6,
             height,
@@ -88,7 +88,7 @@ def _pictures(scenario: ForestScenario) -> tuple[live.Item, list[live.Item]]:
     ]
     shown += _curves(found)
     for path in paths:
-        title, drawn = f"{TITLES[path.method]}:", figures.adjacency(path, names)
+        title, drawn = TITLES[path.method], figures.adjacency(path, names)
         shown.append(live.Chart(f"matrix-{path.method}", title, drawn, 3, 290, "p̂ above, q̂ below"))
     return live.Note("verdict", words.verdicts(found), look="verdict"), shown + _covariances(found)
 
@@ -96,12 +96,12 @@ def _pictures(scenario: ForestScenario) -> tuple[live.Item, list[live.Item]]:
 def _curves(found: Study) -> list[live.Item]:
     if found.split:
         bayes = forest_path(*found.classes).bayes_error if found.classes else None
-        kept = "Ĵ on the training rows.", "Larger is further apart.", None
-        error = "Held-out error.", "With 95% intervals; cross-validation chose k."
+        kept = "Ĵ on the training rows", "Larger is further apart.", None
+        error = "Held-out error", "With 95% intervals; cross-validation chose k."
         drawn = curves.learned_error(found.paths, bayes)
     else:
-        kept = "Divergence kept.", "Larger is further apart.", found.paths[0].true_j
-        error = "Exact error.", "The J bounds hold for the Bayes test, not for a forest's."
+        kept = "Divergence kept", "Larger is further apart.", found.paths[0].true_j
+        error = "Exact error", "The J bounds hold for the Bayes test, not for a forest's."
         drawn = curves.exact_error(found.paths)
     return [
         live.Chart("divergence", kept[0], curves.divergence(found.paths, kept[2]), 6, 215, kept[1]),
@@ -135,10 +135,10 @@ def _table_extras(scenario: ForestScenario) -> list[live.Item]:
     found = study(scenario)
     boosted = curves.boosting(found.paths[1].boosting())
     return [
-        live.Chart("roc", "ROC at this k.", curves.roc(found.paths), 4, 280, "On held-out rows."),
+        live.Chart("roc", "ROC at this k", curves.roc(found.paths), 4, 280, "On held-out rows."),
         live.Note("confusion", words.confusions(found), 3),
         live.Chart(
-            "boosting", "Boosting.", boosted, 5, 280, "Each round adds a pair of whole trees."
+            "boosting", "Boosting", boosted, 5, 280, "Each round adds a pair of whole trees."
         ),
     ]
 
@@ -146,7 +146,7 @@ def _table_extras(scenario: ForestScenario) -> list[live.Item]:
 @remembered
 def _one_row(scenario: ForestScenario, row: int) -> list[live.Item]:
     found = study(scenario)
-    title = f"Row {row}, from class {'p' if found.paths[0].held_out.is_p[row] else 'q'}."
+    title = f"Row {row}, from class {'p' if found.paths[0].held_out.is_p[row] else 'q'}"
     return [
         live.Chart(
             "one-row",

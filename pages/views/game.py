@@ -6,7 +6,7 @@ import streamlit as st
 
 from lrcore.scenarios import KNOCKOUTS, GameScenario
 from lrcore.tournament import STRATEGIES
-from pages.ui import downloads, share, symbols, what_if, widgets
+from pages.ui import downloads, lessons, share, symbols, what_if, widgets
 from pages.ui.state import Setting
 from pages.views import game_board as view
 
@@ -15,7 +15,7 @@ def show() -> None:
     setting = Setting(GameScenario)
     now = setting.value
     setting.show_notices()
-    setting.show_board(view.items, view.changed)
+    setting.show_board(view.items, lessons.advancing(view.changed))
     widgets.tools(
         setting,
         {

@@ -51,7 +51,8 @@ def items(scenario: GameScenario) -> list[live.Item]:
     matches, counts = row.played(scenario.strategy, order), row.histogram()
     cycles = row.example_cycles(1 if len(names) < 8 else 3)
     rough = live.moving(f"{scenario.view}-board", "classes", "strength")
-    decision_map, correction = _pictures(found, rough)
+    height = lessons.room(scenario, 470)
+    decision_map, correction = _pictures(found, rough, height)
 
     graph = figures.graph(row.beats, row.flipped, cycles, names, matches[-1].winner, row.margins)
     arrows = "Arrows point at winners; the bold node wins overall."
@@ -74,7 +75,7 @@ def items(scenario: GameScenario) -> list[live.Item]:
         *what_if.comparison(scenario, readings),
         decision_map,
         live.Handles("handles", "map", [handle]),
-        live.Chart("graph", "The game at the point.", graph, 5, 470, arrows),
+        live.Chart("graph", "The game at the point", graph, 5, height, arrows),
         live.Slider(
             "played",
             "Matches played",
@@ -95,7 +96,7 @@ def items(scenario: GameScenario) -> list[live.Item]:
         live.Note("match", _commentary(matches, names), 4),
         live.Chart(
             "bracket",
-            f"{strategy.title}.",
+            strategy.title,
             figures.bracket(matches, order.tolist(), names),
             5,
             330,
@@ -112,14 +113,14 @@ def _next_button(no_cycle: bool) -> live.Button:
 
 
 @lru_cache(maxsize=32)
-def _pictures(found: PlaneGame, rough: bool) -> tuple[live.Chart, live.Chart]:
+def _pictures(found: PlaneGame, rough: bool, height: int) -> tuple[live.Chart, live.Chart]:
     """The charts that do not depend on the point. While a slider moves, a coarser map will do."""
     drawn = DecisionMap(found.classes, found.D, across=110) if rough else found.map
     share = f"D, row against column: {split_correction(found.D).cyclic_share:.0%} cyclic share"
-    about = "Drag the test point, or click anywhere."
+    about = "Drag the test point, or click anywhere"
     return (
         live.Chart(
-            "map", "Who wins where.", figures.decision_map(drawn, found.names), 7, 470, about
+            "map", "Who wins where", figures.decision_map(drawn, found.names), 7, height, about
         ),
         live.Chart("correction", share, matrix(found.D, found.names), 4, 330),
     )

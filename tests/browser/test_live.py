@@ -123,6 +123,14 @@ def test_play_and_step_through_matches_and_through_kruskal(visit):
     page.get_by_text("would close a loop").wait_for()
 
 
+def test_the_lesson_button_moves_on(visit):
+    page = visit("/forests?lesson=1")
+    page.get_by_role("button", name="Next lesson").click()
+    page.get_by_text("Who finds the block that differs?").wait_for()
+    settle(page)
+    assert page.get_by_role("combobox", name="Lesson").input_value().startswith("2.")
+
+
 def test_a_pinned_setting_is_compared_live(visit):
     page = visit("/correction")
     page.get_by_text("Pin and compare").click()

@@ -138,6 +138,11 @@ function showAddress(query) {
   }, 350);
 }
 
+// A step back within one page changes nothing on it, so the address must not change either.
+addEventListener("popstate", () => {
+  if (address.url?.pathname === location.pathname) showAddress(address.url.search.slice(1));
+});
+
 export function mount({ data, parentElement, setStateValue }) {
   const message = JSON.parse(new TextDecoder().decode(data));
   if (message.query) showAddress(message.query);

@@ -160,11 +160,21 @@ def _with_nodes(traces: list[Trace], places: np.ndarray, names: Sequence[str]) -
         )
     else:
         shown = slice(None, None, 1 if count <= 40 else 5 if numbered else 3)
-        short = [in_html(name if len(name) <= 24 else name[:23] + "…") for name in names[shown]]
-        beside = places[shown] * (1.06 if numbered else [1.04, 1])
+        short = [name if len(name) <= 24 else name[:23] + "…" for name in names[shown]]
+        short = [f"\u00a0\u00a0{in_html(name)}\u00a0\u00a0" for name in short]
+        beside = places[shown] * (1.06 if numbered else 1)
         text = base.labels(
-            *base.xy(beside), short, textposition=base.outward(beside), textfont={"size": 12}
+            *base.xy(beside),
+            short,
+            textposition=base.outward(beside),
+            textfont={"size": 12},
+            cliponaxis=False,
         )
-    across, up = (1.2, 1.15 if inside else 1.25) if numbered else (1.9, 1.08)
+    across, up = (1.2, 1.15 if inside else 1.25) if numbered else (1.1, 1.08)
+    side = 4 if numbered else 110
     frame = HIDDEN | {"range": [-across, across]}, HIDDEN | {"range": [-up, up]}
-    return figure([*traces, scrubbed(discs, tips), text], *frame)
+    return figure(
+        [*traces, scrubbed(discs, tips), text],
+        *frame,
+        margin={"l": side, "r": side, "t": 30, "b": 4},
+    )
