@@ -19,7 +19,8 @@ from lrcore.tables.columns import match
 from lrcore.tables.layout import Source
 from lrcore.tables.roles import Kind, features_like, group_codes
 
-# The settings of `ForestClassifier`, simplest first. The last that fits the table is the default.
+# The settings of `ForestClassifier`, simplest first. The last that fits the table predicts: it
+# chooses among the others inside its own training rows, so no held-out row has a say in the choice.
 MODELS: dict[str, dict[str, Any]] = {
     "naive Bayes": {"k": 0, "rounds": 1},
     "Chow-Liu trees": {"method": "chow-liu", "rounds": 1},
@@ -51,6 +52,7 @@ class Classified:
     folds: int
     trials: list[Trial]
     model: str
+    better: list[str]  # the models that beat it beyond chance
     scores: np.ndarray
     outcome: Rescored
     notes: list[str]
@@ -88,7 +90,8 @@ class Classified:
         errors = dict(self.trials)
         own, best = errors[self.model], min(errors, key=lambda model: errors[model].before.value)
         if errors[best].before.value < own.before.value:
-            lines.append(f"The lead of {best} is within chance.")
+            luck = "beyond" if best in self.better else "within"
+            lines.append(f"The lead of {best} is {luck} chance.")
         effect = change(own.before.value, own.after.value, own.p_paired)
         lines.append(f"The KL correction {effect}.")
         if self.outcome.method == "plain":
@@ -206,19 +209,13 @@ def classify_table(
     for model in models:
         corrected = rescore(scores[model], groups=folds if groups is None else groups, method="kl")
         trials.append(Trial(model, compare(wrong[model], corrected.predictions != labels)))
-    # No row has a say in the choice of the model whose error it counts towards.
-    fair = np.empty_like(scores[models[0]])
-    for rows in held:
-        fair[rows] = scores[choose({m: wrong[m][~rows] for m in models})][rows]
-    outcome = rescore(fair, labels, groups, progress=lambda done: report(0.9 + done / 10))
-    model = choose(wrong)
-    return Classified(table, data, used, len(held), trials, model, scores[model], outcome, notes)
-
-
-def choose(wrong: Mapping[str, np.ndarray]) -> str:
-    """The last model, unless the best beats it beyond chance."""
-    default, best = list(wrong)[-1], min(wrong, key=lambda model: wrong[model].sum())
-    return best if compare(wrong[default], wrong[best]).p_paired < CHANCE else default
+    model = models[-1]
+    tests = {rival: compare(wrong[model], wrong[rival]) for rival in models}
+    better = [m for m, test in tests.items() if test.fixed > test.broken and test.p_paired < CHANCE]
+    outcome = rescore(scores[model], labels, groups, progress=lambda done: report(0.9 + done / 10))
+    return Classified(
+        table, data, used, len(held), trials, model, better, scores[model], outcome, notes
+    )
 
 
 def assign_folds(labels: np.ndarray, groups: np.ndarray | None, count: int) -> np.ndarray:

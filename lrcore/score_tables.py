@@ -16,7 +16,12 @@ from lrcore.tables.limits import check
 from lrcore.tables.roles import group_codes, guess_kind, need_columns
 
 CHANCE = 0.05  # A difference with a smaller p-value is called real.
-_PREFIXED = re.compile(r"(?:p|prob[a-z]*|score|log[a-z_]*|ll|class)[ _.:(]+(.+?)\)?", re.I)
+_SCORE_WORD = r"(?:p|pred[a-z]*|prob[a-z]*|score|log[a-z_]*|ll|class)"
+# What tools put round a class's name: p_cat, .pred_cat, p1, cat_prob, Some model (cat).
+_DECORATION = re.compile(
+    rf"^.*\((?=.+\)$)|\)$|^\.?{_SCORE_WORD}(?:[ _.:]+|(?=\d))|[ _.]{_SCORE_WORD}$", re.I
+)
+_UNKNOWN = NO_NUMBER | {"-1", "-1.0"}  # no label, unless a column has that name
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +133,7 @@ def guess_label(table: Table) -> str | None:
     names = list(table.columns)
     for name, column in table.columns.items():
         if len(column.cells[:5000].unique()) <= len(names) and "pred" not in name.lower():
-            values = [value for value in column.labels.names if value.lower() not in NO_NUMBER]
+            values = [value for value in column.labels.names if value.lower() not in _UNKNOWN]
             if len(values) > 1 and (_find(values, names) >= 0).mean() > 0.5:
                 return name
     return None
@@ -136,7 +141,7 @@ def guess_label(table: Table) -> str | None:
 
 def _find(labels: list[str], columns: list[str]) -> np.ndarray:
     """Each label's column, which may be called `cat`, `p_cat` or `score(cat)`."""
-    bare = [found[1] if (found := _PREFIXED.fullmatch(name)) else name for name in columns]
+    bare = [_DECORATION.sub("", name) for name in columns]
     return max(match(labels, columns), match(labels, bare), key=lambda found: (found >= 0).sum())
 
 
@@ -149,7 +154,7 @@ def _labels(
     codes, names = truth.labels
     found = _find(names, [column.name for column in others])
     for i in np.flatnonzero(found < 0):
-        if names[i].lower() not in NO_NUMBER:
+        if names[i].lower() not in _UNKNOWN:
             cause = "" if table.has_header else ", because the file has no header row"
             raise ValueError(
                 f"the label {names[i][:40]!r} in row {table.rows[np.argmax(codes == i)]} "
@@ -163,35 +168,12 @@ def _score_columns(
     table: Table, others: list[Column], named: dict[Column, str], labelled: np.ndarray
 ) -> list[Column]:
     """The columns of scores, without the file names, counters and durations beside them."""
-
-    def holds_scores(column: Column) -> bool:
-        values, text = column.numbers
-        mostly_numbers = (~np.isnan(values)).sum() > text.sum()
-        return column in named or (mostly_numbers and guess_kind(column) != "identifier")
-
-    def counts(column: Column) -> bool:
-        values = column.numbers.values[np.isfinite(column.numbers.values)]
-        return bool(len(values) and values.min() >= 0 and not (values % 1).any())
-
-    def add_up(columns: list[Column]) -> bool:
-        total = np.asarray(sum(column.numbers.values for column in columns))
-        return len(columns) > 1 and np.isin(total.round(3), (1, 100)).mean() > 0.99
-
-    columns = [column for column in others if holds_scores(column)]
-    if not add_up(columns):
-        if not all(map(counts, columns)):
-            columns = [column for column in columns if column in named or not counts(column)]
-        if add_up(list(named)):
-            columns = [column for column in columns if column in named]
-        elif (
-            len(named) > 1
-        ):  # A class that no label names does not beat all that do, row after row.
-            best = np.fmax.reduce([column.numbers.values[labelled] for column in named])
-            columns = [
-                column
-                for column in columns
-                if column in named or np.mean(column.numbers.values[labelled] >= best) < 0.5
-            ]
+    columns = [column for column in others if column in named or _holds_numbers(column)]
+    if not _add_up(_total(columns)):
+        if not all(map(_holds_counts, columns)):
+            columns = [column for column in columns if column in named or not _holds_counts(column)]
+        strays = _strays(columns, list(named), labelled)
+        columns = [column for column in columns if column not in strays]
     if len(columns) < 2:
         raise ValueError(
             "a table of scores needs a column of numbers for each of two or more classes"
@@ -200,6 +182,39 @@ def _score_columns(
     for column in columns:
         table.column(column.name)  # Refuses a name that two columns share.
     return columns
+
+
+def _strays(columns: list[Column], named: list[Column], labelled: np.ndarray) -> list[Column]:
+    """The numeric columns that no label names, and that do not behave like a class."""
+    unnamed, total = [column for column in columns if column not in named], _total(columns)
+    if len(named) > 1:
+        if _add_up(_total(named)):
+            return unnamed
+        # A class that no label names does not beat all that do, row after row.
+        best = np.fmax.reduce([column.numbers.values[labelled] for column in named])
+        return [c for c in unnamed if np.mean(c.numbers.values[labelled] >= best) >= 0.5]
+    if len(columns) < 3 or _add_up(total):
+        return []
+    return [column for column in unnamed if _add_up(total - _total([column]))][-1:]
+
+
+def _holds_numbers(column: Column) -> bool:
+    values, text = column.numbers
+    return bool((~np.isnan(values)).sum() > text.sum()) and guess_kind(column) != "identifier"
+
+
+def _holds_counts(column: Column) -> bool:
+    values = column.numbers.values[np.isfinite(column.numbers.values)]
+    return bool(len(values) and values.min() >= 0 and not (values % 1).any())
+
+
+def _total(columns: list[Column]) -> np.ndarray:
+    """Of the first rows, which are enough to tell."""
+    return np.sum([column.numbers.values[:1000].clip(-1e9, 1e9) for column in columns], axis=0)
+
+
+def _add_up(total: np.ndarray) -> bool:
+    return bool(np.isin(total.round(3), (1, 100)).mean() > 0.99)
 
 
 def _scores(table: Table, columns: list[Column], notes: list[str]) -> np.ndarray:

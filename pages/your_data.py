@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from pages.ui import own_data
 from pages.views import desk, own_features, own_scores, own_welcome
 
 st.title("Your data", anchor=False)
-# A table's own download button would write formulas as they are.
-st.html("<style>[data-testid=stElementToolbar] {display: none}</style>")
+own_data.hide_table_downloads()
 controls, results = st.columns([1, 2.6], gap="large")
 
 with controls:

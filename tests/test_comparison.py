@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from lrcore import comparison, rescore
-from lrcore.comparison import assign_folds, choose, classify_table
+from lrcore.comparison import assign_folds, classify_table
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +47,7 @@ def test_a_group_never_trains_the_model_that_scores_it():
     grouped = classify_table(frame, "y", "site")
     assert grouped.outcome.error > 0.3
     by_site = (grouped.outcome.predictions != site % 2).reshape(10, 40).mean(0)
-    error = grouped.outcome.error
+    error = by_site.mean()
     assert grouped.effective_rows == round(error * (1 - error) / (by_site.var(ddof=1) / 40))
     assert classify_table(frame, "y", kinds={"site": "ignore"}).outcome.error < 0.1
 
@@ -64,20 +64,16 @@ def test_a_shared_bias_is_removed_from_new_groups():
     assert after == (by_site != result.data.labels).mean()
 
 
-def test_no_fold_chooses_the_model_that_it_is_counted_on(monkeypatch):
-    sizes = []
-    monkeypatch.setattr(
-        comparison, "choose", lambda wrong: sizes.append(len(wrong["naive Bayes"])) or "naive Bayes"
+def test_held_out_errors_have_no_say_in_the_model(monkeypatch):
+    monkeypatch.setitem(comparison.MODELS, "boosted forests", comparison.MODELS["naive Bayes"])
+    rng, y = np.random.default_rng(0), np.arange(200) % 2
+    a = rng.normal(size=200)  # Only a model with an edge can tell the classes apart.
+    result = classify_table(
+        pd.DataFrame({"a": a, "b": rng.normal(a * (2 * y - 1), 0.2), "y": y}), "y"
     )
-    result = classify_table(blobs(300, 0, apart=1), "y")
-    assert sizes == [240] * 5 + [300]
-    assert result.outcome.plain_error == result.trials[0].errors.before.value
-
-
-def test_the_default_gives_way_only_beyond_chance():
-    rows = np.arange(100)
-    assert choose({"simple": rows < 8, "default": rows < 10}) == "default"
-    assert choose({"simple": rows < 2, "default": rows < 10}) == "simple"
+    assert (result.model, result.better) == ("boosted forests", list(comparison.MODELS)[1:3])
+    assert result.outcome.plain_error == result.trials[-1].errors.before.value > 0.3
+    assert result.verdict()[2].endswith("is beyond chance.")
 
 
 def test_folds_share_out_each_class():

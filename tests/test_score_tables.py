@@ -121,3 +121,22 @@ def test_a_change_is_called_real_only_beyond_chance():
     assert change(0.2, 0.1, 0.01).startswith("cuts")
     assert change(0.1, 0.2, 0.01).startswith("raises")
     assert change(0.2, 0.1, 0.2).startswith("makes no difference")
+
+
+@pytest.mark.parametrize("form", ["{}_prob", ".pred_{}", "Logistic Regression ({})", "score({})"])
+def test_columns_as_other_tools_name_them(form):
+    result = run(table(columns=[form.format(name) for name in CLASSES]), method="plain")
+    assert (result.classes, result.labels.tolist()) == (CLASSES, LABELS.tolist())
+
+
+def test_minus_one_is_no_label_unless_it_is_a_class():
+    frame = table(columns=["p0", "p1", "p2", "p3"], truth=LABELS)
+    assert run(frame, method="plain").labels.tolist() == LABELS.tolist()
+    frame = table(SCORES[:, :2], [-1, 1], truth=2 * (TRUTH % 2) - 1)
+    assert run(frame, method="plain").labels.tolist() == (TRUTH % 2).tolist()
+
+
+def test_with_no_labels_a_confidence_beside_probabilities_is_no_class():
+    chances = softmax(SCORES, axis=1)
+    frame = pd.DataFrame(chances, columns=CLASSES).assign(confidence=chances.max(1))
+    assert rescore_table(frame).classes == CLASSES

@@ -96,3 +96,17 @@ def test_a_second_file_may_have_one_row(content):
 def test_a_second_file_must_have_every_feature():
     with pytest.raises(ValueError, match="lacks the columns 'c'"):
         features_like(dataset(TRAINING, "y"), TRAINING, read_table(b"x,z\n1.5,2\n2.5,3\n"))
+
+
+@pytest.mark.parametrize("name", ["Kunden-Nr", "Sample code number", "customerid"])
+def test_scattered_identifiers_are_known_by_name_if_all_differ(name):
+    ids = np.random.default_rng(0).choice(10**6, 60, replace=False)
+    for cells, kind in (ids, "identifier"), (ids % 50, "number"):
+        assert guess_kind(read_table(pd.DataFrame({name: cells})).column(name)) == kind
+
+
+def test_doubtful_classes_are_kept_and_named():
+    labels = ["0", "0.0", "NA", "yes"] * 14 + ["YES"] * 2
+    data = dataset(read_table(pd.DataFrame({"x": np.arange(58) / 7, "y": labels})), "y")
+    assert data.classes == ["0", "NA", "YES", "yes"]
+    assert [note.split(": ")[1] for note in data.notes] == ["'YES'.", "'NA'."]

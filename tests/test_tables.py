@@ -121,6 +121,11 @@ def test_classes_that_look_like_data_can_head_scores(header):
     assert list(table.columns) == header.split(",")
 
 
+def test_years_can_name_columns():
+    table = read_table(b"2019,2020,2021,y\n" + b"5,9,7,a\n8,3,4,b\n" * 3)
+    assert list(table.columns) == ["2019", "2020", "2021", "y"]
+
+
 def test_a_first_row_of_data_is_never_lost():
     assert len(read_table(b"y,,\n" + b"y,n,y\nn,y,n\n" * 3)) == 7
     assert len(read_table(b"-30,497;-15,863\n-3,25;-1,5\n-4,25;-2,5\n")) == 3
@@ -166,6 +171,7 @@ def test_other_encodings_can_be_named():
         (["1,234.5", "1,234", "7"], ",", [1234.5, 1234, 7]),
         (["1,234", "950"], ",", [1234, 950]),
         (["1.234,5", "1.234", "0,5"], ";", [1234.5, 1234, 0.5]),
+        (["-101,234", "3,082"], ";", [-101.234, 3.082]),
         (["1 234,5", "1,234"], ";", [1234.5, 1.234]),
         (["−1.5", "(2.5)", "3.5-", "１２"], ",", [-1.5, -2.5, -3.5, 12]),
         (["12%", "$3", "+1e-3"], ",", [12, 3, 0.001]),

@@ -1,13 +1,16 @@
 """The Your data page, without a browser."""
 
 import asyncio
+import time
 
 import pytest
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
+from streamlit.testing.v1 import AppTest
 
 from lrcore import samples
 from lrcore.score_tables import rescore_table
+from pages.ui import own_data
 from pages.views import desk
 
 TABLE = b"id;size;colour;kind\n" + b"".join(
@@ -89,10 +92,24 @@ def test_a_large_upload_is_not_spooled_to_disk(monkeypatch):
         assert len(file.read()) == 2**21
 
 
-def test_an_upload_stays_in_its_tab_and_expires(page, open_page):
+def test_an_upload_stays_in_its_tab_and_expires_on_any_page(page, open_page):
     upload(page, TABLE)
     assert not page.query_params
     assert not open_page("your_data").radio
-    page.session_state["desk"].used -= desk.IDLE_SECONDS + 1
-    page.run()
+    held = {key: page.session_state[key] for key in ("desk", "own.table")}
+    elsewhere = AppTest.from_string("from pages.ui import shell; shell.prepare()")
+    for key, value in (held | {"own.used": time.time() - own_data.IDLE_SECONDS + 60}).items():
+        elsewhere.session_state[key] = value
+    assert elsewhere.run().session_state["desk"] is held["desk"]
+    elsewhere.session_state["own.used"] -= 61
+    page = elsewhere.run()
     assert (page.session_state["desk"], page.session_state["own.table"]) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [("correction", {}), ("forests", {}), ("tournaments", {"view": "experiment"})],
+)
+def test_use_on_another_page_keeps_an_upload_alive(open_page, name, query):
+    state = {"own.table": samples.dataset("breast_cancer"), "own.used": 1}
+    assert open_page(name, state, source="own", **query).session_state["own.used"] > 1

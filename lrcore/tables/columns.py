@@ -102,6 +102,8 @@ class Column:
     @lazy
     def labels(self) -> Labels:
         typed = [tidy(cell) for cell in self._coded.dictionary.cast(pa.string()).to_pylist()]
+        whole = {f"{cell}.0": cell for cell in typed if cell.isdecimal()}  # as in joined files
+        typed = [whole.get(cell, cell) for cell in typed]
         names = sorted(set(typed) - GAPS)
         place = {name: i for i, name in enumerate(names)}
         recode = np.array([place.get(cell, -1) for cell in typed] + [-1], np.int32)
@@ -119,7 +121,7 @@ class Column:
         )
         return Labels(np.append(recode, -1)[codes], [names[i] for i in kept])
 
-    @property
+    @lazy
     def _coded(self) -> pa.DictionaryArray:
         return self.cells.combine_chunks().dictionary_encode()
 

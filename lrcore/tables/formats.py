@@ -53,14 +53,15 @@ def read_text(data: bytes, encoding: str | None) -> Grid:
         codecs.lookup(encoding or "utf_8")
     except LookupError:
         raise ValueError(f"unknown encoding {encoding!r}") from None
-    matches = charset_normalizer.from_bytes(
+    # Valid Unicode wins however odd its text looks, so the library is given no sample to judge.
+    match = charset_normalizer.from_bytes(
         data,
-        cp_isolation=[encoding] if encoding else ENCODINGS,
+        steps=1,
+        chunk_size=1,
         threshold=float("inf"),
+        cp_isolation=[encoding] if encoding else ENCODINGS,
         preemptive_behaviour=False,
-    )
-    # Nearly any bytes are valid Windows-1252, so Unicode goes first however odd its text looks.
-    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
+    ).best()
     if match is None:
         raise ValueError(f"{NO_TABLE}, and save text as UTF-8")
     head, data = str(match)[:300_000], data if match.encoding == "utf_8" else str(match).encode()
@@ -73,7 +74,20 @@ def read_text(data: bytes, encoding: str | None) -> Grid:
     check("columns", width)
     if re.search(rf'[{separator}] +"[^{separator}\r\n]', head):
         data = re.sub(f'[{separator}] +"'.encode(), f'{separator}"'.encode(), data)
-    return Grid(_split(data, separator, width), notes, "." if separator == "," else None)
+    columns = _split(data, separator, width)
+    if separator == ";" and _fixed_decimals(columns):
+        return Grid(columns, notes, ",")
+    return Grid(columns, notes, "." if separator == "," else None)
+
+
+def _fixed_decimals(columns: list[pa.Array]) -> bool:
+    """Whether there are numbers like `1,234`, and no column mixes them with ones like `950`."""
+
+    def has(cells: pa.Array, pattern: str) -> bool:
+        return bool(pc.any(pc.match_substring_regex(cells[1:][-300:], pattern)).as_py())
+
+    commas = [cells for cells in columns if has(cells, r"^\s*\D?\d+,\d+\s*$")]
+    return bool(commas) and not any(has(cells, r"^\s*\D?\d+\s*$") for cells in commas)
 
 
 def _dialect(head: str) -> tuple[str, int]:

@@ -163,11 +163,11 @@ def _naming_rows(sample: np.ndarray, decimal: str | None) -> tuple[np.ndarray, n
 
 
 def _are_names(numbers: np.ndarray, among_fractions: bool, beside_words: bool) -> bool:
-    """Numbers may name columns too: the classes 0 to 9, or a spectrum's wavelengths."""
+    """Numbers may name columns too: the classes 0 to 9, years, or a spectrum's wavelengths."""
     if len(numbers) < 2 or np.isinf(numbers).any() or len(set(numbers)) < len(numbers):
         return False
     steps = np.diff(numbers)
-    counting = len(numbers) > 2 and numbers[0] in (0, 1) and (steps == 1).all()
+    counting = len(numbers) > 2 and (beside_words or numbers[0] in (0, 1)) and (steps == 1).all()
     rising = beside_words and len(numbers) > 4 and (steps > 0).all()
     return bool(counting or rising or (among_fractions and not (numbers % 1).any()))
 
@@ -207,6 +207,5 @@ def _distinct(header: list[str]) -> tuple[list[str], list[str]]:
             copies[title] += 1
             name = f"{title} ({copies[title] + 1})"
         names[name] = None
-    return list(names), [f"Numbered the repeated column names: {listed(list(copies))}."] * bool(
-        copies
-    )
+    notes = [f"Numbered the repeated column names: {listed(list(copies))}."] if copies else []
+    return list(names), notes

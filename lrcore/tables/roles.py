@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lrcore.tables.columns import Column, Labels, Table, listed, match
+from lrcore.tables.columns import NO_NUMBER, Column, Labels, Table, listed, match
 from lrcore.tables.limits import check
 
 Kind = Literal["number", "category", "identifier", "ignore"]
@@ -19,6 +20,11 @@ _GROUP = re.compile(
 )
 _IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?id|id[ _.-].*|index|row|no\.?|#|unnamed: 0|__index_level_\d+__)|.*[a-z]I[dD]"
+)
+_MAYBE_IDENTIFIER = re.compile(
+    r"(customer|user|patient|sample|subject|record|row)id|"
+    r"(.*[ _.-])?(no|nr|num|number|code|key)\.?|column 1",
+    re.I,
 )
 
 
@@ -61,7 +67,8 @@ def _numbers_rows(name: str, numbers: np.ndarray) -> bool:
     if _IDENTIFIER.fullmatch(name):
         return len(pd.unique(numbers)) > len(numbers) / 2
     dense = len(numbers) - 1 <= np.ptp(numbers) < 1.5 * len(numbers)
-    return bool(dense or name == "column 1") and len(pd.unique(numbers)) == len(numbers) > 10
+    suspect = bool(dense or _MAYBE_IDENTIFIER.fullmatch(name))
+    return suspect and len(pd.unique(numbers)) == len(numbers) > 10
 
 
 def guess_target(table: Table) -> str:
@@ -115,11 +122,10 @@ def dataset(
         name if name in table.columns else table.column(name).name: kind
         for name, kind in (kinds or {}).items()
     }
-    used = {
-        name: chosen.get(name) or guess_kind(column)
-        for name, column in table.columns.items()
-        if column not in (answer, grouping)
-    }
+    others = [column for column in table.columns.values() if column not in (answer, grouping)]
+    with ThreadPoolExecutor(4) as pool:  # Guessing reads the numbers, which Arrow does in parallel.
+        guessed = pool.map(lambda column: chosen.get(column.name) or guess_kind(column), others)
+    used = {column.name: kind for column, kind in zip(others, guessed, strict=True)}
     copies = [name for name in used if table.columns[name].cells.equals(answer.cells)]
     used |= dict.fromkeys(copies, "ignore")
     notes = list(table.notes)
@@ -145,8 +151,7 @@ def dataset(
         notes.append(
             f"Rows with no {answer.name!r}, and so not learnt from: {len(table) - len(rows):,}."
         )
-    if lone := [classes[i] for i in np.flatnonzero(np.bincount(codes[rows]) == 1)]:
-        notes.append(f"Classes with one row only, perhaps mistyped: {listed(lone)}.")
+    notes += _doubts(answer)
     frame = pd.DataFrame(features, copy=False)
     return Dataset(
         table.name,
@@ -178,6 +183,23 @@ def _classes(column: Column) -> Labels:
         )
     check("classes", len(names))
     return column.labels
+
+
+def _doubts(target: Column) -> list[str]:
+    """Notes on classes that are kept as typed, but may not have been meant as classes."""
+    codes, names = target.labels
+    doubts = {
+        "Classes with one row only, perhaps mistyped": [
+            names[i] for i in np.flatnonzero(np.bincount(codes[codes >= 0]) == 1)
+        ],
+        "Classes that may be rare spellings of others": sorted(
+            set(names) - set(target.categories.names)
+        ),
+        "Taken as classes; empty these cells if they mean unknown": [
+            name for name in names if name.lower() in NO_NUMBER and name != "-"
+        ],
+    }
+    return [f"{doubt}: {listed(classes)}." for doubt, classes in doubts.items() if classes]
 
 
 def _measurements(table: Table, column: Column, notes: list[str]) -> np.ndarray:

@@ -54,6 +54,11 @@ def caches() -> dict[Any, Any]:
     return st.session_state.setdefault("own.caches", {})
 
 
+def hide_table_downloads() -> None:
+    """The download button of `st.dataframe` would write a user's formulas as they are."""
+    st.html("<style>[data-testid=stElementToolbar] {display: none}</style>")
+
+
 def touch() -> None:
     st.session_state["own.used"] = time.time()
 

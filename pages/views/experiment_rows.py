@@ -6,7 +6,7 @@ import streamlit as st
 from lrcore.experiment import Experiment
 from lrcore.experiment_scenario import ExperimentScenario
 from lrcore.rejection import RowFacts
-from pages.ui import live
+from pages.ui import live, own_data
 from pages.ui.experiment_runs import Runner
 from pages.ui.figures.game import graph
 from pages.ui.state import Setting
@@ -62,6 +62,7 @@ def _list(
             setting.update(row=int(rows[clicked]))
 
     st.session_state[key] = {"selection": {"rows": [place], "cells": []}}
+    own_data.hide_table_downloads()
     st.dataframe(
         {
             "Row": rows + 1,

@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 import openpyxl
 import pandas as pd
 from playwright.sync_api import expect
@@ -18,6 +19,45 @@ def upload(page, frame, name="mine.csv"):
     page.locator("input[type=file]").first.set_input_files(file)
     page.wait_for_selector(".lr-plot .main-svg", timeout=120_000)
     settle(page)
+
+
+def go(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+    settle(page)
+
+
+def choose(page, label, option):
+    page.get_by_test_id("stSelectbox").filter(has_text=label).first.locator("input").click()
+    page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
+
+
+def shown_as_text(page, *texts):
+    main = page.get_by_test_id("stMain")
+    for text in texts:
+        expect(main).to_contain_text(text, timeout=60_000)
+    assert main.locator("img, em, a[href*=picture]").count() == 0
+    assert main.get_by_text("bold", exact=True).count() == 0
+
+
+def experiment_on_upload(page):
+    go(page, "Tournaments")
+    page.get_by_role("radio", name="The paper's experiments").click()
+    settle(page)
+    choose(page, "Data", "Your data")
+    shown_as_text(page, "200 rows, 5 classes")
+    page.get_by_text("Row by row").click()
+    page.get_by_text("Still wrong").click()
+    shown_as_text(page, "The truth is", *CLASSES)
+    page.get_by_test_id("stDataFrame").hover()
+    expect(page.get_by_role("button", name="Download as CSV")).to_be_hidden()
+
+
+def noisy(columns):
+    """Five overlapping classes, each high in its own column."""
+    truth = np.arange(200) % 5
+    values = np.eye(5)[truth] + np.random.default_rng(0).normal(size=(200, 5))
+    return pd.DataFrame(values, columns=columns).assign(label=np.take(CLASSES, truth))
 
 
 def download(page, button):
@@ -50,8 +90,30 @@ def test_an_upload_survives_a_visit_elsewhere_and_no_other_tab_sees_it(visit):
     assert page.url.endswith("/your_data")
     assert "mine.csv" not in visit("/your_data", charts=False).content()
     for name in ("Home", "Your data"):
-        page.get_by_role("link", name=name, exact=True).first.click()
-        settle(page)
+        go(page, name)
     expect(page.get_by_text("Expect about")).to_have_text(verdict, timeout=60_000)
     page.get_by_role("button", name="Forget").click()
     expect(page.get_by_text("A table of features")).to_be_visible(timeout=60_000)
+
+
+def test_a_table_is_a_source_on_the_other_pages(visit):
+    page, columns = (
+        visit("/your_data", charts=False),
+        ["![c](/picture)", "<b>bold</b>.", "*c*", "=cmd", "%{x}"],
+    )
+    upload(page, noisy(columns))
+    go(page, "Correction")
+    choose(page, "Classes", "Your table")
+    choose(page, "Class j", CLASSES[2])
+    shown_as_text(page)
+    go(page, "Forests")
+    choose(page, "Classes", "Your table")
+    choose(page, "Class q", CLASSES[2])
+    shown_as_text(page, *columns)
+    experiment_on_upload(page)
+
+
+def test_scores_are_a_source_for_the_experiment(visit):
+    page = visit("/your_data", charts=False)
+    upload(page, noisy(CLASSES))
+    experiment_on_upload(page)
