@@ -3,10 +3,13 @@
 from collections.abc import Collection
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 
 from lrcore.batches import blocks
+from lrcore.counting import all_pair_counts
 from lrcore.families import EDGE_ROWS, Family, Form, Moments, mid_ranks, quadratic
+
+_PACKED_ROWS = 2000  # with fewer, a matrix product is as quick
 
 
 class Binned(Family):
@@ -22,16 +25,20 @@ class Binned(Family):
         self, x: np.ndarray, sample: np.ndarray, categorical: Collection[int], bins: int, soft: bool
     ) -> None:
         self.soft = soft
-        self.gaps = np.isnan(x).any(axis=0)
+        self.gaps = np.isnan(x).any(axis=0) if x.dtype.kind == "f" else np.zeros(x.shape[1], bool)
         columns = range(x.shape[1])
-        self.knots = {j: _bins(sample[:, j], bins, soft) for j in columns if j not in categorical}
+        knots = {j: _bins(sample[:, j], bins, soft) for j in columns if j not in categorical}
         top = [
-            self.knots[j][1][-1] if j in self.knots else np.fmax.reduce(x[:, j], initial=0)
-            for j in columns
+            knots[j][1][-1] if j in knots else np.fmax.reduce(x[:, j], initial=0) for j in columns
         ]
+        # Values that are already level numbers need only be kept in range.
+        self.knots = {j: pair for j, pair in knots.items() if not np.array_equal(*pair)}
+        self._low = np.array([0 if j in knots else -1 for j in columns], dtype=np.int8)
+        self._top = np.array(top, dtype=np.int8)
         self.sizes = np.array(top, dtype=int) + 1 + self.gaps
         self._link(np.arange(x.shape[1]))
-        self.level = np.concatenate([np.arange(size, dtype=np.float32) for size in self.sizes])
+        levels = np.concatenate([np.arange(size) for size in self.sizes])
+        self.level = levels.astype(np.float32 if soft else np.int8)
         seen = self.counts(self.encode(sample)) + 1
         self.base = seen / np.bincount(self.owner, seen)[self.owner]
 
@@ -45,15 +52,31 @@ class Binned(Family):
         return sum((self.features(rows[b]).sum(axis=0) for b in parts), np.zeros(len(self.owner)))
 
     def encode(self, x: np.ndarray) -> np.ndarray:
-        rows = np.empty(x.shape, dtype=np.float32)
-        for block in blocks(len(x), 1, cells=4096):
-            columns = np.array(x[block].T, dtype=float, order="C")
-            gaps = np.isnan(columns)
+        rows, mapped = np.empty(x.shape, dtype=self.level.dtype), list(self.knots)
+        if x.dtype in (np.uint8, bool) and not mapped:
+            return np.minimum(x, self._top.view(np.uint8), out=rows, casting="unsafe")
+        low, top = self._low.astype(float), self._top.astype(float)
+        gap = np.where(self.gaps, top + 1, -1)
+        for block in blocks(len(x), 1, cells=4096) if mapped else blocks(*x.shape):
+            part = np.array(x[block], dtype=float, order="F" if mapped else "K")
+            gaps = np.isnan(part)
             for j, knots in self.knots.items():
-                columns[j] = np.interp(columns[j], *knots)
-            np.copyto(columns, np.where(self.gaps, self.sizes - 1, -1)[:, None], where=gaps)
-            rows[block] = (columns if self.soft else np.floor(columns + (0.5 + 1e-9))).T
+                part[:, j] = np.interp(part[:, j], *knots)
+            np.minimum(np.maximum(part, low, out=part), top, out=part)
+            np.copyto(part, gap, where=gaps)
+            rows[block] = (
+                part if self.soft else np.floor(np.add(part, 0.5 + 1e-9, out=part), out=part)
+            )
         return rows
+
+    def summed_moments(self, rows: np.ndarray, members: np.ndarray) -> Moments:
+        """Many rows that each have one level a column are counted on packed bits."""
+        some_alone = len(self.linked) < len(self.sizes)
+        if self.soft or some_alone or len(members) < _PACKED_ROWS or self.sizes.max() < 2:
+            return super().summed_moments(rows, members)
+        products = all_pair_counts(rows[members].view(np.uint8), self.sizes - 1)
+        first = products.diagonal().astype(float)
+        return Moments(np.array(len(members), dtype=float), first, first, products)
 
     def features(self, rows: np.ndarray, dtype: type = float) -> np.ndarray:
         z = rows.take(self.owner, axis=1)
@@ -65,17 +88,25 @@ class Binned(Family):
         n, base = moments.total[..., None], self.base.astype(moments.first.dtype)
         marginal = (moments.first + 2 * base) / (n + 2)  # two more rows, like the whole table
         m_s, base, n = marginal[..., self.paired, None], base[self.paired], n[..., None]
-        independent = m_s * m_s.mT
         trust = n / (n + EDGE_ROWS)
-        joint = (moments.products + 2 * np.outer(base, base)) * (trust / (n + 2))
-        joint += (1 - trust) * independent
-        half_pmi = np.log(np.divide(joint, independent, out=independent), out=independent)
-        half_pmi *= ((self._of[:, None] != self._of) / 2).astype(joint.dtype)
+        joint = moments.products + np.outer(2 * base, base)
+        joint *= trust / (n + 2)
+        ratio = (1 - trust) * m_s * m_s.mT
+        joint += ratio
+        np.divide(joint, np.multiply(m_s, m_s.mT, out=ratio), out=ratio)
+        half_pmi = np.log(ratio, out=ratio)
+        half_pmi *= np.multiply(self._of[:, None] != self._of, 0.5, dtype=np.float32)
         return Form(np.zeros_like(moments.total), np.log(marginal), half_pmi), joint
 
     def expected_pmi(self, edge: np.ndarray, statistics: np.ndarray) -> np.ndarray:
-        member = np.eye(len(self.linked), dtype=edge.dtype)[self._of]
-        half = member.T @ (edge * statistics) @ member
+        terms, size = edge * statistics, len(self._of)
+        if size < 500:
+            member = np.eye(len(self.linked), dtype=edge.dtype)[self._of]
+            half = member.T @ terms @ member
+        else:  # the dense product grows with the cube of the columns
+            add = csr_array((np.ones(size, edge.dtype), (self._of, np.arange(size))))
+            sums = np.stack([add @ (add @ table).T for table in terms.reshape(-1, size, size)])
+            half = sums.reshape(*terms.shape[:-2], *sums.shape[1:])
         return half + half.mT
 
     def keep(self, edge: np.ndarray, adjacency: np.ndarray) -> np.ndarray:

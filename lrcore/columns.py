@@ -1,5 +1,6 @@
 """Any table as one array of numbers: categories become level numbers, and gaps become NaN."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.sparse import issparse
 
 MOST_LEVELS = 64  # a column with more categories is grouped by the class that each one favours
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean"}
+_DATES, _SPANS = {"date", "datetime", "datetime64", "period"}, {"timedelta", "timedelta64"}
 
 
 class Columns:
@@ -17,6 +19,7 @@ class Columns:
         self.names: list[str] = []
         self.categories: dict[int, dict[str, int]] = {}
         self._groups: dict[int, np.ndarray] = {}
+        self._kinds: dict[int, str] = {}  # of the columns that did not hold plain numbers
 
     def learn(self, table: Any, y: np.ndarray) -> np.ndarray:
         """Learn the columns from training rows of classes `y`, and return those rows as numbers."""
@@ -25,10 +28,15 @@ class Columns:
         if isinstance(table, pd.DataFrame):
             self.names = [str(name) for name in table.columns]
             for j, (_, column) in enumerate(table.items()):
-                if _is_categorical(column):
-                    distinct = dict.fromkeys(_factorize(column)[1])
-                    self.categories[j] = {text: level for level, text in enumerate(distinct)}
+                if (kind := _kind(column)) == "text":
+                    distinct = list(dict.fromkeys(_factorize(column)[1]))
+                    if not _are_measurements(distinct, column):
+                        self.categories[j] = {text: level for level, text in enumerate(distinct)}
+                if kind != "numbers":
+                    self._kinds[j] = kind
         x = self._numbers(table)
+        empty = (j for j in np.flatnonzero(np.isnan(x[0])).tolist() if np.isnan(x[:, j]).all())
+        self._kinds |= dict.fromkeys(empty, "nothing")  # whatever they hold later is ignored
         folds = np.random.default_rng(0).permutation(len(y)) % 5 if self.categories else y
         for j, values in self.categories.items():
             if len(values) > MOST_LEVELS:
@@ -48,22 +56,21 @@ class Columns:
         table = as_table(table)
         if table.shape[1] != len(self.names):
             raise ValueError(f"the rows need {len(self.names)} columns, not {table.shape[1]}")
+        if isinstance(table, pd.DataFrame):  # scikit-learn checks only names that are text
+            names = [str(name) for name in table.columns]
+            if names != self.names and sorted(names) == sorted(self.names):
+                raise ValueError("the columns must be in the same order as in training")
         x = self._numbers(table)
         for j, groups in self._groups.items():
             x[:, j] = _look_up(groups, x[:, j])
         return x
 
     def _numbers(self, table: Any) -> np.ndarray:
-        x = table
-        if self.categories or isinstance(table, pd.DataFrame):
-            frame = pd.DataFrame(table, copy=False)
-            dtypes = set(frame.dtypes)
-            if not self.categories and all(_is_plain(dtype) for dtype in dtypes):
-                x = frame.to_numpy(np.result_type(*dtypes))
-            else:
-                x = np.empty(frame.shape, order="F")
-                for j, (_, column) in enumerate(frame.items()):
-                    x[:, j] = self._column(j, column)
+        x = None if self._kinds else plain_array(table)
+        if x is None:
+            x = np.empty(table.shape, order="F")
+            for j, (_, column) in enumerate(pd.DataFrame(table, copy=False).items()):
+                x[:, j] = self._column(j, column)
         if x.dtype.kind == "f" and _holds_infinity(x):
             name = self.names[np.isinf(x).any(axis=0).argmax()]
             raise ValueError(f"column {name!r} holds infinity; use a number or leave a gap")
@@ -73,18 +80,19 @@ class Columns:
         if j in self.categories:
             codes, values = _factorize(column)
             return np.array([*(self.categories[j].get(v, -1) for v in values), np.nan])[codes]
-        if column.dtype == object:  # as in one row taken from a mixed frame
-            column = column.infer_objects()
-        if column.dtype.kind in "mM":
-            dates = column.dtype.kind == "M"
-            since = column - pd.Timestamp(0, tz=column.dt.tz) if dates else column
-            column = since.dt.total_seconds()
-        try:
-            return column.to_numpy(dtype=float, na_value=np.nan)
-        except (TypeError, ValueError):
-            raise ValueError(
-                f"column {self.names[j]!r} held numbers in training, but now holds other values"
-            ) from None
+        learned, kind = self._kinds.get(j, "numbers"), _kind(column)
+        if learned == "nothing" or (kind != learned and column.isna().all()):
+            return np.full(len(column), np.nan)
+        if learned == "text" and kind in ("text", "numbers"):
+            return _parse(column)
+        if kind == learned != "numbers":
+            return _seconds(column, kind)
+        if learned == "numbers" and kind in ("text", "numbers"):
+            with suppress(TypeError, ValueError):
+                return column.to_numpy(dtype=float, na_value=np.nan)
+        raise ValueError(
+            f"column {self.names[j]!r} held {learned} in training, but now holds {kind}"
+        )
 
 
 def as_table(table: Any) -> Any:
@@ -108,6 +116,14 @@ def as_table(table: Any) -> Any:
     return table
 
 
+def plain_array(table: np.ndarray | pd.DataFrame) -> np.ndarray | None:
+    """The result of `as_table` as one array, if every column has one of NumPy's number types."""
+    if isinstance(table, np.ndarray):
+        return table
+    dtypes = set(table.dtypes)
+    return table.to_numpy(np.result_type(*dtypes)) if all(map(_is_plain, dtypes)) else None
+
+
 def _look_up(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """`values[levels]`, and NaN for gaps and unseen categories."""
     return np.append(values, np.nan)[np.nan_to_num(levels, nan=-1).astype(np.intp)]
@@ -123,10 +139,48 @@ def _is_plain(dtype: Any) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
-def _is_categorical(column: pd.Series) -> bool:
-    if column.dtype == object:
-        return pd.api.types.infer_dtype(column.dropna()) not in _NUMBERS
-    return column.dtype.kind not in "biufmM"
+def _kind(column: pd.Series) -> str:
+    """One of "numbers", "dates", "time spans" and "text", which covers all other values."""
+    if column.dtype.kind in "biuf":
+        return "numbers"
+    if isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype):
+        return "text"
+    found = pd.api.types.infer_dtype(column.dropna() if column.dtype == object else column)
+    if column.dtype.kind == "M" or found in _DATES:
+        return "dates"
+    if column.dtype.kind == "m" or found in _SPANS:
+        return "time spans"
+    return "numbers" if found in _NUMBERS else "text"
+
+
+def _are_measurements(distinct: list[str], column: pd.Series) -> bool:
+    """Whether text is numbers with a few marks for gaps, such as "?", and too varied for levels.
+
+    Whole numbers with no such mark were made text on purpose, as postcodes are.
+    """
+    if isinstance(column.dtype, pd.CategoricalDtype) or len(distinct) <= max(len(column) / 10, 12):
+        return False
+    if np.isnan(_parse(pd.Series(distinct[:12]))).sum() > 3:  # spares parsing a million names
+        return False
+    numbers = _parse(pd.Series(distinct))
+    return bool(np.isnan(numbers).sum() <= 3 and (numbers != numbers.round()).any())
+
+
+def _parse(column: pd.Series) -> np.ndarray:
+    """Text as finite numbers, and NaN where it is none."""
+    numbers = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(float, na_value=np.nan)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _seconds(column: pd.Series, kind: str) -> np.ndarray:
+    """Time spans, or dates since 1970, in seconds."""
+    if kind == "time spans":
+        spans = pd.to_timedelta(column)
+    else:
+        column = column.infer_objects()
+        dates = column.dt.start_time if isinstance(column.dtype, pd.PeriodDtype) else column
+        spans = pd.to_datetime(dates, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
+    return spans.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
 
 
 def _factorize(column: pd.Series) -> tuple[np.ndarray, list[str]]:

@@ -92,7 +92,8 @@ class TablePath(Growth):
     def validation(self) -> list[Trial]:
         """For each k, the loss and error of five-fold cross-validation within the training rows."""
         ks, rows = np.arange(len(self.names)), self._family.encode(self._x)
-        margins = nested_margins(self._family, rows, self._y, held_out(self._y), self.method, ks)
+        held = held_out(self._y)
+        margins = nested_margins([self._family] * len(held), rows, self._y, held, self.method, ks)
         return [judged(Trial(self.numeric, self.method, k, 1), m) for k, m in enumerate(margins)]
 
     @property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ from lrcore.tournament import Game
 if TYPE_CHECKING:
     import networkx as nx
 
+_MANY_CLASSES = 12  # from here on, playing only the matches that matter saves time
 _SCORERS = ("predict_joint_log_proba", "predict_log_proba", "predict_proba", "decision_function")
 
 
@@ -59,7 +61,8 @@ class _GameClassifier(ClassifierMixin, BaseEstimator):
     def _learn_classes(self, y: Any, n_rows: int) -> np.ndarray:
         if y is None:
             raise ValueError("fit requires y to be passed, but the target y is None")
-        labels = column_or_1d(y, warn=True)
+        # scikit-learn would turn pandas's nullable integers and booleans into floats.
+        labels = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
         codes, self.classes_ = pd.factorize(labels, sort=True)
         if len(labels) != n_rows:
             raise ValueError(f"there are {n_rows} rows but {len(labels)} labels")
@@ -111,10 +114,17 @@ class ForestClassifier(_GameClassifier):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        if len(self.classes_) > 2:
-            return super().predict(X)
-        return self.classes_[(self._values(self._read(X))[:, 0] < 0).astype(int)]
+        x, size = self._read(X), len(self.classes_)
+        if size == 2:
+            return self.classes_[(self._values(x)[:, 0] < 0).astype(int)]
+        winners = np.full(len(x), -1)
+        if not self.model_.per_class and size >= _MANY_CLASSES:
+            for part in blocks(len(x), size, cells=1 << 21):
+                winners[part] = self.model_.clear_winners(x[part])
+        if (rest := winners < 0).any():
+            games = self._play(x if rest.all() else x[rest])
+            winners[rest] = np.concatenate([game.winners for game in games])
+        return self.classes_[winners]
 
     def predict_joint_log_proba(self, X: Any) -> np.ndarray:
         """The n × N score matrix: log-likelihoods plus log priors, if each class has one forest.
@@ -150,8 +160,8 @@ class ForestClassifier(_GameClassifier):
 
     def explain(self, row: Any, rival: Any = None) -> Explanation:
         """Why one row's winner beats `rival`, by default the runner-up."""
-        if isinstance(row, pd.Series):
-            row = row.to_frame().T
+        if isinstance(row, pd.Series | dict):
+            row = pd.Series(row).to_frame().T
         x = self._read([row] if np.ndim(row) == 1 else row)
         if len(x) != 1:
             raise ValueError(f"explain takes one row, not {len(x)}")
@@ -231,8 +241,12 @@ class TournamentClassifier(MetaEstimatorMixin, _GameClassifier):
         self.per_batch = per_batch
 
     def fit(self, X: Any, y: Any) -> Self:
-        if isinstance(self.strength, str) and self.strength != "auto":
+        number = isinstance(self.strength, Real) and np.isfinite(float(self.strength))
+        if not number and self.strength != "auto":
             raise ValueError(f'strength must be "auto" or a number, not {self.strength!r}')
+        settings = self.estimator.get_params().items()
+        if any(name.endswith("decision_function_shape") and v == "ovo" for name, v in settings):
+            raise ValueError('"ovo" scores pairs, not classes: use decision_function_shape="ovr"')
         X = X if hasattr(X, "shape") or isinstance(X, list) else np.asarray(X)
         labels = self._learn_classes(y, len(X) if isinstance(X, list) else X.shape[0])
         self.estimator_ = clone(self.estimator).fit(X, self.classes_[labels])

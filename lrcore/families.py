@@ -74,6 +74,14 @@ class Family(ABC):
             second = np.einsum("...ni,...ni->...i", weighted, z)
         return Moments(weights.sum(axis=-1), first, second, products)
 
+    def summed_moments(self, rows: np.ndarray, members: np.ndarray) -> Moments:
+        """The moments of the encoded `rows[members]`, however many they are."""
+        total: list = [np.float64(0)] * len(Moments._fields)
+        for block in self.blocks(len(members)):
+            part = self.moments(self.features(rows[members[block]], self.exact))
+            total = [so_far + more for so_far, more in zip(total, part, strict=True)]
+        return Moments(*total)
+
     def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
         """encoded rows × forms. `joined` (d × d) marks every edge that any of the forms has."""
         values = np.empty((len(rows), len(forms.bias)))
@@ -126,5 +134,5 @@ def mid_ranks(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """At most 128 of a column's distinct values, with their mid-ranks in (0, 1)."""
     known = column[~np.isnan(column)]
     values, counts = np.unique(known if len(known) else [0.0], return_counts=True)
-    picked = np.linspace(0, len(values) - 1, min(len(values), 128)).astype(int)
+    picked = np.linspace(0, len(values) - 1, 128).astype(int) if len(values) > 128 else slice(None)
     return values[picked], ((counts.cumsum() - counts / 2) / counts.sum())[picked]

@@ -9,6 +9,8 @@ from lrcore import trees
 from lrcore.batches import blocks, split_rows
 from lrcore.families import Family, Form, Moments
 
+_FEWEST_ROWS = 20
+
 
 class Terms(NamedTuple):
     """One row's log-ratio, split into the prior's part, a term a column and a term an edge."""
@@ -36,15 +38,37 @@ class Model(NamedTuple):
 
     def scores(self, x: np.ndarray) -> np.ndarray:
         """Each form's value, as rows × forms."""
-        joined = np.any(self.links, axis=tuple(range(self.links.ndim - 2)))
-        return self.family.score_rows(self.form, self.family.encode(x), joined)
+        return self.family.score_rows(self.form, self.family.encode(x), _joined(self.links))
+
+    def clear_winners(self, x: np.ndarray) -> np.ndarray:
+        """The class that beats all others, found in about 2N of the N(N − 1)/2 matches, or −1.
+
+        A row's champion meets every class and hands over to its strongest conqueror. Cycles, near
+        ties and champions with too few rows to repay a step are left at −1.
+        """
+        rows, joined, size = self.family.encode(x), _joined(self.links), self._n_classes
+        winners, champions = np.full(len(x), -1), np.zeros(len(x), dtype=int)
+        hopefuls, numbers = np.ones((len(x), size), dtype=bool), pair_numbers(size)
+        while (waiting := np.bincount(champions + 1, minlength=2)[1:]).max() >= _FEWEST_ROWS:
+            c = waiting.argmax()
+            at, others = np.flatnonzero(champions == c), np.delete(np.arange(size), c)
+            margins = np.zeros((len(at), size))
+            values = self.family.score_rows(self.form.at(numbers[c, others]), rows[at], joined)
+            margins[:, others] = values * np.sign(others - c)
+            winners[at[margins[:, others].min(axis=1) > 1e-6]] = c
+            hopefuls[at] = left = hopefuls[at] & (margins < 0)
+            champions[at] = np.where(left.any(axis=1), (margins * left).argmin(axis=1), -1)
+        return winners
+
+    @property
+    def _n_classes(self) -> int:
+        return math.isqrt(2 * len(self.links)) + 1
 
     def between(self, i: int, j: int) -> tuple[Form, np.ndarray]:
         """The log-ratio of class i over class j, and the edge weights of their two forests."""
         if self.per_class:
             return Form(*(part[i] - part[j] for part in self.form)), self.links[[i, j]]
-        n_classes = math.isqrt(2 * len(self.links)) + 1
-        game, sign = pair_numbers(n_classes)[i, j], 1 if i < j else -1
+        game, sign = pair_numbers(self._n_classes)[i, j], 1 if i < j else -1
         return Form(*(sign * part[game] for part in self.form)), self.links[game, ::sign]
 
     def duel(self) -> "Model":
@@ -61,6 +85,11 @@ class Model(NamedTuple):
         edges = self.family.edge_terms(form, rows, s, t)[0]
         ends = zip(self.family.linked[s].tolist(), self.family.linked[t].tolist(), strict=True)
         return Terms(float(form.bias), nodes, dict(zip(ends, edges.tolist(), strict=True)))
+
+
+def _joined(links: np.ndarray) -> np.ndarray:
+    """d × d: the edges that any forest has."""
+    return np.any(links, axis=tuple(range(links.ndim - 2)))
 
 
 def class_pairs(n_classes: int) -> np.ndarray:
@@ -103,7 +132,7 @@ class Nested:
 
     def __init__(self, family: Family, rows: np.ndarray, y: np.ndarray, method: str) -> None:
         self.family, self.per_class = family, method == "chow-liu"
-        moments = [_moments(family, rows, members) for members in class_rows(y)]
+        moments = [family.summed_moments(rows, members) for members in class_rows(y)]
         form, statistics = family.fit(Moments(*map(np.stack, zip(*moments, strict=True))))
         self.full = form._replace(bias=np.log(np.bincount(y) / len(y)))
         if self.per_class:
@@ -155,11 +184,3 @@ class Nested:
                 )
                 margins[:, at, i + j - y[at]] += np.where(y[at] == i, gain, -gain)
         return margins
-
-
-def _moments(family: Family, rows: np.ndarray, members: np.ndarray) -> Moments:
-    total: list = [np.float64(0)] * len(Moments._fields)
-    for block in family.blocks(len(members)):
-        part = family.moments(family.features(rows[members[block]], family.exact))
-        total = [so_far + more for so_far, more in zip(total, part, strict=True)]
-    return Moments(*total)

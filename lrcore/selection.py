@@ -11,6 +11,7 @@ from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lrcore import trees
 from lrcore.batches import Progress, stages
@@ -103,11 +104,12 @@ class Search:
                 yield from (Trial(names[0], way, few, limit) for few in sparse)
             yield from (Trial(name, way, most, limit) for name in names)
 
-    def _family(self, trial: Trial) -> Family:
+    def _family(self, trial: Trial, hidden: ArrayLike = ()) -> Family:
         forms = max(self.n_classes, 0 if trial.method == "chow-liu" else self.views.n_pairs)
-        cells = min(1e7 / forms, 1000**2) if self.open else 2e7 / forms
+        searched = np.clip(4 * len(self.y), 256, 1000) ** 2  # few rows cannot judge many pairs
+        cells = min(1e7 / forms, searched) if self.open else 2e7 / forms
         cells = self.views.boosted_cells if trial.rounds > 1 else cells
-        return self.views.family(trial.numeric, cells if trial.k else 0)
+        return self.views.family(trial.numeric, cells if trial.k else 0, hidden)
 
     @cached_property
     def _pool(self) -> np.ndarray:
@@ -115,46 +117,59 @@ class Search:
         most = min(100_000, 3e7 / self.views.width, 1e6 / self.n_classes)
         return balanced_sample(self.y, int(max(most, 1000, 20 * self.n_classes)))
 
-    def _held_out(self, y: np.ndarray) -> np.ndarray:
-        work = self.n_classes * self.x.shape[1] * (self.n_classes * self.x.shape[1] + len(y) / 4)
-        folds = int(np.clip(min(25_000 / len(y), 1e6 / work), 1, 5))
-        held = held_out(y)[:folds]
-        return held & (held.cumsum(axis=1) <= max(2e7 / self.n_classes / self.x.shape[1], 300))
+    @cached_property
+    def _held(self) -> np.ndarray:
+        """folds × pool: fewer folds as they cost more, but enough to hold out 100 rows."""
+        n, width = len(self._pool), self.n_classes * self.x.shape[1]
+        affordable = min(25_000 / n, 1e6 / (width * (width + n / 4)))
+        held = held_out(self.y[self._pool])[: max(int(affordable), -(-500 // n))]
+        return held & (held.cumsum(axis=1) <= max(2e7 / width, 300))
+
+    def _fold_families(self, trial: Trial) -> list[Family]:
+        return [self._family(trial, self._pool[held]) for held in self._held]
 
     def _try_nested(self, candidate: Trial) -> list[Trial]:
-        family, pool = self._family(candidate), self._pool
-        rows, y = family.encode(self.x[pool]), self.y[pool]
-        most = min(candidate.k, len(family.linked) - 1)
+        families = self._fold_families(candidate)
+        rows, y = families[0].encode(self.x[self._pool]), self.y[self._pool]
+        most = min(candidate.k, *(len(family.linked) - 1 for family in families))
         ks = np.unique(np.geomspace(1, most + 1, 16).round().astype(int) - 1)
         ks = ks if self.open_k else np.array([most])
-        margins = nested_margins(family, rows, y, self._held_out(y), candidate.method, ks)
+        margins = nested_margins(families, rows, y, self._held, candidate.method, ks)
         return [judged(candidate._replace(k=int(k)), m) for k, m in zip(ks, margins, strict=True)]
 
     def _try_boosted(self, candidate: Trial, progress: Progress) -> list[Trial]:
-        held = self._held_out(self.y[self._pool])
+        families, train = self._fold_families(candidate), ~self._held
+        if all(np.array_equal(family.linked, families[0].linked) for family in families):
+            families = families[:1]  # such folds can share each array operation
+        shares = zip(families, np.split(train, len(families)), strict=True)
         trials = []
-        for stage in self._boost(candidate, ~held, progress):
-            if stage.rounds == candidate.rounds or (self.open_rounds and stage.rounds > 1):
-                trials.append(judged(candidate._replace(rounds=stage.rounds), stage.margins[held]))
-                if stage.rounds > 1.3 * best(trials).rounds + 8:
+        for folds in zip(*(self._boost(candidate, *s, progress) for s in shares), strict=True):
+            rounds = folds[0].rounds
+            if rounds == candidate.rounds or (self.open_rounds and rounds > 1):
+                margins = np.concatenate([stage.margins for stage in folds])[self._held]
+                trials.append(judged(candidate._replace(rounds=rounds), margins))
+                if rounds > 1.3 * best(trials).rounds + 8:
                     break
         return trials
 
-    def _boost(self, trial: Trial, train: np.ndarray, progress: Progress) -> Iterator[Stage]:
+    def _boost(
+        self, trial: Trial, family: Family, train: np.ndarray, progress: Progress
+    ) -> Iterator[Stage]:
         x, y = self.x[self._pool], self.y[self._pool]
-        for stage in boost(self._family(trial), x, y, train, trial.method, trial.k, trial.rounds):
+        for stage in boost(family, x, y, train, trial.method, trial.k, trial.rounds):
             if progress:
                 progress(stage.rounds / trial.rounds)
             yield stage
 
     def _model(self, trial: Trial, progress: Progress) -> Model:
+        family = self._family(trial)
         if trial.rounds == 1:
-            family = self._family(trial)
             model = Nested(family, family.encode(self.x), self.y, trial.method).model(trial.k)
             if not self.open:
                 return model
         else:
-            for stage in self._boost(trial, np.ones((1, len(self._pool)), dtype=bool), progress):
+            every_row = np.ones((1, len(self._pool)), dtype=bool)
+            for stage in self._boost(trial, family, every_row, progress):
                 model = stage.model
         # The scale was fitted at the pool's class shares: restore the table's own after scaling.
         shift = np.log(np.bincount(self.y) / np.bincount(self.y[self._pool]))
@@ -175,10 +190,18 @@ def held_out(y: np.ndarray) -> np.ndarray:
 
 
 def nested_margins(
-    family: Family, rows: np.ndarray, y: np.ndarray, held: np.ndarray, method: str, ks: np.ndarray
+    families: list[Family],
+    rows: np.ndarray,
+    y: np.ndarray,
+    held: np.ndarray,
+    method: str,
+    ks: np.ndarray,
 ) -> np.ndarray:
-    """`Nested.margins` of the held-out rows of all folds."""
-    folds = (Nested(family, rows[~h], y[~h], method).margins(rows[h], y[h], ks) for h in held)
+    """`Nested.margins` of the held-out rows of all folds, each in its own family."""
+    folds = (
+        Nested(family, rows[~h], y[~h], method).margins(rows[h], y[h], ks)
+        for family, h in zip(families, held, strict=True)
+    )
     return np.concatenate(list(folds), axis=1)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lrcore.binned import Binned
 from lrcore.families import Family
@@ -22,8 +23,9 @@ class Views:
         self.x, self.categorical, self.n_classes = x, categorical, int(y.max()) + 1
         self.n_pairs = self.n_classes * (self.n_classes - 1) // 2
         self.boosted_cells = min(3e6 / self.n_pairs, 400**2)  # in one pair table
-        picked = balanced_sample(y, max(_SAMPLE, 2 * self.n_classes))
-        self._sample, self._labels = x[picked].astype(float), y[picked]
+        self._picked = balanced_sample(y, max(_SAMPLE, 2 * self.n_classes))
+        self._sample, self._labels = x[self._picked].astype(float), y[self._picked]
+        self._rankings: dict[bytes, np.ndarray] = {}
         steps = np.diff(np.sort(self._sample, axis=0), axis=0) > 0
         self._distinct = steps.sum(axis=0) + 1
         self._measured = self._distinct > 2
@@ -64,23 +66,30 @@ class Views:
             names.insert(0 if first else 1, "gaussian")
         return names
 
-    def family(self, name: str, cells: float) -> Family:
-        """That family, with edges among as many columns as keep its pair table within `cells`."""
+    def family(self, name: str, cells: float, hidden: ArrayLike = ()) -> Family:
+        """That family, with edges among as many columns as keep its pair table within `cells`.
+
+        The `hidden` rows have no say in which columns those are, so they can judge the result.
+        """
         family: Family = getattr(self, name)
         room = np.sqrt(cells / (4 if name == "gaussian" else 1))
         if family.sizes.sum() <= room:
             return family
-        ranking = self._ranking if cells else np.arange(len(family.sizes))
+        if not cells:
+            return family.linking(np.arange(1))
+        shown = ~np.isin(self._picked, hidden)
+        if (key := shown.tobytes()) not in self._rankings:
+            self._rankings[key] = self._ranking(shown)
+        ranking = self._rankings[key]
         fitting = np.searchsorted(family.sizes[ranking].cumsum(), room, side="right")
-        return family.linking(ranking[: max(fitting, 2 if cells else 1)])
+        return family.linking(ranking[: max(fitting, 2)])
 
-    @cached_property
-    def _ranking(self) -> np.ndarray:
+    def _ranking(self, shown: np.ndarray) -> np.ndarray:
         """Columns by how much the classes differ in them, alone or with their best partner."""
-        family, groups = self.soft_bins, class_rows(self._labels)
-        rows = family.encode(self._sample)
+        family, groups = self.soft_bins, class_rows(self._labels[shown])
+        rows = family.encode(self._sample[shown])
         counts = np.stack([family.counts(rows[group]) for group in groups])
-        expected = np.outer(np.bincount(self._labels) / len(rows), counts.sum(axis=0))
+        expected = np.outer([len(group) / len(rows) for group in groups], counts.sum(axis=0))
         excess = ((counts - expected) ** 2 / (expected + 1e-9)).sum(axis=0)
         score = np.bincount(family.owner, excess) / np.sqrt(np.maximum(family.sizes - 1, 1))
         top = np.argsort(-score, kind="stable")[:2500]

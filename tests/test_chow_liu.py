@@ -45,3 +45,12 @@ def test_a_chain_is_found_and_a_constant_column_is_left_alone():
 def test_continuous_columns_are_refused():
     with pytest.raises(ValueError, match="bin them first"):
         chow_liu_tree(np.random.default_rng(0).random((6000, 2)))
+
+
+@pytest.mark.parametrize("odd", [1, 2, 0.5, np.nan, -1])
+@pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray, pd.DataFrame])
+def test_one_late_value_among_zeros_and_ones_keeps_its_own_level(odd, layout):
+    x = np.random.default_rng(0).integers(2, size=(40_000, 2))
+    floats = x.astype(float)
+    floats[-1, 1], x[-1, 1] = odd, 1 if odd == 1 else 2
+    assert_allclose(mutual_information(layout(floats)), expected(x), atol=1e-12)

@@ -63,3 +63,52 @@ def test_bad_rows_are_named(rows, message):
     columns.learn(pd.DataFrame({"a": [1, 2]}), np.array([0, 1]))
     with pytest.raises(ValueError, match=message):
         columns.read(rows)
+
+
+def learned(column):
+    columns = Columns()
+    x = columns.learn(pd.DataFrame({"a": column}), np.arange(len(column)) % 2)
+    return columns, x[:, 0]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda days: days.dt.date,
+        lambda days: days.astype(object),
+        lambda days: days.dt.to_period("D"),
+        lambda days: days.dt.date.astype("date32[pyarrow]"),
+        lambda days: (days - pd.Timestamp(0)).astype(object),
+    ],
+)
+def test_dates_are_numbers_in_every_form(form):
+    days = pd.Series(pd.to_datetime(["1970-01-03", None, "1969-12-31"]))
+    columns, x = learned(form(days))
+    assert_array_equal(x, [2 * 86400, np.nan, -86400])
+    assert np.isnan(columns.read(pd.DataFrame({"a": [None]}))).all()
+    with pytest.raises(ValueError, match="in training, but now holds numbers"):
+        columns.read(pd.DataFrame({"a": [1]}))
+
+
+def test_measurements_that_a_mark_for_gaps_turned_into_text_are_numbers():
+    columns, x = learned([*map(str, range(30)), "?"])
+    assert_array_equal(x, [*range(30), np.nan])
+    for rows in (["2.5", "n/a"], [2.5, np.nan]):
+        assert_array_equal(columns.read(pd.DataFrame({"a": rows})), [[2.5], [np.nan]])
+    codes = [str(code) for code in range(30)]
+    for column in (codes, [*codes, "?"] * 20, [*codes, *"abcd"], pd.Categorical([*codes, "?"])):
+        assert learned(column)[0].categories
+
+
+def test_columns_named_by_numbers_cannot_be_reordered_unnoticed():
+    frame, columns = pd.DataFrame(np.eye(2)), Columns()
+    columns.learn(frame, np.array([0, 1]))
+    with pytest.raises(ValueError, match="same order"):
+        columns.read(frame[[1, 0]])
+
+
+@pytest.mark.parametrize("later", [3.0, "text"])
+def test_a_column_that_was_empty_in_training_is_ignored(later):
+    frame = pd.DataFrame({"a": np.arange(40) % 3, "b": np.nan})
+    model = ForestClassifier(k=0, rounds=1).fit(frame, np.arange(40) < 4)
+    assert_array_equal(model.predict_proba(frame.assign(b=later)), model.predict_proba(frame))

@@ -12,6 +12,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from lrcore import ForestClassifier, TournamentClassifier, correction_matrix, play
@@ -224,3 +225,55 @@ def test_constant_columns_favour_no_class(numeric):
 def test_a_tie_goes_to_the_first_class():
     model = ForestClassifier(k=0, rounds=1).fit(np.ones((4, 1)), ["b", "a", "b", "a"])
     assert (model.predict([[1]]), model.predict_proba([[1]]).argmax()) == ("a", 0)
+
+
+@pytest.mark.parametrize(
+    "settings", [("joint", 7, 4), ("discriminative", 3, 1), ("joint", 7, 1, "bins")]
+)
+def test_playing_only_the_needed_matches_finds_the_same_winners(settings):
+    x, y = make_classification(4000, 8, n_informative=6, n_classes=12, random_state=0)
+    model = ForestClassifier(*settings).fit(x[:600], y[:600])
+    game, clear = model.tournament(x), model.model_.clear_winners(x)
+    assert len(game.open_rows) > 0
+    assert np.mean(clear >= 0) > 0.5
+    assert_array_equal(clear[clear >= 0], game.outright[clear >= 0])
+    assert_array_equal(model.predict(x), game.winners)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int64, np.float32])
+def test_counting_on_bits_changes_no_score(dtype, monkeypatch):
+    rng = np.random.default_rng(0)
+    x, y = rng.integers([2, 1, 5, 40], size=(5000, 4)).astype(dtype), np.arange(5000) % 2
+    x[:, 2] *= x[:, 0] == y
+    if dtype == np.float32:
+        x[::7, 0] = np.nan
+    model = ForestClassifier("chow-liu", 3, 1, "bins")
+    packed = model.fit(x, y).predict_joint_log_proba(x)
+    monkeypatch.setattr("lrcore.binned._PACKED_ROWS", np.inf)
+    assert_allclose(packed, model.fit(x.astype(float), y).predict_joint_log_proba(x), rtol=1e-12)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, float])
+def test_a_number_beyond_the_training_range_takes_the_last_level(dtype):
+    x = np.array([[0], [1], [2], [2]], dtype)
+    model = ForestClassifier(k=0, rounds=1, numeric="bins").fit(x, [0, 0, 1, 1])
+    assert_array_equal(model.predict_proba(np.array([[200]], dtype)), model.predict_proba([[2]]))
+
+
+@pytest.mark.parametrize(("dtype", "kind"), [("boolean", "b"), ("Int64", "i")])
+def test_nullable_labels_keep_their_type(dtype, kind):
+    model = ForestClassifier().fit([[0], [1]], pd.Series([0, 1], dtype=dtype))
+    assert model.predict([[1]]).dtype.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (TournamentClassifier(GaussianNB(), None), "strength must be"),
+        (TournamentClassifier(GaussianNB(), np.inf), "strength must be"),
+        (TournamentClassifier(make_pipeline(SVC(decision_function_shape="ovo"))), "scores pairs"),
+    ],
+)
+def test_a_tournament_refuses_what_it_cannot_play(model, message):
+    with pytest.raises(ValueError, match=message):
+        model.fit(*load_iris(return_X_y=True))

@@ -130,3 +130,12 @@ def test_the_sparse_gaussian_product_gives_the_scores_of_the_dense_one(method):
     family = Normal(x)
     model = Nested(family, x, Y, method).model(20)
     assert_allclose(model.scores(x), family.score(model.form, family.features(x)).T, atol=1e-10)
+
+
+def test_a_wide_pair_table_sums_each_pair_of_columns():
+    x = np.random.default_rng(0).integers(2, 5, size=(50, 200)) % np.tile([2, 3, 5, 4], 50)
+    family = Binned(x, x, range(200), 4, soft=False)
+    form, joint = family.fit(family.moments(family.features(family.encode(x))))
+    starts = family.sizes.cumsum() - family.sizes
+    sums = np.add.reduceat(np.add.reduceat(form.edge * joint, starts), starts, axis=1)
+    assert_allclose(family.expected_pmi(form.edge, joint[None])[0], 2 * sums, atol=1e-12)

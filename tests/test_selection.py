@@ -59,3 +59,10 @@ def test_thinning_a_large_class_does_not_change_the_priors(settings, monkeypatch
     x = np.repeat(rng.normal(size=(40_000, 1)) + y[:, None], 3, axis=1)
     chance = ForestClassifier(**settings).fit(x, y).predict_proba(x)[:, 1]
     assert chance.mean() == pytest.approx(0.05, abs=0.008)
+
+
+@pytest.mark.parametrize("settings", [{"rounds": 1}, {"k": 20, "rounds": "auto"}])
+def test_held_out_rows_have_no_say_in_which_columns_get_edges(settings):
+    x, y = np.random.default_rng(0).normal(size=(80, 1000)), np.arange(80) % 2
+    model = ForestClassifier(numeric="gaussian", **settings).fit(x, y)
+    assert min(trial.loss for trial in model.trials_) > 0.9 * np.log(2)

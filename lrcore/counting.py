@@ -1,0 +1,66 @@
+"""Exact counts of every pair of levels in a discrete table, on packed bits.
+
+`codes` (rows × columns) holds level numbers from 0, and `top` each column's highest. Level 0 is
+never counted, as its counts are what the other levels leave over.
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from scipy.sparse import csr_array
+
+_MOST_ROWS = 2**16 - 1  # counted at once
+
+
+def pair_counts(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
+    """How many rows hold each pair of levels from 1. The cores share the rows."""
+    workers = min(os.cpu_count() or 1, 4, 1 + len(codes) * int(top.sum()) ** 2 // 10**9)
+    parts = np.array_split(codes, workers * -(-len(codes) // (workers * _MOST_ROWS)))
+    counts = np.zeros((top.sum(), top.sum()), dtype=np.int32)
+    with ThreadPoolExecutor(workers) as pool:
+        for upper in pool.map(lambda part: _common_bits(_bit_planes(part, top)), parts):
+            counts += upper
+    return np.maximum(counts, counts.T)
+
+
+def all_pair_counts(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
+    """`pair_counts` with level 0 put back: the product of the one-hot rows with themselves."""
+    both = pair_counts(codes, top)
+    with_ones = np.block([[both, both.diagonal()[:, None]], [both.diagonal(), len(codes)]])
+    # One-hot rows are a linear map of (levels from 1, 1): level 0 is 1 less the column's others.
+    zeros, counted = top.cumsum() - top + np.arange(len(top)), np.arange(len(both))
+    owner = np.repeat(np.arange(len(top)), top)
+    level = np.concatenate([counted + owner + 1, zeros[owner], zeros])
+    source = np.concatenate([counted, counted, np.full(len(top), len(both))])
+    signs = np.repeat([1, -1, 1], [len(both), len(both), len(top)]).astype(np.int32)
+    one_hot = csr_array((signs, (level, source)))
+    return one_hot @ (one_hot @ with_ones.astype(np.int32)).T
+
+
+def _bit_planes(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
+    """For each column and level from 1, a bit a row: 3 thirds × planes × 64-bit words."""
+    size, binary = -(-len(codes) // 192) * 24, top.max() == 1 and codes.dtype == np.uint8
+    planes = np.zeros((3, top.sum(), size // 3), dtype=np.uint8)
+    for level in range(1, top.max() + 1):
+        have = top >= level
+        part = codes if have.all() else codes[:, have]
+        packed = np.zeros((size, have.sum()), dtype=np.uint8)
+        for start in range(0, len(codes), size):  # np.packbits is slow down the rows
+            rows = part[start : start + size]
+            packed += packed
+            packed[: len(rows)] += rows if binary else (rows == level).view(np.uint8)
+        planes[:, (top.cumsum() - top)[have] + level - 1] = packed.reshape(3, size // 3, -1).mT
+    return planes.view(np.uint64)
+
+
+def _common_bits(planes: np.ndarray) -> np.ndarray:
+    """The upper triangle of shared set bits, by diagonals: they keep the operands contiguous."""
+    size, shared = planes.shape[1], np.empty_like(planes)
+    counts = np.zeros((size, size), dtype=np.uint16)
+    for shift in range(size):
+        bits = np.bitwise_and(planes[:, shift:], planes[:, : size - shift], out=shared[:, shift:])
+        a, b, c = np.bitwise_count(bits)  # three words' counts add up within a byte
+        diagonal = counts.ravel()[shift :: size + 1]
+        diagonal[: size - shift] = np.einsum("ij->i", a + b + c, dtype=np.uint16)
+    return counts
