@@ -36,7 +36,7 @@ def run(data: Path | None) -> Iterator[Result]:
         plane = PlaneGame(count, fresh_seed())
         ours = measure(partial(DecisionMap, plane.classes, plane.D))
         name, peer_name = f"decision map, {count} classes", "SciPy and all N × N margins"
-        yield faster(name, ours, peer_name, measure(partial(_plain_map, plane)), 2)
+        yield faster(name, ours, peer_name, measure(partial(_plain_map, plane)))
 
 
 def _sampled(p: Gaussian, q: Gaussian) -> float:

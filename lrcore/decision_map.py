@@ -1,16 +1,16 @@
 """Who wins at each point of the plane, and where the game has a cycle."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from lrcore import geometry
 from lrcore.correction import score_matrix
+from lrcore.cycles import count_triangles
 from lrcore.gaussian import Gaussian
+from lrcore.lazy import lazy
 from lrcore.matches import Corrected
-from lrcore.tournament import play
 
 Paths = list[np.ndarray]
 
@@ -36,9 +36,12 @@ class DecisionMap:
         self.window = np.array([[-1.8, 1.8], [-1, 1]]) * reach
         self.points = geometry.grid(self.window, across, across * 5 // 9)
         self._scores, self._D = score_matrix(classes, self.points.reshape(-1, 2)), D
-        game, shape = play(self._scores, D), self.points.shape[:2]
+        matches, shape = Corrected(self._scores, D), self.points.shape[:2]
+        wins = matches.wins(matches.rows)
+        unbeaten = np.arange(1, len(classes) + 1) @ (len(classes) - 1 == wins.T)
         self.likeliest = self._scores.argmax(axis=1).reshape(shape)
-        self.outright, self.has_cycle = game.outright.reshape(shape), game.has_cycle.reshape(shape)
+        self.outright = unbeaten.reshape(shape) - 1  # −1 where no class wins all its matches
+        self.has_cycle = count_triangles(wins).reshape(shape) > 0
 
     def outlines(self) -> Outlines:
         plain, corrected = [], []
@@ -52,7 +55,7 @@ class DecisionMap:
         cyclic = self._closed(_blur(_blur(self.has_cycle)) - 0.45)
         return Outlines(plain, corrected, cyclic, self._closed(-best))
 
-    @cached_property
+    @lazy
     def spots(self) -> list[tuple[float, float]]:
         """A point well inside each of up to 12 cyclic places; those with no winner come first."""
         found = []

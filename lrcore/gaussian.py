@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from lrcore.batches import blocks
+from lrcore.lazy import lazy
 
 Seed = int | np.random.Generator | None
 
@@ -44,11 +46,11 @@ class Gaussian:
     def dim(self) -> int:
         return len(self.mean)
 
-    @cached_property
+    @lazy
     def log_det(self) -> float:
         return float(2 * np.log(np.diag(self.root)).sum())
 
-    @cached_property
+    @lazy
     def whitener(self) -> np.ndarray:
         """The inverse of `root`: it maps x − mean to independent unit normals."""
         spread = np.sqrt(np.diag(self.cov))  # pivoting then cannot depend on the units
@@ -63,9 +65,13 @@ class Gaussian:
             raise ValueError(
                 f"sizes do not match: points need {self.dim} coordinates, not shape {points.shape}"
             )
-        z = (points - self.mean) @ self.whitener.T
-        distance = np.einsum("...i,...i->...", z, z)
-        return -0.5 * (distance + self.log_det + self.dim * np.log(2 * np.pi))
+        rows = points.reshape(-1, self.dim)
+        distance = np.empty(len(rows))
+        for part in blocks(len(rows), self.dim):
+            z = self.whitener @ np.subtract(rows[part].T, self.mean[:, None], order="C")
+            distance[part] = np.einsum("in,in->n", z, z)
+        constant = self.log_det + self.dim * np.log(2 * np.pi)
+        return -0.5 * (distance.reshape(points.shape[:-1]) + constant)
 
     def sample(self, n: int, seed: Seed = None) -> np.ndarray:
         """An n × d array of draws."""

@@ -1,12 +1,12 @@
 """Whether adding a constant to a log-ratio helps, for two Gaussian classes and wrong models."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from lrcore.error import Models, class_errors, error_probability, log_ratio_forms, mixed_error
 from lrcore.gaussian import Gaussian, correction_terms, expected_log_ratio, kl_divergence
+from lrcore.lazy import lazy
 
 
 def fitted_models(p: Gaussian, q: Gaussian, samples: int, seed: int = 0) -> Models:
@@ -89,11 +89,11 @@ class OffsetStudy:
     def errors(self, offsets: np.ndarray) -> np.ndarray:
         return mixed_error(*class_errors(self.forms, self.prior, offsets), self.prior)
 
-    @cached_property
+    @lazy
     def bayes_error(self) -> float:
         return error_probability(self.p, self.q, prior=self.prior)
 
-    @cached_property
+    @lazy
     def best(self) -> Mark:
         """Two finer scans about the least error, then the vertex of a parabola."""
         offsets, first = np.unique(self._scan[0].round(9), return_index=True)

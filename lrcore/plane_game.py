@@ -1,12 +1,11 @@
 """Gaussian classes in the plane with their correction: the game at a point, and on the whole."""
 
-from functools import cached_property
-
 import numpy as np
 
 from lrcore.correction import from_divergences, gaussian_divergences, score_matrix
 from lrcore.decision_map import DecisionMap
 from lrcore.examples import plane_classes
+from lrcore.lazy import lazy
 from lrcore.matches import Corrected
 from lrcore.one_row import RowGame
 from lrcore.tournament import play
@@ -30,11 +29,11 @@ class PlaneGame:
         count = len(self.classes)
         return np.random.default_rng(number).permutation(count) if number else np.arange(count)
 
-    @cached_property
+    @lazy
     def map(self) -> DecisionMap:
         return DecisionMap(self.classes, self.D)
 
-    @cached_property
+    @lazy
     def errors(self) -> tuple[float, float]:
         """The plain and the corrected (sequential) error, on 12,000 samples of the classes."""
         rng, each = np.random.default_rng(0), 12_000 // len(self.classes)

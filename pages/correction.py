@@ -57,7 +57,7 @@ def choose_classes(setting: Setting[CorrectionScenario]) -> None:
     """The box names an example only while the classes are still that example's."""
     now, examples = setting.value, dict(CORRECTION_EXAMPLES)
     if own_data.table():
-        examples[widgets.OWN] = {"source": "own"}
+        examples[widgets.OWN] = {"source": "own", "model": "diagonal"}
     titles = (
         title
         for title, fields in examples.items()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lrcore import examples, samples, splits
+from lrcore import examples, samples, splits, tables
 
 
 def test_rows_are_held_out_once_and_do_not_move_with_the_training_size():
@@ -40,7 +40,11 @@ def test_gaussians_fit_a_small_class_with_constant_columns():
         splits.fitted_pair(data, 1, 1)
 
 
-def test_the_closest_pair_of_diseases_are_both_leaf_spots():
-    data = samples.dataset("soybean")
-    assert all("leaf-spot" in data.classes[i] for i in splits.closest_pair(data).values())
-    assert splits.closest_pair(samples.dataset("breast_cancer")) == {"first": 0, "second": 1}
+def test_the_closest_pair_is_found_in_numbers_and_in_text():
+    rows = [
+        f"{x + n / 9},{word},{name}"
+        for n in range(9)
+        for x, word, name in [(0, "u", "a"), (5, "v", "b"), (9, "u", "c"), (1, "u", "d")]
+    ]
+    table = tables.read_table("\n".join(["x,word,class", *rows]).encode(), "near.csv")
+    assert splits.closest_pair(tables.dataset(table, "class")) == {"first": 0, "second": 3}

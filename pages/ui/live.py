@@ -8,13 +8,13 @@ import hashlib
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import orjson
 import streamlit as st
 
+from lrcore.lazy import lazy
 from pages.ui.figures.base import Figure, table
 from pages.ui.theme import INK, PAPER
 
@@ -29,7 +29,7 @@ class Item:
 
     name: str
 
-    @cached_property
+    @lazy
     def encoded(self) -> tuple[str, bytes]:
         body = _encode({"kind": type(self).__name__.lower(), **vars(self)})
         return hashlib.blake2s(body, digest_size=8).hexdigest(), body

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.ui import own_data
 from pages.ui.server import ASSETS
 
 _STYLE = f"<style>{(ASSETS / 'page.css').read_text(encoding='utf-8')}</style>"
@@ -11,3 +12,4 @@ _ICON = (ASSETS / "icon.svg").read_text(encoding="utf-8")
 def prepare() -> None:
     st.set_page_config(layout="wide", page_icon=_ICON)
     st.html(_STYLE)
+    own_data.expire()
