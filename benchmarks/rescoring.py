@@ -49,11 +49,13 @@ def run(data: Path | None) -> Iterator[Result]:
         corpus = words.simulate(size, speaker_shift=1, speakers=9, rows=3600, seed=fresh_seed())
         task = Scores(hmm.score(corpus.models, corpus.sequences), corpus.labels, corpus.speakers)
         yield from _biased(f"simulated, {size} words", task, rng)
+    yield from _bias_in_labelled_groups_only(rng)
     if data is None:
         yield skipped("real speech and tables", "needs --data")
     else:
         for name, cut in SPEECH_CUTS.items():
             yield from _biased(name, _read(data / "speech" / f"{name}_scores.csv"), rng, cut)
+            yield from _other_recogniser(data / "speech" / f"{name}_frames.parquet", rng)
         for path in sorted((data / "tables").glob("*.csv")):
             yield _unbiased(path, rng)
     yield from _scaling(rng)
@@ -78,17 +80,21 @@ def _trials(
             rows = task.groups == group
             chance = CHANGES[str(change)](rng.permutation(classes), rows.sum())
             keep[rows] = rng.random(rows.sum()) < chance[task.labels[rows]]
-        table, labels, members, test = (each[keep] for each in (*task, test))
-        out = rescore(table, np.where(test, -1, labels), members)
-        before, after = (table.argmax(axis=1) != labels)[test], (out.predictions != labels)[test]
-        outcome = {"rows": test.sum(), "before": before.sum(), "after": after.sum()}
-        if not change and before.any() and after.any():
-            margin = np.diff(np.sort(table[test])[:, -2:].clip(min=-1e300))[:, 0]
-            outcome["margin"] = roc_auc_score(before, -margin)
-            outcome["same"] = roc_auc_score(after, -margin)
-            outcome["confidence"] = roc_auc_score(after, -out.confidence[test])
-        outcomes.append(outcome | {"method": out.method})
+        outcomes.append(_outcome(Scores(*(each[keep] for each in task)), test[keep]))
     return pd.DataFrame(outcomes)
+
+
+def _outcome(task: Scores, test: np.ndarray) -> dict[str, object]:
+    table, labels, groups = task
+    out = rescore(table, np.where(test, -1, labels), groups)
+    before, after = (table.argmax(axis=1) != labels)[test], (out.predictions != labels)[test]
+    outcome = {"rows": test.sum(), "before": before.sum(), "after": after.sum()}
+    if 0 < before.mean() < 1 and 0 < after.mean() < 1:
+        margin = np.diff(np.sort(table[test])[:, -2:].clip(min=-1e300))[:, 0]
+        outcome["margin"] = roc_auc_score(before, -margin)
+        outcome["same"] = roc_auc_score(after, -margin)
+        outcome["confidence"] = roc_auc_score(after, -out.confidence[test])
+    return outcome | {"method": out.method}
 
 
 def _row(name: str, trials: pd.DataFrame, cut: float | None = None) -> Result:
@@ -120,6 +126,40 @@ def _biased(
     )
     for change in CHANGES:
         yield _row(f"{name}, {change}", _trials(task, rng, 6, change))
+
+
+def _other_recogniser(path: Path, rng: np.random.Generator) -> Iterator[Result]:
+    """HMMs of a random size on some of the MFCCs, each trained without a third of the speakers."""
+    states, width = int(rng.integers(3, 8)), int(rng.integers(8, 14))
+    frames = pd.read_parquet(path)
+    rows = frames.drop_duplicates("utterance")
+    pieces = np.split(frames.filter(like="mfcc").to_numpy(float)[:, :width], rows.index[1:])
+    sequences = np.fromiter(pieces, dtype=object)
+    labels, speakers = (pd.factorize(rows[column])[0] for column in ("word", "speaker"))
+    table = np.empty((len(labels), labels.max() + 1))
+    for fold in range(3):
+        test = speakers % 3 == fold
+        models = hmm.train_words(sequences[~test], labels[~test], states, iterations=4)
+        table[test] = hmm.score(models, sequences[test])
+    name = f"{path.stem.removesuffix('_frames')}, {states} states, {width} MFCCs"
+    yield _row(name, _trials(Scores(table, labels, speakers), rng, 6))
+    take = rows.groupby(["speaker", "word"]).cumcount().to_numpy()
+    for count in (3, 5):
+        few = Scores(table[take < count], labels[take < count], speakers[take < count])
+        yield _row(f"{name}, {count} repetitions", _trials(few, rng, 6))
+
+
+def _bias_in_labelled_groups_only(rng: np.random.Generator) -> Iterator[Result]:
+    """Plain is the best possible rule for the unlabelled groups, so any change does harm."""
+    for name, distinct in (("each its own", 4), ("one for all", 1)):
+        outcomes = []
+        for classes, size in ((3, 100), (10, 500), (40, 200)) * 3:
+            groups, labels = np.arange(12 * size) // size, rng.integers(classes, size=12 * size)
+            table, test = rng.normal(size=(len(labels), classes)), groups >= 4
+            table[np.arange(len(labels)), labels] += 1 + np.sqrt(2 * np.log(classes))
+            table[~test] += rng.normal(size=(distinct, classes))[groups[~test] % distinct]
+            outcomes.append(_outcome(Scores(table, labels, groups), test))
+        yield _row(f"a bias in the labelled groups only, {name}", pd.DataFrame(outcomes))
 
 
 def _unbiased(path: Path, rng: np.random.Generator) -> Result:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, special
+from scipy import linalg, sparse, special
 
 from lrcore.batches import Progress, blocks, split_rows
 
@@ -122,7 +122,8 @@ def _points(x: np.ndarray) -> np.ndarray:
     points = x / np.sqrt(_spread(x))  # evens out the noise of long and short utterances
     if x.shape[1] <= MAX_AXES:
         return points
-    return points @ np.linalg.eigh(points.T @ points)[1][:, -MAX_AXES:]
+    leading = (x.shape[1] - MAX_AXES, x.shape[1] - 1)
+    return points @ linalg.eigh(points.T @ points, subset_by_index=leading)[1]
 
 
 def _align(points: np.ndarray, guess: np.ndarray, groups: np.ndarray, classes: int) -> np.ndarray:
@@ -170,12 +171,14 @@ def _mixture(points: np.ndarray, scores: np.ndarray, pool: _Pool, even_steps: in
         shift = ((sums - counts * pool.means) / weight).sum(axis=1, keepdims=True)
         shift /= (counts / weight).sum(axis=1, keepdims=True) + 1
         means = (pool.means + shift + sums) / weight
-        scaled = points @ precision
-        distance = np.vecdot(scaled, points)[..., None] - 2 * scaled @ means.mT
-        distance += np.vecdot(means @ precision, means)[:, None]
-        rest = np.maximum(weight.mT - shares, 1)
-        # Without the row, the gap to the mean grows by weight/rest, the variance by 1 + 1/rest.
-        logs = scores + np.log(rest) - distance * weight.mT**2 / (2 * rest * (rest + 1))
+        scaled, lengths = points @ precision, np.vecdot(means @ precision, means)[:, None]
+        for part in blocks(rows, counts.size):
+            distance = lengths - 2 * scaled[:, part] @ means.mT
+            distance += np.vecdot(scaled[:, part], points[:, part])[..., None]
+            rest = np.maximum(weight.mT - shares[:, part], 1)
+            # Without the row, the gap to the mean grows by weight/rest, the variance by 1 + 1/rest.
+            distance *= weight.mT**2 / (2 * rest * (rest + 1))
+            logs[:, part] = scores[:, part] + np.log(rest) - distance
     return logs
 
 
@@ -211,8 +214,9 @@ def _batches(groups: np.ndarray, classes: int) -> Iterator[np.ndarray]:
 
 def _softmax(logs: np.ndarray) -> np.ndarray:
     """Floored, so that no share is zero or slow to multiply."""
-    shares = np.exp(np.maximum(logs - logs.max(axis=-1, keepdims=True), -30))
-    return shares / shares.sum(axis=-1, keepdims=True)
+    shares = logs - logs.max(axis=-1, keepdims=True)
+    np.exp(np.maximum(shares, -30, out=shares), out=shares)
+    return np.divide(shares, shares.sum(axis=-1, keepdims=True), out=shares)
 
 
 def _totals(values: np.ndarray, keys: np.ndarray, count: int) -> np.ndarray:

@@ -1,15 +1,29 @@
-"""Do unlabelled rows resemble those on which a gain was shown? No check reads a label's value."""
+"""Do unlabelled rows resemble those on which a gain was shown?"""
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chdtrc, ndtri
 
-from lrcore.rescorers import RESCORERS, Problem
+from lrcore.rescorers import RESCORERS, Decision, Problem
 
 # To be adapted, a group needs this many rows a class, but no less or more than these shares of
 # the median labelled group: with fewer, its mix of classes cannot be told.
 ROWS_A_CLASS, SIZE_SHARES = 5, np.array([0.25, 0.75])
 MAX_SKEW = 1 / 6  # of the skew that a group of one class would show on average
 DRIFT_LEVEL, MIN_DRIFT = 0.05, 0.05  # a p-value, and standard deviations too few to matter
+BIAS_LEVEL, MIN_MOVED = 0.01, 5  # a p-value, and the rows that must move for it to be reached
+
+
+def trusted(problem: Problem, method: str, decision: Decision) -> np.ndarray:
+    """The rows to adapt: those of familiar groups that hold labels or show a bias."""
+    predictions = decision.predictions
+    rows = familiar(problem, method, predictions)
+    if RESCORERS[method].pooled:
+        biased = _shares_the_bias(problem, predictions)
+        rows &= problem.known | _gain_carries_over(problem, predictions)
+    else:
+        biased = _moves_one_way(problem, predictions) & ~_blurred(problem, decision)
+    biased[problem.labelled_groups] = True
+    return rows & biased[problem.groups]
 
 
 def familiar(problem: Problem, method: str, predictions: np.ndarray) -> np.ndarray:
@@ -18,15 +32,13 @@ def familiar(problem: Problem, method: str, predictions: np.ndarray) -> np.ndarr
     The labelled and the unlabelled rows of one group are judged apart.
     """
     sizes = np.bincount(problem.groups)
-    classes, limits = (
-        problem.scores.shape[1],
-        SIZE_SHARES * np.median(sizes[problem.labelled_groups]),
-    )
+    classes = problem.scores.shape[1]
+    limits = SIZE_SHARES * np.median(sizes[problem.labelled_groups])
     large = sizes[problem.groups] >= np.clip(ROWS_A_CLASS * classes, *limits)
     hidden = RESCORERS[method].hides_skew
     guess = problem.unbiased.argmax(axis=1) if hidden else predictions
     parts = 2 * problem.groups + problem.known
-    mix = np.bincount(guess[problem.known], minlength=classes) / problem.known.sum()
+    mix = _mix(problem, guess)
     skew, slack = _skew(guess, parts, mix), MAX_SKEW * (1 - mix @ mix)
     least, usual = np.quantile(skew[2 * problem.labelled_groups + 1], [0, 0.5])
     familiar = large & ((least - slack <= skew) & (skew <= usual + slack))[parts]
@@ -34,6 +46,85 @@ def familiar(problem: Problem, method: str, predictions: np.ndarray) -> np.ndarr
     if 2 * familiar[unchecked].sum() < unchecked.sum():  # The few that pass may do so by luck.
         familiar[unchecked] = False
     return familiar
+
+
+def one_population(problem: Problem) -> bool:
+    """Whether no column's mean differs beyond chance between labelled and unlabelled rows.
+
+    Otherwise one correction for all rows may remove a bias that only the labelled rows have.
+    """
+    x, known = problem.standard, problem.known
+    if known.all():
+        return True
+    gap = np.abs(x[known].mean(axis=0, dtype=float) - x[~known].mean(axis=0, dtype=float))
+    chance = -ndtri(DRIFT_LEVEL / x.shape[1] / 2) * _sampling_error(known)
+    return bool((gap <= max(chance, MIN_DRIFT) * x.std(axis=0)).all())
+
+
+def _shares_the_bias(problem: Problem, predictions: np.ndarray) -> np.ndarray:
+    """A group without the bias is driven away from the labelled rows' mix of classes."""
+    mix = _mix(problem, predictions)
+    before, after = (_skew(guess, problem.groups, mix) for guess in (problem.plain, predictions))
+    return after - before <= _means(predictions != problem.plain, problem.groups) / 3
+
+
+def _gain_carries_over(problem: Problem, predictions: np.ndarray) -> bool:
+    """Whether the gain holds, beyond chance, at the unlabelled rows' own mix of classes.
+
+    One correction for all rows helps some classes at the cost of others. Give each row the mean
+    gain of its true class; a linear stand-in for that, read from the scores, needs no label.
+    """
+    known, labels = problem.known, problem.labels[problem.known]
+    gain = 1.0 * (predictions[known] == labels) - (problem.plain[known] == labels)
+    worth = _means(gain, labels)[labels] - gain.mean()
+    if known.all() or np.allclose(worth, 0):
+        return True
+    stand_in = problem.standard @ (worth @ problem.standard[known]).astype(np.float32)
+    slope = stand_in[known] @ worth / (worth @ worth)
+    drift = stand_in[~known].mean(dtype=float) - stand_in[known].mean(dtype=float)
+    chance = -ndtri(DRIFT_LEVEL) * stand_in.std(dtype=float) * _sampling_error(known)
+    return bool(slope * gain.mean() + drift > chance)
+
+
+def _moves_one_way(problem: Problem, predictions: np.ndarray) -> np.ndarray:
+    """Removing a bias moves rows from some classes to others; noise moves them both ways.
+
+    A group passes if its net flow is beyond chance, or more than the method's errors could make.
+    Groups too small to show either are judged together.
+    """
+    sizes, classes = np.bincount(problem.groups), problem.scores.shape[1]
+    moved = predictions != problem.plain
+    ends = problem.groups[moved] * classes + np.stack([predictions[moved], problem.plain[moved]])
+    cells, which = np.unique(ends.ravel(), return_inverse=True)
+    net = np.bincount(which, np.repeat([1, -1], moved.sum()))
+    flow, statistic, freedom = (
+        np.bincount(cells // classes, each, len(sizes))
+        for each in (np.abs(net) / 2, net**2 / np.bincount(which), None)
+    )
+    error = np.mean((predictions != problem.labels)[problem.known])
+    shown = (flow > error * sizes) | (chdtrc(freedom.clip(min=1), statistic) < BIAS_LEVEL)
+
+    usual = flow[problem.labelled_groups].sum() / sizes[problem.labelled_groups].sum()
+    small = usual * sizes < MIN_MOVED
+    small[problem.labelled_groups] = False
+    shown[small] = flow[small].sum() >= usual * sizes[small].sum() / 2
+    return shown
+
+
+def _blurred(problem: Problem, decision: Decision) -> np.ndarray:
+    """Groups that mix several sources: half the usual margin, and no shift behind the changes."""
+    narrow = (
+        decision.margins < np.quantile(decision.margins[problem.known], 0.5, method="lower") / 2
+    )
+    moved = _means(decision.predictions != problem.plain, problem.groups)
+    shifted = _means(problem.unbiased.argmax(axis=1) != problem.plain, problem.groups)
+    return (_means(narrow, problem.groups) > 1 / 2) & (shifted < moved / 2)
+
+
+def _mix(problem: Problem, guess: np.ndarray) -> np.ndarray:
+    """Each class's share of the guesses for the labelled rows."""
+    counts = np.bincount(guess[problem.known], minlength=problem.scores.shape[1])
+    return counts / counts.sum()
 
 
 def _skew(guess: np.ndarray, parts: np.ndarray, mix: np.ndarray) -> np.ndarray:
@@ -47,14 +138,10 @@ def _skew(guess: np.ndarray, parts: np.ndarray, mix: np.ndarray) -> np.ndarray:
     return distance - chance.sum(axis=1)[which]
 
 
-def one_population(problem: Problem) -> bool:
-    """Whether no column's mean differs beyond chance between labelled and unlabelled rows.
+def _means(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    return np.bincount(keys, values) / np.bincount(keys).clip(min=1)
 
-    Otherwise offsets may learn a bias, such as a speaker's, that only the labelled rows have.
-    """
-    x, known = problem.standard, problem.known
-    if known.all():
-        return True
-    gap = np.abs(x[known].mean(axis=0, dtype=float) - x[~known].mean(axis=0, dtype=float))
-    chance = -ndtri(DRIFT_LEVEL / x.shape[1] / 2) * np.sqrt(1 / known.sum() + 1 / (~known).sum())
-    return bool((gap <= max(chance, MIN_DRIFT) * x.std(axis=0)).all())
+
+def _sampling_error(known: np.ndarray) -> float:
+    """Of the gap between the labelled and the unlabelled rows' means, in standard deviations."""
+    return float(np.sqrt(1 / known.sum() + 1 / (~known).sum()))

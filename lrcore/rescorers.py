@@ -61,10 +61,10 @@ class Problem:
 
 
 class Decision(NamedTuple):
-    """One entry a row. `margins` are the method's own, where it has any."""
+    """One entry a row. `margins` are the method's own."""
 
     predictions: np.ndarray
-    margins: np.ndarray | None = None
+    margins: np.ndarray
     cycle: np.ndarray | bool = False
     support: np.ndarray | None = None  # the margins of the same classes in a second opinion
 
@@ -98,6 +98,10 @@ def _best(problem: Problem, adapted: np.ndarray) -> Decision:
     return Decision(predictions, margins(adapted, predictions))
 
 
+def _plain(problem: Problem, _: Progress) -> Decision:
+    return Decision(problem.plain, margins(problem.scores, problem.plain))
+
+
 def _clusters(problem: Problem, progress: Progress) -> Decision:
     decision = _best(problem, adaptation.cluster(problem.standard, problem.groups, progress))
     opinion = adaptation.second_opinion(problem.standard, decision.predictions, problem.groups)
@@ -120,16 +124,19 @@ class Rescorer(NamedTuple):
     summary: str
     run: Callable[[Problem, Progress], Decision]
     hides_skew: bool = False  # it evens out class counts, so its predictions cannot tell them
+    pooled: bool = False  # one correction serves every group
 
 
 # From the most robust to the least: a later one must clearly beat an earlier one.
 RESCORERS = {
-    "plain": Rescorer("the highest score", lambda problem, _: Decision(problem.plain)),
+    "plain": Rescorer("the highest score", _plain),
     "clusters": Rescorer("clustering each group's rows of scores", _clusters),
     "bias": Rescorer("removing the shift that a group's scores share", _bias),
-    "offsets": Rescorer("class offsets fitted to labelled rows", lambda data, _: offsets(data)),
+    "offsets": Rescorer(
+        "class offsets fitted to labelled rows", lambda data, _: offsets(data), pooled=True
+    ),
     "kl-pooled": Rescorer(
-        "the KL correction over all rows", partial(_kl, pooled=True), hides_skew=True
+        "the KL correction over all rows", partial(_kl, pooled=True), hides_skew=True, pooled=True
     ),
     "kl": Rescorer("the KL correction in each group", _kl, hides_skew=True),
     "kl-rounds": Rescorer(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from lrcore.batches import Progress, split_rows
 from lrcore.correction import check_labels
-from lrcore.guards import familiar, one_population
+from lrcore.guards import familiar, one_population, trusted
 from lrcore.matches import check_scores
 from lrcore.rescorers import FOLDS, RESCORERS, Decision, Problem, margins, offsets
 from lrcore.significance import compare
@@ -18,6 +18,7 @@ from lrcore.significance import compare
 METHODS = ("auto", *RESCORERS)
 LEVEL = 0.05  # the chance of leaving plain when nothing helps is under this
 TRIAL_ROWS, TRIAL_GROUPS = 20_000, 1_000  # candidates are tried on about this much at most
+CROWDING = 4  # a class a quarter too full costs its rows about one median margin
 NO_LABELS = (
     "Kept plain: without labels nothing shows that a correction helps, and it does harm where "
     "groups share no bias. Label a few groups, or opt in by naming a method: clusters, bias or kl."
@@ -68,7 +69,7 @@ def rescore(
     decision = RESCORERS[chosen].run(problem, lambda done: report(0.5 + 0.5 * done))
     adapted = np.full(len(problem.plain), chosen != "plain")
     if trial and chosen != "plain":
-        adapted = familiar(problem, chosen, decision.predictions)
+        adapted = trusted(problem, chosen, decision)
     predictions = np.where(adapted, decision.predictions, problem.plain)
 
     confidence = _confidence(problem, decision, adapted)
@@ -97,7 +98,8 @@ def _confidence(problem: Problem, decision: Decision, adapted: np.ndarray) -> np
     """A margin plus the log of a second one, each in units of its median, squashed to (0, 1).
 
     Plain rows use the input's margin for both. Adapted rows use the margin without the group's
-    bias plus any support, and the method's own: by the log, a near tie there counts for much.
+    bias, plus any support, less any crowding, and the method's own: by the log, a near tie there
+    counts for much.
     """
 
     def scaled(lead: np.ndarray) -> np.ndarray:
@@ -106,13 +108,22 @@ def _confidence(problem: Problem, decision: Decision, adapted: np.ndarray) -> np
             return (lead / (np.median(usable) if usable.size else 1)).clip(-1e15, 1e15)
 
     first = second = scaled(margins(problem.scores, problem.plain))
-    if decision.margins is not None:
+    if adapted.any():
         unbiased = scaled(margins(problem.unbiased, decision.predictions))
+        unbiased -= CROWDING * _crowding(decision.predictions, problem.groups)
         if decision.support is not None:
             unbiased += scaled(decision.support)
         first = np.where(adapted, unbiased, first - 1)  # Rows left plain keep their bias.
         second = np.where(adapted, scaled(decision.margins), second)
     return 0.5 + np.arctan(first + np.log(second.clip(min=0) + 0.05)) / np.pi
+
+
+def _crowding(predictions: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The log of how overfull each row's class is in its group: it has taken others' rows."""
+    cells = groups * (predictions.max() + 1) + predictions
+    _, which, counts = np.unique(cells, return_inverse=True, return_counts=True)
+    usual = np.bincount(groups)[groups] * np.bincount(predictions)[predictions] / len(groups)
+    return np.log((counts[which] + 1) / (usual + 1)).clip(min=0)
 
 
 class _Trial:
@@ -122,11 +133,7 @@ class _Trial:
         self.rows = _trial_rows(whole)
         groups = np.unique(whole.groups[self.rows], return_inverse=True)[1]
         self.problem = Problem(whole.scores[self.rows], whole.labels[self.rows], groups)
-        names = list(RESCORERS)
-        if not groups.any():  # One group cannot show what differs between groups.
-            names = [name for name in names if name not in ("bias", "kl-pooled")]
-            if whole.groups.any() or not one_population(whole):
-                names.remove("offsets")
+        names = _worth_trying(whole)
         self.guesses: dict[str, np.ndarray] = {}
         for name in names:
             decision = RESCORERS[name].run(self.problem, None)
@@ -168,10 +175,19 @@ class _Trial:
         )
         if not adapted.all():
             reason += (
-                f" Rows left plain, because their group, or most unlabelled groups, differ from "
-                f"the labelled ones in size or in their mix of classes: {(~adapted).sum():,}."
+                f" Rows left plain, because their group shows no such bias, or because they "
+                f"may differ from the labelled rows in group size or in their mix of classes: "
+                f"{(~adapted).sum():,}."
             )
         return reason
+
+
+def _worth_trying(problem: Problem) -> list[str]:
+    lone = len(problem.labelled_groups) == 1  # It cannot show what differs between groups.
+    unfit = {"bias", "kl-pooled"} if lone else set()
+    if (lone and problem.groups.any()) or not one_population(problem):
+        unfit |= {name for name, rescorer in RESCORERS.items() if rescorer.pooled}
+    return [name for name in RESCORERS if name not in unfit]
 
 
 def _mistakes(

@@ -26,7 +26,9 @@ def only(monkeypatch, **guesses):
 
     def fixed(guess):
         def run(problem, progress):
-            return Decision(guess[-problem.scores[:, 0].astype(int)], cycle=True)
+            return Decision(
+                guess[-problem.scores[:, 0].astype(int)], problem.scores[:, 1], cycle=True
+            )
 
         return Rescorer("a guess", run)
 
@@ -47,7 +49,8 @@ def test_auto_removes_a_group_bias_and_ranks_the_errors_left(seed):
     assert out.error < out.plain_error
     assert out.p_value < 0.001
     assert RESCORERS[out.method].summary in out.reason
-    assert [each.method for each in out.candidates] == list(METHODS[1:])
+    tried = [each.method for each in rescore(scores, labels, groups).candidates]
+    assert tried == list(METHODS[1:])
     assert roc_auc_score(after, -out.confidence[test]) > roc_auc_score(
         after, -plain.confidence[test]
     )
@@ -105,6 +108,78 @@ def test_a_group_unlike_the_labelled_ones_stays_plain(kind):
     assert_array_equal(
         *(np.argsort(each.confidence[inside]) for each in (out, rescore(scores[keep])))
     )
+
+
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize("clean", [[1], [1, 2, 4, 5, 7, 8]])
+def test_a_group_without_the_bias_of_the_labelled_ones_stays_plain(shared, clean):
+    scores, labels, groups = biased_scores(12, rows=200, classes=20, bias=0, signal=4)
+    shifts, inside = np.random.default_rng(0).normal(size=(9, 20)), np.isin(groups, clean)
+    scores[~inside] += shifts[0] if shared else shifts[groups[~inside]]
+    out = rescore(scores, third(labels, groups), groups)
+    assert out.adapted[~inside].all()
+    assert not out.adapted[inside].any()
+    assert "no such bias" in out.reason
+
+
+@pytest.mark.parametrize(
+    ("there", "back", "wrong", "passes"),
+    [(20, 20, 5, False), (8, 2, 5, True), (7, 2, 5, False), (5, 0, 30, True), (4, 0, 30, False)],
+)
+def test_a_net_flow_must_beat_the_errors_or_chance(there, back, wrong, passes):
+    rows, groups = np.arange(200), np.repeat([0, 1], 100)
+    plain = np.where(groups, rows % 2, 0)
+    guess = np.where(groups, plain, rows % 2)
+    guess[100::2][:there], guess[101::2][:back] = 1, 0
+    labels = np.where(groups, -1, guess ^ (rows < wrong))
+    assert guards._moves_one_way(Problem(np.eye(2)[plain], labels, groups), guess)[1] == passes
+
+
+@pytest.mark.parametrize(("bias", "adapted"), [(1.5, 1), (0, 0)])
+def test_tiny_groups_show_their_bias_together(bias, adapted):
+    scores, labels, groups = biased_scores(13, groups=300, rows=10, classes=4, bias=0, signal=2.5)
+    known = third(labels, groups)
+    shifts = np.random.default_rng(0).normal(size=(300, 4))[groups]
+    out = rescore(scores + np.where(known < 0, bias, 1.5)[:, None] * shifts, known, groups)
+    assert out.method != "plain"
+    assert out.adapted[known < 0].mean() == pytest.approx(adapted, abs=0.2)
+
+
+def test_a_group_is_blurred_if_its_margins_are_narrow_and_no_shift_explains_the_changes():
+    groups, plain = np.repeat(np.arange(4), 10), np.zeros(40, dtype=int)
+    problem = Problem(np.eye(2)[plain], np.where(groups, -1, 0), groups)
+    guess = np.arange(40) % 2
+    problem.unbiased = np.eye(2)[guess * (groups == 3)]
+    decision = Decision(guess, np.array([1, 0.6, 0.4, 0.4])[groups])
+    assert guards._blurred(problem, decision).tolist() == [False, False, True, False]
+
+
+def test_offsets_are_not_lent_to_groups_with_another_mix_of_classes():
+    scores, labels, groups = biased_scores(14, rows=400, classes=2, bias=0, signal=1)
+    keep = (labels == (groups % 3 > 0)) | (np.arange(3600) % 2 == 0)
+    out = rescore(scores[keep], third(labels, groups)[keep], groups[keep])
+    assert not {"offsets", "kl-pooled"} & {each.method for each in out.candidates}
+
+
+@pytest.mark.parametrize(
+    ("share", "passes"), [(0.9, True), (0.7, True), (0.5, False), (0.3, False)]
+)
+def test_a_trade_between_classes_must_pay_at_the_unlabelled_mix(share, passes):
+    rng, known = np.random.default_rng(15), np.arange(8000) < 4000
+    labels = (rng.random(8000) > np.where(known, 0.8, share)).astype(int)
+    scores = rng.normal(size=(8000, 2)) + np.eye(2)[labels]
+    guess = (scores + np.array([1.4, 0])).argmax(axis=1)
+    problem = Problem(scores, np.where(known, labels, -1), np.zeros(8000, dtype=int))
+    assert ((guess == labels)[~known].sum() > (problem.plain == labels)[~known].sum()) == passes
+    assert guards._gain_carries_over(problem, guess) == passes
+
+
+def test_an_overfull_class_lowers_the_confidence():
+    guess, groups = np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.repeat([0, 1], 4)
+    problem = Problem(np.eye(2)[guess], np.full(8, -1), groups)
+    assert_allclose(rescoring._crowding(guess, groups), np.log(4 / 3) * (guess == groups))
+    confidence = rescoring._confidence(problem, Decision(guess, np.ones(8)), np.ones(8, dtype=bool))
+    assert confidence[0] < confidence[3]
 
 
 def test_when_most_unlabelled_groups_differ_none_is_adapted():
