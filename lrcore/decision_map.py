@@ -41,7 +41,7 @@ class DecisionMap:
         unbeaten = np.arange(1, len(classes) + 1) @ (len(classes) - 1 == wins.T)
         self.likeliest = self._scores.argmax(axis=1).reshape(shape)
         self.outright = unbeaten.reshape(shape) - 1  # −1 where no class wins all its matches
-        self.has_cycle = count_triangles(wins).reshape(shape) > 0
+        self.has_cycle = count_triangles(wins, len(classes)).reshape(shape) > 0
 
     def outlines(self) -> Outlines:
         plain, corrected = [], []
