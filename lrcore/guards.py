@@ -113,12 +113,11 @@ def _moves_one_way(problem: Problem, predictions: np.ndarray) -> np.ndarray:
 
 def _blurred(problem: Problem, decision: Decision) -> np.ndarray:
     """Groups that mix several sources: half the usual margin, and no shift behind the changes."""
-    narrow = (
-        decision.margins < np.quantile(decision.margins[problem.known], 0.5, method="lower") / 2
-    )
+    usual = np.quantile(decision.margins[problem.known], 0.5, method="lower")
+    narrow = _means(decision.margins < usual / 2, problem.groups)
     moved = _means(decision.predictions != problem.plain, problem.groups)
     shifted = _means(problem.unbiased.argmax(axis=1) != problem.plain, problem.groups)
-    return (_means(narrow, problem.groups) > 1 / 2) & (shifted < moved / 2)
+    return (narrow > 1 / 2) & (shifted < moved / 2)
 
 
 def _mix(problem: Problem, guess: np.ndarray) -> np.ndarray:

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.batches import Progress, split_rows
+from lrcore.confidence import confidence
 from lrcore.correction import check_labels
 from lrcore.guards import familiar, one_population, trusted
 from lrcore.matches import check_scores
-from lrcore.rescorers import FOLDS, RESCORERS, Decision, Problem, margins, offsets
+from lrcore.rescorers import FOLDS, RESCORERS, Problem, offsets
 from lrcore.significance import compare
 
 METHODS = ("auto", *RESCORERS)
 LEVEL = 0.05  # the chance of leaving plain when nothing helps is under this
 TRIAL_ROWS, TRIAL_GROUPS = 20_000, 1_000  # candidates are tried on about this much at most
-CROWDING = 4  # a class a quarter too full costs its rows about one median margin
 NO_LABELS = (
     "Kept plain: without labels nothing shows that a correction helps, and it does harm where "
     "groups share no bias. Label a few groups, or opt in by naming a method: clusters, bias or kl."
@@ -72,14 +72,14 @@ def rescore(
         adapted = trusted(problem, chosen, decision)
     predictions = np.where(adapted, decision.predictions, problem.plain)
 
-    confidence = _confidence(problem, decision, adapted)
     if trial:
         reason = trial.explain(chosen, adapted)
     elif method == "auto":
         reason = NO_LABELS
     else:
         reason = f"Used {RESCORERS[method].summary}, as asked."
-    result = Rescored(predictions, confidence, adapted & decision.cycle, adapted, chosen, reason)
+    sure = confidence(problem, decision, adapted)
+    result = Rescored(predictions, sure, adapted & decision.cycle, adapted, chosen, reason)
     if problem.known.any():
         held_out = trial.held_out(chosen, predictions) if trial else predictions
         known, truth = problem.known, problem.labels[problem.known]
@@ -92,38 +92,6 @@ def rescore(
         )
     report(1.0)
     return result
-
-
-def _confidence(problem: Problem, decision: Decision, adapted: np.ndarray) -> np.ndarray:
-    """A margin plus the log of a second one, each in units of its median, squashed to (0, 1).
-
-    Plain rows use the input's margin for both. Adapted rows use the margin without the group's
-    bias, plus any support, less any crowding, and the method's own: by the log, a near tie there
-    counts for much.
-    """
-
-    def scaled(lead: np.ndarray) -> np.ndarray:
-        usable = np.abs(lead[np.isfinite(lead) & (lead != 0)])
-        with np.errstate(over="ignore"):
-            return (lead / (np.median(usable) if usable.size else 1)).clip(-1e15, 1e15)
-
-    first = second = scaled(margins(problem.scores, problem.plain))
-    if adapted.any():
-        unbiased = scaled(margins(problem.unbiased, decision.predictions))
-        unbiased -= CROWDING * _crowding(decision.predictions, problem.groups)
-        if decision.support is not None:
-            unbiased += scaled(decision.support)
-        first = np.where(adapted, unbiased, first - 1)  # Rows left plain keep their bias.
-        second = np.where(adapted, scaled(decision.margins), second)
-    return 0.5 + np.arctan(first + np.log(second.clip(min=0) + 0.05)) / np.pi
-
-
-def _crowding(predictions: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """The log of how overfull each row's class is in its group: it has taken others' rows."""
-    cells = groups * (predictions.max() + 1) + predictions
-    _, which, counts = np.unique(cells, return_inverse=True, return_counts=True)
-    usual = np.bincount(groups)[groups] * np.bincount(predictions)[predictions] / len(groups)
-    return np.log((counts[which] + 1) / (usual + 1)).clip(min=0)
 
 
 class _Trial:

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from lrcore import correction_matrix, guards, play, rescore, rescoring, samples
+from lrcore import correction_matrix, play, rescore, rescoring, samples
 from lrcore.correction import correct_groups
 from lrcore.rescorers import RESCORERS, Decision, Problem, Rescorer
 from lrcore.rescoring import METHODS, log_scores
@@ -122,19 +122,6 @@ def test_a_group_without_the_bias_of_the_labelled_ones_stays_plain(shared, clean
     assert "no such bias" in out.reason
 
 
-@pytest.mark.parametrize(
-    ("there", "back", "wrong", "passes"),
-    [(20, 20, 5, False), (8, 2, 5, True), (7, 2, 5, False), (5, 0, 30, True), (4, 0, 30, False)],
-)
-def test_a_net_flow_must_beat_the_errors_or_chance(there, back, wrong, passes):
-    rows, groups = np.arange(200), np.repeat([0, 1], 100)
-    plain = np.where(groups, rows % 2, 0)
-    guess = np.where(groups, plain, rows % 2)
-    guess[100::2][:there], guess[101::2][:back] = 1, 0
-    labels = np.where(groups, -1, guess ^ (rows < wrong))
-    assert guards._moves_one_way(Problem(np.eye(2)[plain], labels, groups), guess)[1] == passes
-
-
 @pytest.mark.parametrize(("bias", "adapted"), [(1.5, 1), (0, 0)])
 def test_tiny_groups_show_their_bias_together(bias, adapted):
     scores, labels, groups = biased_scores(13, groups=300, rows=10, classes=4, bias=0, signal=2.5)
@@ -145,41 +132,11 @@ def test_tiny_groups_show_their_bias_together(bias, adapted):
     assert out.adapted[known < 0].mean() == pytest.approx(adapted, abs=0.2)
 
 
-def test_a_group_is_blurred_if_its_margins_are_narrow_and_no_shift_explains_the_changes():
-    groups, plain = np.repeat(np.arange(4), 10), np.zeros(40, dtype=int)
-    problem = Problem(np.eye(2)[plain], np.where(groups, -1, 0), groups)
-    guess = np.arange(40) % 2
-    problem.unbiased = np.eye(2)[guess * (groups == 3)]
-    decision = Decision(guess, np.array([1, 0.6, 0.4, 0.4])[groups])
-    assert guards._blurred(problem, decision).tolist() == [False, False, True, False]
-
-
 def test_offsets_are_not_lent_to_groups_with_another_mix_of_classes():
     scores, labels, groups = biased_scores(14, rows=400, classes=2, bias=0, signal=1)
     keep = (labels == (groups % 3 > 0)) | (np.arange(3600) % 2 == 0)
     out = rescore(scores[keep], third(labels, groups)[keep], groups[keep])
     assert not {"offsets", "kl-pooled"} & {each.method for each in out.candidates}
-
-
-@pytest.mark.parametrize(
-    ("share", "passes"), [(0.9, True), (0.7, True), (0.5, False), (0.3, False)]
-)
-def test_a_trade_between_classes_must_pay_at_the_unlabelled_mix(share, passes):
-    rng, known = np.random.default_rng(15), np.arange(8000) < 4000
-    labels = (rng.random(8000) > np.where(known, 0.8, share)).astype(int)
-    scores = rng.normal(size=(8000, 2)) + np.eye(2)[labels]
-    guess = (scores + np.array([1.4, 0])).argmax(axis=1)
-    problem = Problem(scores, np.where(known, labels, -1), np.zeros(8000, dtype=int))
-    assert ((guess == labels)[~known].sum() > (problem.plain == labels)[~known].sum()) == passes
-    assert guards._gain_carries_over(problem, guess) == passes
-
-
-def test_an_overfull_class_lowers_the_confidence():
-    guess, groups = np.array([0, 0, 0, 1, 0, 1, 1, 1]), np.repeat([0, 1], 4)
-    problem = Problem(np.eye(2)[guess], np.full(8, -1), groups)
-    assert_allclose(rescoring._crowding(guess, groups), np.log(4 / 3) * (guess == groups))
-    confidence = rescoring._confidence(problem, Decision(guess, np.ones(8)), np.ones(8, dtype=bool))
-    assert confidence[0] < confidence[3]
 
 
 def test_when_most_unlabelled_groups_differ_none_is_adapted():
@@ -189,26 +146,6 @@ def test_when_most_unlabelled_groups_differ_none_is_adapted():
     out = rescore(scores[keep], known[keep], groups[keep])
     assert out.method != "plain"
     assert not out.adapted[known[keep] < 0].any()
-
-
-def test_a_gain_shown_on_groups_of_one_class_is_not_lent_to_mixed_groups():
-    groups = np.repeat(np.arange(5), 100)
-    guess = np.concatenate([groups[:300], np.zeros(100, dtype=int), np.arange(100) % 3])
-    problem = Problem(np.eye(3)[guess], np.where(groups < 3, guess, -1), groups)
-    assert guards.familiar(problem, "clusters", guess)[::100].tolist() == [True] * 4 + [False]
-
-
-def test_one_class_stands_out_even_where_that_class_is_usual():
-    groups = np.repeat(np.arange(4), 1000)
-    guess = ((np.arange(4000) % 10 == 0) & (groups < 3)).astype(int)
-    problem = Problem(np.eye(2)[guess], np.where(groups < 2, guess, -1), groups)
-    assert guards.familiar(problem, "offsets", guess)[::1000].tolist() == [True] * 3 + [False]
-
-
-def test_the_guard_does_not_trust_counts_that_the_kl_correction_evened_out():
-    groups, even = np.repeat([0, 1], 100), np.arange(200) % 4
-    problem = Problem(np.eye(4)[even * (1 - groups)], np.where(groups, -1, even), groups)
-    assert not guards.familiar(problem, "kl", even)[-1]
 
 
 def test_labelled_rows_of_some_classes_do_not_steer_the_other_rows():
@@ -225,22 +162,6 @@ def test_offsets_are_tried_only_if_the_unlabelled_rows_share_the_bias():
         assert ("offsets" in [each.method for each in out.candidates]) == tried
 
 
-@pytest.mark.parametrize(
-    ("labelled", "rows", "passes"),
-    [(16, 11, False), (16, 12, True), (40, 19, False), (40, 20, True), (400, 99, False)],
-)
-def test_the_size_that_a_group_needs(labelled, rows, passes):
-    guess, groups = np.arange(labelled + rows) % 4, np.repeat([0, 1], [labelled, rows])
-    problem = Problem(np.eye(4)[guess], np.where(groups, -1, guess), groups)
-    assert guards.familiar(problem, "kl", guess)[-1] == passes
-
-
-def test_the_unlabelled_rows_of_a_partly_labelled_group_are_judged_apart():
-    guess, known = np.append(np.arange(900) % 3, np.zeros(100, dtype=int)), np.arange(1000) < 900
-    problem = Problem(np.eye(3)[guess], np.where(known, guess, -1), np.zeros(1000, dtype=int))
-    assert_array_equal(guards.familiar(problem, "clusters", guess), known)
-
-
 def test_a_guarded_group_counts_as_plain_in_the_trial_and_has_no_cycle(monkeypatch):
     labels, groups = np.arange(204) % 2, np.repeat([0, 1, 2], [100, 100, 4])
     scores = only(monkeypatch, clusters=labels)
@@ -255,21 +176,6 @@ def test_an_impossible_class_is_never_predicted(method):
     problem = Problem(np.where(np.arange(6) == 0, -np.inf, scores), labels, groups)
     problem.standard = Problem(scores, labels, groups).standard  # which still favours class 0
     assert RESCORERS[method].run(problem, None).predictions.all()
-
-
-@pytest.mark.parametrize("field", ["margins", "support"])
-def test_a_near_tie_lowers_the_confidence(field):
-    problem = Problem(np.eye(2)[[0, 0, 0]], np.full(3, -1), np.arange(3))
-    decision = Decision(problem.plain, np.ones(3))._replace(**{field: np.array([0.1, 1, 5])})
-    assert (np.diff(rescoring._confidence(problem, decision, np.ones(3, dtype=bool))) > 0).all()
-
-
-def test_skew_is_the_total_variation_beyond_chance():
-    rng, mix = np.random.default_rng(0), np.array([0.5, 0.3, 0.2, 0])
-    parts = np.repeat(np.arange(4000), 30)
-    assert abs(guards._skew(rng.choice(4, len(parts), p=mix), parts, mix).mean()) < 0.005
-    one_class = guards._skew(np.ones(100_000, dtype=int), np.zeros(100_000, dtype=int), mix)
-    assert one_class[0] == pytest.approx(0.7, abs=0.005)
 
 
 def test_the_error_is_measured_on_groups_that_did_not_choose(monkeypatch):
