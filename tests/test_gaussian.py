@@ -77,3 +77,8 @@ def test_divergences_match_the_textbook_formula_in_any_units(dim):
 def test_impossible_classes_name_the_cause(mean, cov, cause):
     with pytest.raises(ValueError, match=cause):
         Gaussian(mean, cov)
+
+
+def test_shrinkage_scales_the_correlations_and_keeps_the_variances():
+    rows = [[0, 0], [1, 2], [2, 1]]
+    assert Gaussian.fit(rows, shrinkage=0.2).cov == pytest.approx(np.array([[1, 0.4], [0.4, 1]]))

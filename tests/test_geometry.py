@@ -58,3 +58,16 @@ def test_borders_are_where_the_two_best_tie():
     assert not outlines.cyclic and not plane.map.spots
     for point in np.vstack(outlines.plain + outlines.corrected)[::25]:
         assert np.ptp(np.sort(plane.at(point).scores)[-2:]) < 0.05
+
+
+def test_corrected_outlines_run_where_the_best_class_only_just_wins():
+    plane = PlaneGame(6)
+    outlines = plane.map.outlines()
+    for paths in (outlines.corrected, outlines.no_winner):
+        games = (plane.at(point).margins + np.diag([np.inf] * 6) for point in np.vstack(paths)[::9])
+        assert np.median([abs(margins.min(axis=1).max()) for margins in games]) < 0.01
+
+
+def test_correcting_true_classes_raises_their_error():
+    plain, corrected = PlaneGame(6).errors
+    assert PlaneGame(6, strength=0).errors == (plain, plain) and corrected > plain
