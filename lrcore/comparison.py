@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lrcore.batches import Progress, blocks
+from lrcore.batches import Progress, blocks, stages
 from lrcore.estimators import ForestClassifier
 from lrcore.lazy import lazy
 from lrcore.rescoring import Rescored, rescore
@@ -200,10 +200,10 @@ def classify_table(
     report = progress or (lambda done: None)
     held = [folds == fold for fold in range(folds.max() + 1)]
     scores = {model: np.empty((len(used), len(data.classes))) for model in models}
-    for fold, rows in enumerate(held):
-        for step, model in enumerate(models):
-            report(0.9 * (fold + (step / len(models)) ** 3) / len(held))  # later models take longer
-            scores[model][rows] = _fit(model, data, used[~rows])(data.features.iloc[used[rows]])
+    for rows, share in stages(held, lambda done: report(0.9 * done)):
+        for model in models:  # The last takes most of the time, so it reports the progress.
+            scorer = _fit(model, data, used[~rows], share if model == models[-1] else None)
+            scores[model][rows] = scorer(data.features.iloc[used[rows]])
     wrong = {model: scores[model].argmax(1) != labels for model in models}
     trials = []
     for model in models:
@@ -238,12 +238,15 @@ def _sample(data: Dataset) -> np.ndarray:
     return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
 
 
-def _fit(model: str, data: Dataset, rows: np.ndarray) -> Callable[[pd.DataFrame], np.ndarray]:
+def _fit(
+    model: str, data: Dataset, rows: np.ndarray, progress: Progress = None
+) -> Callable[[pd.DataFrame], np.ndarray]:
     """A function from features to scores. A class absent from `rows` scores −∞."""
     seen = np.unique(data.labels[rows])
     fitted = None
     if len(seen) > 1:
-        fitted = ForestClassifier(**MODELS[model]).fit(data.features.iloc[rows], data.labels[rows])
+        fitted = ForestClassifier(**MODELS[model])
+        fitted.fit(data.features.iloc[rows], data.labels[rows], progress)
 
     def score(features: pd.DataFrame) -> np.ndarray:
         scores = np.full((len(features), len(data.classes)), -np.inf)

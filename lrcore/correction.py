@@ -189,6 +189,8 @@ def correct_groups(
     groups = np.zeros(count, dtype=int) if groups is None else np.asarray(groups)
     if groups.shape != (count,):
         raise ValueError(f"{count} rows need {count} groups, not shape {groups.shape}")
+    if groups.dtype == object:  # None cannot be sorted among names.
+        groups = groups.astype(str)
     if rounds < 1:
         raise ValueError(f"rounds must be at least 1, not {rounds}")
     result = Decisions(np.empty(count, dtype=np.intp), np.empty(count), np.empty(count, dtype=bool))

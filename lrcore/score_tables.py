@@ -107,6 +107,11 @@ def rescore_table(
         notes.append(f"{columns[plain[0]].name!r} is highest in every row. Is it really a score?")
     if (scores.argmin(1) == labels).sum() > 20 + 3 * (plain == labels).sum():
         notes.append("The true class mostly has the lowest score. If these are costs, negate them.")
+    if method in ("auto", "offsets") and len(named) == 1:  # Always naming that class would win.
+        raise ValueError(
+            f"the labels hold only one class, {listed(list(named.values()))}; "
+            "label rows of other classes too, or use no labels"
+        )
     groups = None if grouping is None else group_codes(grouping)[scored]
     outcome = rescore(scores, labels if (labels >= 0).any() else None, groups, method, progress)
     names = [column.name for column in columns]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 
 class Rate(NamedTuple):
-    """A proportion with its Wilson interval."""
+    """A proportion with its 95% Wilson interval."""
 
     value: float
     low: float
@@ -27,11 +27,11 @@ class Comparison(NamedTuple):
     p_paired: float
 
 
-def wilson(count: int, total: int, level: float = 0.95) -> Rate:
+def wilson(count: int, total: int) -> Rate:
     """`count` out of `total`; with no rows the value is NaN and the interval is all of [0, 1]."""
     if total == 0:
         return Rate(float("nan"), 0.0, 1.0)
-    z = NormalDist().inv_cdf((1 + level) / 2)
+    z = NormalDist().inv_cdf(0.975)
     centre = (count + z * z / 2) / (total + z * z)
     half = z * sqrt(count * (total - count) / total + z * z / 4) / (total + z * z)
     value = count / total

@@ -169,3 +169,11 @@ def test_bad_input_is_refused_by_name(arguments, message):
 def test_nan_is_refused_naming_the_row():
     with pytest.raises(ValueError, match="row 1"):
         divergences([[1, 0], [np.nan, 1]])
+
+
+def test_rows_with_no_group_form_one_together():
+    scores = np.random.default_rng(0).normal(size=(40, 3))
+    named, numbered = (
+        correction.correct_groups(scores, pair * 20) for pair in (["a", None], [0, 1])
+    )
+    assert np.array_equal(named.confidence, numbered.confidence)

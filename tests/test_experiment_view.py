@@ -98,7 +98,11 @@ def test_each_tab_sees_its_own_upload_as_text(view):
         assert f"stays {expected}" in shown["verdict"].html
     state = upload([[1, 0]], [1], classes=["<img src=x>", "b"])
     view(state, source="own", section="rows", kind="still wrong")
-    assert "&lt;img" in shown["story"].html and "<img" not in str(shown["row"].figure)
+    assert "&lt;img" in shown["story"].html
+    # Plotly reads markup. The pieces under "meta" are drawn without it, as plain text.
+    figure = shown["row"].figure
+    for_plotly = str(figure | {"data": [trace | {"meta": None} for trace in figure["data"]]})
+    assert "&lt;img" in for_plotly and "<img" not in for_plotly
 
 
 @pytest.mark.parametrize(

@@ -140,3 +140,9 @@ def test_with_no_labels_a_confidence_beside_probabilities_is_no_class():
     chances = softmax(SCORES, axis=1)
     frame = pd.DataFrame(chances, columns=CLASSES).assign(confidence=chances.max(1))
     assert rescore_table(frame).classes == CLASSES
+
+
+def test_labels_of_one_class_cannot_choose_a_method():
+    with pytest.raises(ValueError, match="only one class, 'hid'"):
+        run(table(truth="hid"))
+    assert run(table(truth="hid"), method="plain").changed == 0

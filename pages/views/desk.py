@@ -13,6 +13,7 @@ from starlette.formparsers import MultiPartParser
 
 from lrcore import samples
 from pages.ui import own_data
+from pages.ui.long_work import progress_bar
 from pages.ui.text import in_markdown
 
 if TYPE_CHECKING:
@@ -66,9 +67,8 @@ class Desk:
         bar = st.empty()  # Always there, so that what follows keeps its place and its state.
         if name not in self.results or self.results[name][0] != settings:
             self.results.pop(name, None)
-            _advance(bar, 0.0)
             try:
-                self.results[name] = settings, work(partial(_advance, bar))
+                self.results[name] = settings, work(progress_bar(bar, "Working."))
             finally:
                 bar.empty()
         return self.results[name][1]
@@ -83,10 +83,6 @@ class Desk:
             return function(self.table, *settings, progress=progress)
 
         return self.result("analysis", (function, settings), work)
-
-
-def _advance(bar: Any, done: float) -> None:
-    bar.progress(min(done, 1.0), f"Working… {done:.0%}")
 
 
 @st.cache_resource(max_entries=32, show_spinner="Trying each method on held-out rows…")

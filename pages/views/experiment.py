@@ -49,7 +49,7 @@ GLOSSARY = """
   D_ij = ½ (D(i‖j) − D(j‖i)), where D(i‖j) is its mean lead over j on rows of class i.
 - **First pass**: the plain answers, used as labels to estimate D. No true label is needed.
 - **Gate**: only easily confused pairs are corrected. 1× admits a pair as close as a typical class
-  is to its nearest neighbour; 0× corrects nothing.
+  is to its nearest neighbour; 0× admits only a pair whose divergence is 0 or less.
 - **Sequential**: the winner stays on. **Tree**: a knockout. **World Cup**: eight sequential groups,
   then a tree. **RANDn**: the class that wins most of n sequential passes in random orders.
 - **Skip** and **break**: on meeting a cycle, start afresh, or drop its least likely class. The
