@@ -46,8 +46,8 @@ def remove_bias(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
     adapted = x
     for _ in range(STEPS if others.any() else 0):
         guess = adapted.argmax(axis=1)
-        residual = x - _means(adapted, guess, x.shape[1])[guess]
-        shared = _totals(residual, groups, groups.max() + 1)[groups]
+        residual = x - means_by(adapted, guess)[guess]
+        shared = _totals(residual, groups)[groups]
         shared -= residual
         between = float(np.vdot(shared, residual) / others.sum())
         if between <= 0:
@@ -107,8 +107,8 @@ def second_opinion(x: np.ndarray, guess: np.ndarray, groups: np.ndarray) -> np.n
 
     It doubts a whole cluster that took the wrong name, which the cluster's own fit cannot.
     """
-    points = _align(_points(x), guess, groups, x.shape[1])
-    means = _means(points, guess, x.shape[1])
+    points = _align(_points(x), guess, groups)
+    means = means_by(points, guess, x.shape[1])
     residual = points - means[guess]
     weights = means @ _precision(residual.T @ residual / len(x))
     return points @ weights.T - np.vecdot(weights, means) / 2
@@ -126,9 +126,9 @@ def _points(x: np.ndarray) -> np.ndarray:
     return points @ linalg.eigh(points.T @ points, subset_by_index=leading)[1]
 
 
-def _align(points: np.ndarray, guess: np.ndarray, groups: np.ndarray, classes: int) -> np.ndarray:
-    residual = points - _means(points, guess, classes)[guess]
-    return points - _means(residual, groups, groups.max() + 1)[groups]
+def _align(points: np.ndarray, guess: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    residual = points - means_by(points, guess)[guess]
+    return points - means_by(residual, groups)[groups]
 
 
 def _precision(cov: np.ndarray) -> np.ndarray:
@@ -138,9 +138,9 @@ def _precision(cov: np.ndarray) -> np.ndarray:
 
 def _pool(points: np.ndarray, guess: np.ndarray, groups: np.ndarray, classes: int) -> _Pool:
     cells = np.unique(groups * classes + guess, return_inverse=True)[1]
-    within = points - _means(points, cells, cells.max() + 1)[cells]
+    within = points - means_by(points, cells)[cells]
     cov = within.T @ within / max(len(points) - int(cells.max()) - 1, 1)
-    return _Pool(_means(_align(points, guess, groups, classes), guess, classes), cov)
+    return _Pool(means_by(_align(points, guess, groups), guess, classes), cov)
 
 
 def _fit_batch(points: np.ndarray, scores: np.ndarray, pool: _Pool) -> np.ndarray:
@@ -219,11 +219,13 @@ def _softmax(logs: np.ndarray) -> np.ndarray:
     return np.divide(shares, shares.sum(axis=-1, keepdims=True), out=shares)
 
 
-def _totals(values: np.ndarray, keys: np.ndarray, count: int) -> np.ndarray:
+def _totals(values: np.ndarray, keys: np.ndarray, count: int = 0) -> np.ndarray:
     ones, columns = np.ones(len(keys), dtype=values.dtype), np.arange(len(keys) + 1)
-    return sparse.csc_array((ones, keys, columns), shape=(count, len(keys))) @ values
+    shape = max(count, keys.max() + 1), len(keys)
+    return sparse.csc_array((ones, keys, columns), shape=shape) @ values
 
 
-def _means(values: np.ndarray, keys: np.ndarray, count: int) -> np.ndarray:
+def means_by(values: np.ndarray, keys: np.ndarray, count: int = 0) -> np.ndarray:
+    """The mean row of each key from 0 up, `count` of them at least; zeros for an unused key."""
     sizes = np.bincount(keys, minlength=count).clip(min=1).astype(values.dtype)
     return _totals(values, keys, count) / sizes[:, None]

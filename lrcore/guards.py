@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
+from lrcore.adaptation import means_by
 from lrcore.rescorers import RESCORERS, Decision, Problem
 
 # To be adapted, a group needs this many rows a class, but no less or more than these shares of
@@ -15,15 +16,16 @@ BIAS_LEVEL, MIN_MOVED = 0.01, 5  # a p-value, and the rows that must move for it
 
 def trusted(problem: Problem, method: str, decision: Decision) -> np.ndarray:
     """The rows to adapt: those of familiar groups that hold labels or show a bias."""
-    predictions = decision.predictions
-    rows = familiar(problem, method, predictions)
-    if RESCORERS[method].pooled:
-        biased = _shares_the_bias(problem, predictions)
-        rows &= problem.known | _gain_carries_over(problem, predictions)
+    predictions, pooled = decision.predictions, RESCORERS[method].pooled
+    if pooled:
+        biased = _alike(problem, problem.groups)
     else:
         biased = _moves_one_way(problem, predictions) & ~_blurred(problem, decision)
     biased[problem.labelled_groups] = True
-    return rows & biased[problem.groups]
+    rows = familiar(problem, method, predictions) & biased[problem.groups]
+    if pooled and not _gain_carries_over(problem, predictions, rows & ~problem.known):
+        return rows & problem.known
+    return rows
 
 
 def familiar(problem: Problem, method: str, predictions: np.ndarray) -> np.ndarray:
@@ -38,7 +40,7 @@ def familiar(problem: Problem, method: str, predictions: np.ndarray) -> np.ndarr
     hidden = RESCORERS[method].hides_skew
     guess = problem.unbiased.argmax(axis=1) if hidden else predictions
     parts = 2 * problem.groups + problem.known
-    mix = _mix(problem, guess)
+    mix = np.bincount(guess[problem.known], minlength=classes) / problem.known.sum()
     skew, slack = _skew(guess, parts, mix), MAX_SKEW * (1 - mix @ mix)
     least, usual = np.quantile(skew[2 * problem.labelled_groups + 1], [0, 0.5])
     familiar = large & ((least - slack <= skew) & (skew <= usual + slack))[parts]
@@ -49,41 +51,36 @@ def familiar(problem: Problem, method: str, predictions: np.ndarray) -> np.ndarr
 
 
 def one_population(problem: Problem) -> bool:
-    """Whether no column's mean differs beyond chance between labelled and unlabelled rows.
-
-    Otherwise one correction for all rows may remove a bias that only the labelled rows have.
-    """
-    x, known = problem.standard, problem.known
-    if known.all():
-        return True
-    gap = np.abs(x[known].mean(axis=0, dtype=float) - x[~known].mean(axis=0, dtype=float))
-    chance = -ndtri(DRIFT_LEVEL / x.shape[1] / 2) * _sampling_error(known)
-    return bool((gap <= max(chance, MIN_DRIFT) * x.std(axis=0)).all())
+    """If not, one correction for all rows may remove a bias that only the labelled rows have."""
+    return bool(_alike(problem, problem.known.astype(int)).all())
 
 
-def _shares_the_bias(problem: Problem, predictions: np.ndarray) -> np.ndarray:
-    """A group without the bias is driven away from the labelled rows' mix of classes."""
-    mix = _mix(problem, predictions)
-    before, after = (_skew(guess, problem.groups, mix) for guess in (problem.plain, predictions))
-    return after - before <= _means(predictions != problem.plain, problem.groups) / 3
+def _alike(problem: Problem, parts: np.ndarray) -> np.ndarray:
+    """For each part, whether no column's mean differs beyond chance from the labelled rows'."""
+    x, sizes = problem.standard, np.bincount(parts)
+    gaps = means_by(x, parts) - means_by(x, problem.known.astype(int))[1]
+    error = np.sqrt(1 / problem.known.sum() + 1 / sizes.clip(min=1))
+    chance = -ndtri(DRIFT_LEVEL / x.shape[1] / 2) * error
+    limits = chance.clip(min=MIN_DRIFT)[:, None] * x.std(axis=0)
+    return (np.abs(gaps) <= limits).all(axis=1) | (sizes == 0)
 
 
-def _gain_carries_over(problem: Problem, predictions: np.ndarray) -> bool:
-    """Whether the gain holds, beyond chance, at the unlabelled rows' own mix of classes.
+def _gain_carries_over(problem: Problem, predictions: np.ndarray, rows: np.ndarray) -> bool:
+    """Whether the gain holds, beyond chance, at the mix of classes in these unlabelled `rows`.
 
     One correction for all rows helps some classes at the cost of others. Give each row the mean
     gain of its true class; a linear stand-in for that, read from the scores, needs no label.
     """
     known, labels = problem.known, problem.labels[problem.known]
     gain = 1.0 * (predictions[known] == labels) - (problem.plain[known] == labels)
-    worth = _means(gain, labels)[labels] - gain.mean()
-    if known.all() or np.allclose(worth, 0):
+    worth = _average(gain, labels)[labels] - gain.mean()
+    if not rows.any() or np.allclose(worth, 0):
         return True
     stand_in = problem.standard @ (worth @ problem.standard[known]).astype(np.float32)
     slope = stand_in[known] @ worth / (worth @ worth)
-    drift = stand_in[~known].mean(dtype=float) - stand_in[known].mean(dtype=float)
-    chance = -ndtri(DRIFT_LEVEL) * stand_in.std(dtype=float) * _sampling_error(known)
-    return bool(slope * gain.mean() + drift > chance)
+    drift = stand_in[rows].mean(dtype=float) - stand_in[known].mean(dtype=float)
+    error = stand_in.std(dtype=float) * np.sqrt(1 / known.sum() + 1 / rows.sum())
+    return bool(slope * gain.mean() + drift > -ndtri(DRIFT_LEVEL) * error)
 
 
 def _moves_one_way(problem: Problem, predictions: np.ndarray) -> np.ndarray:
@@ -114,16 +111,10 @@ def _moves_one_way(problem: Problem, predictions: np.ndarray) -> np.ndarray:
 def _blurred(problem: Problem, decision: Decision) -> np.ndarray:
     """Groups that mix several sources: half the usual margin, and no shift behind the changes."""
     usual = np.quantile(decision.margins[problem.known], 0.5, method="lower")
-    narrow = _means(decision.margins < usual / 2, problem.groups)
-    moved = _means(decision.predictions != problem.plain, problem.groups)
-    shifted = _means(problem.unbiased.argmax(axis=1) != problem.plain, problem.groups)
+    narrow = _average(decision.margins < usual / 2, problem.groups)
+    moved = _average(decision.predictions != problem.plain, problem.groups)
+    shifted = _average(problem.unbiased.argmax(axis=1) != problem.plain, problem.groups)
     return (narrow > 1 / 2) & (shifted < moved / 2)
-
-
-def _mix(problem: Problem, guess: np.ndarray) -> np.ndarray:
-    """Each class's share of the guesses for the labelled rows."""
-    counts = np.bincount(guess[problem.known], minlength=problem.scores.shape[1])
-    return counts / counts.sum()
 
 
 def _skew(guess: np.ndarray, parts: np.ndarray, mix: np.ndarray) -> np.ndarray:
@@ -137,10 +128,5 @@ def _skew(guess: np.ndarray, parts: np.ndarray, mix: np.ndarray) -> np.ndarray:
     return distance - chance.sum(axis=1)[which]
 
 
-def _means(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    return np.bincount(keys, values) / np.bincount(keys).clip(min=1)
-
-
-def _sampling_error(known: np.ndarray) -> float:
-    """Of the gap between the labelled and the unlabelled rows' means, in standard deviations."""
-    return float(np.sqrt(1 / known.sum() + 1 / (~known).sum()))
+def _average(values: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    return means_by(values[:, None].astype(float), keys)[:, 0]

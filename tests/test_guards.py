@@ -38,7 +38,7 @@ def test_a_trade_between_classes_must_pay_at_the_unlabelled_mix(share, passes):
     guess = (scores + np.array([1.4, 0])).argmax(axis=1)
     problem = Problem(scores, np.where(known, labels, -1), np.zeros(8000, dtype=int))
     assert ((guess == labels)[~known].sum() > (problem.plain == labels)[~known].sum()) == passes
-    assert guards._gain_carries_over(problem, guess) == passes
+    assert guards._gain_carries_over(problem, guess, ~known) == passes
 
 
 def test_a_gain_shown_on_groups_of_one_class_is_not_lent_to_mixed_groups():
@@ -83,3 +83,24 @@ def test_skew_is_the_total_variation_beyond_chance():
     assert abs(guards._skew(rng.choice(4, len(parts), p=mix), parts, mix).mean()) < 0.005
     one_class = guards._skew(np.ones(100_000, dtype=int), np.zeros(100_000, dtype=int), mix)
     assert one_class[0] == pytest.approx(0.7, abs=0.005)
+
+
+@pytest.mark.parametrize("failing", ["_alike", "_gain_carries_over", "_moves_one_way", "_blurred"])
+def test_each_guard_alone_keeps_unlabelled_groups_plain(monkeypatch, failing):
+    guess, groups = np.arange(200) % 2, np.repeat([0, 1], 100)
+    problem = Problem(np.eye(2)[guess], np.where(groups, -1, guess), groups)
+    method = "offsets" if failing in ("_alike", "_gain_carries_over") else "clusters"
+    decision = Decision(guess, np.ones(200))
+    assert guards.trusted(problem, method, decision).all()
+    verdict = False if failing == "_gain_carries_over" else np.full(2, failing == "_blurred")
+    monkeypatch.setattr(guards, failing, lambda *_: verdict)
+    assert_array_equal(guards.trusted(problem, method, decision), groups == 0)
+
+
+@pytest.mark.parametrize(("share", "passes"), [(0.6, False), (0.8, True)])
+def test_a_trade_between_classes_needs_enough_rows_to_tell_the_mix(share, passes):
+    labels = np.append(np.arange(100) >= 65, np.arange(20) >= 20 * share).astype(int)
+    known = np.arange(120) < 100
+    problem = Problem(np.eye(2)[labels], np.where(known, labels, -1), np.zeros(120, dtype=int))
+    problem.plain = np.ones(120, dtype=int)
+    assert guards._gain_carries_over(problem, np.zeros(120, dtype=int), ~known) == passes
