@@ -53,6 +53,13 @@ def _against_pgmpy(rng: np.random.Generator) -> Iterator[Result]:
         theirs = measure(lambda: found.extend(search.estimate(show_progress=False).edges), 1, False)
     assert {tuple(sorted(edge)) for edge in found} == {edge[:2] for edge in chow_liu_tree(x)}
     yield faster(name, measure(lambda: chow_liu_tree(x), 9), "pgmpy", theirs, 200)
+    yield _tree_a_class(x, "pgmpy's one tree", theirs)
+
+
+def _tree_a_class(x: np.ndarray, peer: str, theirs: Cost) -> Result:
+    model, y = ForestClassifier("chow-liu", x.shape[1] - 1, 1), np.arange(len(x)) % 2
+    name = f"ForestClassifier: fit a tree to each of two classes, {len(x):,} × {x.shape[1]:,}"
+    return faster(name, measure(partial(model.fit, x, y)), peer, theirs)
 
 
 def _against_deeprob(rng: np.random.Generator) -> Iterator[Result]:
@@ -66,10 +73,11 @@ def _against_deeprob(rng: np.random.Generator) -> Iterator[Result]:
 
     for n, d in ((100_000, 200), (20_000, 1000)):
         x = _tree_sample(n, d, 2, rng)
-        for table, target in ((x, 2), (x.astype(np.float32), None)):
-            ours, theirs = (measure(partial(learn, table), 7) for learn in (chow_liu_tree, peer))
+        for table in (x.astype(dtype) for dtype in (np.int64, np.float32, np.uint8)):
+            ours, theirs = (measure(partial(learn, table), 5) for learn in (chow_liu_tree, peer))
             name = f"Chow-Liu tree, {n:,} × {d:,} binary, as {table.dtype}"
-            yield faster(name, ours, "deeprob-kit", theirs, target)
+            yield faster(name, ours, "deeprob-kit", theirs, 2)
+        yield _tree_a_class(x, "deeprob-kit's one tree", theirs)
 
 
 def _against_pyagrum(rng: np.random.Generator) -> Iterator[Result]:

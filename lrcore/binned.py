@@ -22,12 +22,17 @@ class Binned(Family):
     exact = np.float32
 
     def __init__(
-        self, x: np.ndarray, sample: np.ndarray, categorical: Collection[int], bins: int, soft: bool
+        self,
+        x: np.ndarray,
+        sample: np.ndarray,
+        categorical: Collection[int],
+        bins: int | np.ndarray,
+        soft: bool,
     ) -> None:
         self.soft = soft
         self.gaps = np.isnan(x).any(axis=0) if x.dtype.kind == "f" else np.zeros(x.shape[1], bool)
-        columns = range(x.shape[1])
-        knots = {j: _bins(sample[:, j], bins, soft) for j in columns if j not in categorical}
+        columns, most = range(x.shape[1]), np.broadcast_to(bins, x.shape[1])
+        knots = {j: _bins(sample[:, j], most[j], soft) for j in columns if j not in categorical}
         top = [
             knots[j][1][-1] if j in knots else np.fmax.reduce(x[:, j], initial=0) for j in columns
         ]

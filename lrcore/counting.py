@@ -19,7 +19,8 @@ def pair_counts(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
     parts = np.array_split(codes, workers * -(-len(codes) // (workers * _MOST_ROWS)))
     counts = np.zeros((top.sum(), top.sum()), dtype=np.int32)
     with ThreadPoolExecutor(workers) as pool:
-        for upper in pool.map(lambda part: _common_bits(_bit_planes(part, top)), parts):
+        each = pool.map if workers > 1 else map
+        for upper in each(lambda part: _common_bits(_bit_planes(part, top)), parts):
             counts += upper
     return np.maximum(counts, counts.T)
 

@@ -1,6 +1,5 @@
 """Nested forests learned from two classes' rows, with their errors for every k and every round."""
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from lrcore import trees
 from lrcore.boosting import boost
 from lrcore.columns import Columns, as_table
 from lrcore.forests import Growth, check_k
+from lrcore.lazy import lazy
 from lrcore.learning import Nested, Terms
 from lrcore.selection import Trial, best, held_out, judged, nested_margins
 from lrcore.significance import wilson
@@ -88,7 +88,7 @@ class TablePath(Growth):
         j_divergence = odds[:, is_p].mean(axis=1) - odds[:, ~is_p].mean(axis=1)
         super().__init__(method, nested.weights.reshape(2, d, d), slots, j_divergence)
 
-    @cached_property
+    @lazy
     def validation(self) -> list[Trial]:
         """For each k, the loss and error of five-fold cross-validation within the training rows."""
         ks, rows = np.arange(len(self.names)), self._family.encode(self._x)

@@ -83,7 +83,8 @@ class ForestClassifier(_GameClassifier):
     method: "chow-liu", "discriminative" or "joint".
     k: the most edges in a forest. With rounds=1, k=0 is naive Bayes.
     rounds: of boosting; 1 is the plain pair of forests.
-    numeric: how numeric columns are modelled, "gaussian" or "bins".
+    numeric: how numeric columns are modelled, "gaussian", "bins" or "soft_bins", which share a
+        value between two levels. Boosting softens "bins" too, unless most columns have few values.
 
     Cross-validation settles whatever is "auto"; if that is only `numeric`, a rule does. The choice
     is in `method_`, `k_`, `rounds_` and `numeric_`, and every setting tried is in `trials_`.

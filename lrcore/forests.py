@@ -5,7 +5,6 @@ to Ĵ = ∫ (p − q) ln p̂/q̂, and an edge of q̂ adds ψ_q likewise. Chow-Li
 """
 
 from collections.abc import Iterable
-from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from lrcore import discrete, trees
 from lrcore.discrete import Discrete
 from lrcore.error import error_probabilities
 from lrcore.gaussian import Gaussian, check_same_size, kl_divergence
+from lrcore.lazy import lazy
 
 Pairs = list[tuple[int, int]]
 
@@ -54,7 +54,7 @@ class Growth:
         p_edges, q_edges = ([(e.s, e.t) for e in forest if e.k <= k] for forest in self.forests)
         return p_edges, q_edges
 
-    @cached_property
+    @lazy
     def traces(self) -> tuple[list[trees.Step], ...]:
         """Kruskal's pass for p̂ and for q̂. The joint procedure makes one pass, given twice."""
         if self.method == "joint":
@@ -85,13 +85,13 @@ class ForestPath(Growth):
         p_edges, q_edges = self.edges(k)
         return _forest_model(self.p, p_edges), _forest_model(self.q, q_edges)
 
-    @cached_property
+    @lazy
     def error(self) -> np.ndarray:
         """Pr(err) for each k."""
         errors = self._errors(self.models(k) for k in range(self.stop + 1))
         return np.pad(errors, (0, self.p.dim - 1 - self.stop), mode="edge")
 
-    @cached_property
+    @lazy
     def bayes_error(self) -> float:
         return float(self._errors([(self.p, self.q)])[0])
 

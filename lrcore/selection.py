@@ -5,7 +5,7 @@ table is judged on a sample and on fewer folds, and a wide one gets edges among 
 """
 
 from collections.abc import Collection, Iterator
-from functools import cache, cached_property
+from functools import cache
 from itertools import product
 from numbers import Integral
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from lrcore.batches import Progress, stages
 from lrcore.boosting import Stage, boost
 from lrcore.families import Family
 from lrcore.forests import check_k
+from lrcore.lazy import lazy
 from lrcore.learning import Model, Nested, class_pairs, class_rows
 from lrcore.views import Views, balanced_sample
 
@@ -111,13 +112,13 @@ class Search:
         cells = self.views.boosted_cells if trial.rounds > 1 else cells
         return self.views.family(trial.numeric, cells if trial.k else 0, hidden)
 
-    @cached_property
+    @lazy
     def _pool(self) -> np.ndarray:
         """The rows that boosting and cross-validation see: all of them, in all but large tables."""
         most = min(100_000, 3e7 / self.views.width, 1e6 / self.n_classes)
         return balanced_sample(self.y, int(max(most, 1000, 20 * self.n_classes)))
 
-    @cached_property
+    @lazy
     def _held(self) -> np.ndarray:
         """folds × pool: fewer folds as they cost more, but enough to hold out 100 rows."""
         n, width = len(self._pool), self.n_classes * self.x.shape[1]

@@ -1,17 +1,19 @@
 """The families that suit a table, and the columns that may have edges when it is too wide."""
 
 from collections.abc import Collection
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import rel_entr
 
 from lrcore.binned import Binned
-from lrcore.families import Family
+from lrcore.columns import MOST_LEVELS
+from lrcore.families import Family, mid_ranks
+from lrcore.lazy import lazy
 from lrcore.learning import class_rows
 from lrcore.normal import Normal
 
-NUMERIC = ("auto", "gaussian", "bins")
+NUMERIC = ("auto", "gaussian", "bins", "soft_bins")
 _MOST_BINS = 12
 _SAMPLE = 3000  # rows that set the bins and scales and rank the columns
 
@@ -30,22 +32,30 @@ class Views:
         self._distinct = steps.sum(axis=0) + 1
         self._measured = self._distinct > 2
         self._measured[list(categorical)] = False
+        countable = self._measured & (self._distinct > _MOST_BINS) & (self._distinct <= MOST_LEVELS)
+        self._coded = np.zeros_like(countable)  # category numbers, which get a level each
+        for j in np.flatnonzero(countable):
+            self._coded[j] = _is_unordered(self._sample[:, j], self._labels)
+        self._measured &= ~self._coded
         self.width = int(np.where(self._measured, 4, self._distinct).sum())  # features, roughly
 
-    @cached_property
+    @lazy
     def gaussian(self) -> Family:
         return Normal(self._sample)
 
-    @cached_property
+    @lazy
     def bins(self) -> Family:
-        bins = int(np.clip(np.cbrt(len(self.x)), 4, _MOST_BINS))
-        return Binned(self.x, self._sample, self.categorical, bins, soft=False)
+        bins = np.clip(np.cbrt(len(self.x)), 4, _MOST_BINS)
+        return Binned(self.x, self._sample, self.categorical, self._bins(bins), soft=False)
 
-    @cached_property
+    @lazy
     def soft_bins(self) -> Binned:
         n, d = self.x.shape
         bins = np.clip(min((2 * n / self.n_classes) ** 0.25, self.boosted_cells**0.5 / d), 4, 8)
-        return Binned(self.x, self._sample, self.categorical, int(bins), soft=True)
+        return Binned(self.x, self._sample, self.categorical, self._bins(bins), soft=True)
+
+    def _bins(self, bins: float) -> np.ndarray:
+        return np.where(self._coded, MOST_LEVELS, int(bins))
 
     def suitable(self, numeric: str, boosted: bool = False) -> list[str]:
         """The names of the families worth trying, the likeliest first."""
@@ -54,15 +64,18 @@ class Views:
         unordered = any(self._distinct[j] > 2 for j in self.categorical)
         if numeric == "gaussian" and unordered:
             raise ValueError("Gaussian forests cannot model a column of three or more categories")
-        if numeric == "gaussian" or not self._measured.any():
-            return ["gaussian" if numeric == "gaussian" else "bins"]
+        if numeric in ("gaussian", "soft_bins"):
+            return [numeric]
+        if not self._measured.any():
+            return ["bins"]
         # Columns of a few values may well be category numbers, which only hard bins keep apart.
         few = self._distinct <= min(_MOST_BINS, len(self._sample) // 2)
         names = ["soft_bins"] if boosted else []
         if not boosted or few[self._measured].mean() > 0.5:
-            names.append("bins")
+            names.insert(0 if numeric == "bins" else 1, "bins")
         if numeric == "auto" and not unordered:
-            first = few.mean() < 0.5 and not boosted and not np.isnan(self._sample).any()
+            suits = few.mean() < 0.5 and not self._coded.any() and not np.isnan(self._sample).any()
+            first = suits and not boosted
             names.insert(0 if first else 1, "gaussian")
         return names
 
@@ -84,10 +97,14 @@ class Views:
         fitting = np.searchsorted(family.sizes[ranking].cumsum(), room, side="right")
         return family.linking(ranking[: max(fitting, 2)])
 
+    @lazy
+    def _soft_sample(self) -> np.ndarray:
+        return self.soft_bins.encode(self._sample)
+
     def _ranking(self, shown: np.ndarray) -> np.ndarray:
         """Columns by how much the classes differ in them, alone or with their best partner."""
         family, groups = self.soft_bins, class_rows(self._labels[shown])
-        rows = family.encode(self._sample[shown])
+        rows = self._soft_sample[shown]
         counts = np.stack([family.counts(rows[group]) for group in groups])
         expected = np.outer([len(group) / len(rows) for group in groups], counts.sum(axis=0))
         excess = ((counts - expected) ** 2 / (expected + 1e-9)).sum(axis=0)
@@ -99,6 +116,22 @@ class Views:
             spread += len(group) * (z[group].T @ z[group] / len(group) - pooled) ** 2
         score[top] += (spread / (1 + pooled**2)).max(axis=1)
         return np.argsort(-score, kind="stable")
+
+
+def _is_unordered(column: np.ndarray, y: np.ndarray) -> bool:
+    """Whether the values clearly tell of the class, and bins would lose much of that."""
+    known = ~np.isnan(column)
+    value, label = (np.unique(part[known], return_inverse=True)[1] for part in (column, y))
+    counts = np.zeros((value.max() + 1, label.max() + 1))
+    np.add.at(counts, (value, label), 1)
+
+    def excess(table: np.ndarray) -> float:  # the G statistic less its degrees of freedom
+        expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+        return 2 * rel_entr(table, expected).sum() - (len(table) - 1) * (table.shape[1] - 1)
+
+    bins = np.floor(mid_ranks(column)[1] * np.clip(len(counts) // 2, 8, _MOST_BINS))
+    merged = np.add.reduceat(counts, np.unique(bins, return_index=True)[1])
+    return bool(excess(counts) > max(10 * np.sqrt(counts.size), 1.6 * excess(merged)))
 
 
 def balanced_sample(y: np.ndarray, most: int) -> np.ndarray:

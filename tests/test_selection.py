@@ -66,3 +66,24 @@ def test_held_out_rows_have_no_say_in_which_columns_get_edges(settings):
     x, y = np.random.default_rng(0).normal(size=(80, 1000)), np.arange(80) % 2
     model = ForestClassifier(numeric="gaussian", **settings).fit(x, y)
     assert min(trial.loss for trial in model.trials_) > 0.9 * np.log(2)
+
+
+@pytest.mark.parametrize("settings", [{}, {"k": 0, "rounds": 1}, {"k": 2, "rounds": 5}])
+def test_category_numbers_get_a_level_each_and_counts_keep_their_order(settings):
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.integers(40, size=(3000, 3)), rng.normal(size=3000)])
+    y = rng.integers(2, size=40)[x[:, 0].astype(int)]
+    assert ForestClassifier(**settings).fit(x[:2000], y[:2000]).score(x[2000:], y[2000:]) == 1
+    trend = (x[:, 0] + 5 * x[:, 3] > 20).astype(int)
+    assert views.Views(x, trend, []).bins.sizes.max() <= 12
+
+
+@pytest.mark.parametrize("values", [6, 1000])
+@pytest.mark.parametrize("numeric", ["auto", "bins", "soft_bins"])
+def test_the_chosen_settings_can_be_given_back(numeric, values):
+    x = np.random.default_rng(0).integers(values, size=(500, 3))
+    y = (x[:, 0] * 6 // values + (x[:, 1] > x[:, 2])) % 2
+    model = ForestClassifier(numeric=numeric).fit(x, y)
+    again = ForestClassifier(model.method_, model.k_, model.rounds_, model.numeric_).fit(x, y)
+    assert again.numeric_ == model.numeric_
+    assert again.predict(x).tolist() == model.predict(x).tolist()
