@@ -1,4 +1,4 @@
-"""What the web server does besides running pages: serve our scripts, and warm up."""
+"""What the web server does besides running pages: serve our scripts, take uploads, warm up."""
 
 import gzip
 import mimetypes
@@ -10,9 +10,13 @@ from functools import cache
 from importlib import import_module, resources
 from pathlib import Path
 
+from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+
+# By default, an upload over 1 MB passes through a temporary file. Zero keeps it in memory.
+MultiPartParser.spool_max_size = 0
 
 ASSETS = Path(__file__).parent / "assets"
 _FILES = {path.name: path for path in ASSETS.iterdir()} | {

@@ -9,7 +9,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 
 from lrcore import samples
 from pages.ui import own_data
@@ -26,9 +25,6 @@ HOLDS = {"features": "Features, to learn from", "scores": "A model's scores, to 
 PREVIEW_ROWS = 200
 _MOST_EXCEL_CELLS = 2_000_000  # A workbook is built in memory, a cell at a time.
 _MARKS = ["prediction", "confidence", "cycle"]
-
-# By default, an upload over 1 MB passes through a temporary file. Zero keeps it in memory.
-MultiPartParser.spool_max_size = 0
 
 
 @dataclass

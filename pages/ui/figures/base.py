@@ -1,6 +1,6 @@
 """Plotly figures as plain dicts: `go.Figure` validates for longer than a drag can wait."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -163,20 +163,28 @@ def table(chart: Figure) -> "pd.DataFrame":
     """The numbers that a figure draws, one row a point or cell."""
     import pandas as pd
 
-    parts = []
-    for number, trace in enumerate(chart["data"], start=1):
-        series = trace.get("name") or f"trace {number}"
-        if "z" in trace:
-            rows, columns = np.indices(np.shape(trace["z"])).reshape(2, -1)
-            x, y = (
-                np.asarray(trace[axis])[index] if axis in trace else index
-                for axis, index in (("x", columns), ("y", rows))
-            )
-            drawn = [{"x": x, "y": y, "value": np.ravel(trace["z"])}]
-        else:
-            drawn = trace.get("meta", {}).get("pieces", [{"x": trace["x"], "y": trace["y"]}])
-        parts += [pd.DataFrame({"series": series} | part).dropna(subset="x") for part in drawn]
-    return pd.concat([part for part in parts if len(part)] or [pd.DataFrame()], ignore_index=True)
+    rows = [
+        {"series": trace.get("name") or f"trace {number}"} | point
+        for number, trace in enumerate(chart["data"], start=1)
+        for point in _drawn(trace)
+    ]
+    return pd.DataFrame(rows).dropna(subset="x").dropna(axis=1, how="all")
+
+
+def _drawn(trace: Trace) -> Iterator[dict[str, Any]]:
+    if "z" in trace:
+        for (row, column), value in np.ndenumerate(trace["z"]):
+            yield {"x": trace["x"][column], "y": trace["y"][row], "value": value}
+    elif "meta" in trace:
+        for piece in trace["meta"]["pieces"]:
+            shown = {"from step": piece["start"] or None, "until step": piece["stop"]}
+            for x, y in zip(piece["x"], piece["y"], strict=True):
+                yield {"x": x, "y": y, "note": piece["text"] or None} | shown
+    else:
+        bars = trace.get("error_x") or trace.get("error_y")
+        for n, (x, y) in enumerate(zip(trace["x"], trace["y"], strict=True)):
+            interval = {"minus": bars["arrayminus"][n], "plus": bars["array"][n]} if bars else {}
+            yield {"x": x, "y": y} | interval
 
 
 def _scatter(x: ArrayLike, y: ArrayLike, name: str, **more: Any) -> Trace:
