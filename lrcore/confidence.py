@@ -41,6 +41,5 @@ def _in_medians(lead: np.ndarray) -> np.ndarray:
 def _crowding(predictions: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """The log of how overfull each row's class is in its group: it has taken others' rows."""
     cells = groups * (predictions.max() + 1) + predictions
-    _, which, counts = np.unique(cells, return_inverse=True, return_counts=True)
     usual = np.bincount(groups)[groups] * np.bincount(predictions)[predictions] / len(groups)
-    return np.log((counts[which] + 1) / (usual + 1)).clip(min=0)
+    return np.log((np.bincount(cells)[cells] + 1) / (usual + 1)).clip(min=0)

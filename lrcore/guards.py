@@ -17,10 +17,12 @@ BIAS_LEVEL, MIN_MOVED = 0.01, 5  # a p-value, and the rows that must move for it
 def trusted(problem: Problem, method: str, decision: Decision) -> np.ndarray:
     """The rows to adapt: those of familiar groups that hold labels or show a bias."""
     predictions, pooled = decision.predictions, RESCORERS[method].pooled
-    if pooled:
-        biased = _alike(problem, problem.groups)
-    else:
-        biased = _moves_one_way(problem, predictions) & ~_blurred(problem, decision)
+    alike = _alike(problem, problem.groups)
+    biased = (
+        alike if pooled else _moves_one_way(problem, predictions) & ~_blurred(problem, decision)
+    )
+    if RESCORERS[method].hides_skew and alike[problem.labelled_groups].mean() > 1 / 2:
+        biased &= alike  # It was never tried on a group that differs, perhaps in its class mix.
     biased[problem.labelled_groups] = True
     rows = familiar(problem, method, predictions) & biased[problem.groups]
     if pooled and not _gain_carries_over(problem, predictions, rows & ~problem.known):

@@ -104,3 +104,12 @@ def test_a_trade_between_classes_needs_enough_rows_to_tell_the_mix(share, passes
     problem = Problem(np.eye(2)[labels], np.where(known, labels, -1), np.zeros(120, dtype=int))
     problem.plain = np.ones(120, dtype=int)
     assert guards._gain_carries_over(problem, np.zeros(120, dtype=int), ~known) == passes
+
+
+@pytest.mark.parametrize(("spread", "passes"), [(0, False), (1, True)])
+def test_the_kl_correction_is_lent_to_an_odd_group_only_if_labelled_ones_differ_too(spread, passes):
+    guess, groups = np.arange(300) % 2, np.repeat(np.arange(3), 100)
+    problem = Problem(np.eye(2)[guess], np.where(groups < 2, guess, -1), groups)
+    problem.unbiased = problem.standard
+    problem.standard = problem.standard + np.array([spread, -spread, 1])[groups, None]
+    assert guards.trusted(problem, "kl", Decision(guess, np.ones(300)))[-1] == passes
