@@ -23,7 +23,7 @@ from lrcore.tournament import Game
 if TYPE_CHECKING:
     import networkx as nx
 
-_MANY_CLASSES = 12  # from here on, playing only the matches that matter saves time
+_MANY_CLASSES = 20  # from here on, playing only the matches that matter saves time
 _SCORERS = ("predict_joint_log_proba", "predict_log_proba", "predict_proba", "decision_function")
 
 

@@ -231,7 +231,7 @@ def test_a_tie_goes_to_the_first_class():
     "settings", [("joint", 7, 4), ("discriminative", 3, 1), ("joint", 7, 1, "bins")]
 )
 def test_playing_only_the_needed_matches_finds_the_same_winners(settings):
-    x, y = make_classification(4000, 8, n_informative=6, n_classes=12, random_state=0)
+    x, y = make_classification(4000, 8, n_informative=6, n_classes=20, random_state=0)
     model = ForestClassifier(*settings).fit(x[:600], y[:600])
     game, clear = model.tournament(x), model.model_.clear_winners(x)
     assert len(game.open_rows) > 0
