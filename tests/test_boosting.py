@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from lrcore import boosting
 from lrcore.binned import Binned
@@ -24,8 +23,8 @@ def test_boosting_converges_to_the_logistic_fit_of_the_same_terms(method, drawn,
     x = rng.integers(2, size=(4000, 2))
     y = (rng.random(4000) < np.array([[0.1, 0.5], [0.4, 0.2]])[x[:, 0], x[:, 1]]).astype(int)
     stage = last(Binned(x, x, [0, 1], 4, False), x, y, np.ones((1, 4000), bool), method, 1, 60)
-    cells = np.eye(4)[2 * x[:, 0] + x[:, 1]]
-    expected = LogisticRegression(C=1e6, tol=1e-8).fit(cells, y).predict_proba(cells)[:, 0]
+    cell = 2 * x[:, 0] + x[:, 1]  # with a term for each cell, the logistic fit is the cell's share
+    expected = (np.bincount(cell, y == 0) / np.bincount(cell))[cell]
     assert_allclose(
         expit(stage.model.scores(x)[:, 0]), expected, atol=0.01 if drawn > 4000 else 0.04
     )
