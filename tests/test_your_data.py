@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from importlib import import_module
 
 import pytest
 from starlette.datastructures import Headers
@@ -82,6 +83,8 @@ def test_a_wrong_choice_can_be_undone(page):
 
 
 def test_a_large_upload_is_not_spooled_to_disk(monkeypatch):
+    import_module("pages.ui.server")
+
     async def body():
         yield b'--b\r\nContent-Disposition: form-data; name="f"; filename="f"\r\n\r\n'
         yield bytes(2**21) + b"\r\n--b--\r\n"
