@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy.special import logit
 from lrcore import adaptation
 from lrcore.batches import Progress, blocks
 from lrcore.correction import correct_groups
+from lrcore.lazy import lazy
 
 FOLDS = 5
 FIT_CELLS = 500_000  # offsets are fitted to a sample of this many scores
@@ -26,28 +27,28 @@ class Problem:
     labels: np.ndarray
     groups: np.ndarray
 
-    @cached_property
+    @lazy
     def standard(self) -> np.ndarray:
         return adaptation.standardise(self.scores)
 
-    @cached_property
+    @lazy
     def unbiased(self) -> np.ndarray:
         return adaptation.remove_bias(self.standard, self.groups)
 
-    @cached_property
+    @lazy
     def plain(self) -> np.ndarray:
         return self.scores.argmax(axis=1)
 
-    @cached_property
+    @lazy
     def known(self) -> np.ndarray:
         return self.labels >= 0
 
-    @cached_property
+    @lazy
     def labelled_groups(self) -> np.ndarray:
         """In a random order."""
         return np.random.default_rng(0).permutation(np.unique(self.groups[self.known]))
 
-    @cached_property
+    @lazy
     def folds(self) -> np.ndarray:
         """Labelled groups are dealt into folds, or the rows of a lone group. Others get −1."""
         folds = np.full(len(self.labels), -1)

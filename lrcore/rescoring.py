@@ -19,6 +19,8 @@ from lrcore.significance import compare
 METHODS = ("auto", *RESCORERS)
 LEVEL = 0.05  # the chance of leaving plain when nothing helps is under this
 TRIAL_ROWS, TRIAL_GROUPS = 20_000, 1_000  # candidates are tried on about this much at most
+MANY_GROUPS = 20  # a group's rows may err together; this many groups can be tested as wholes
+ONE_CLASS = "Kept plain: the labels hold one class only, so always naming it would look perfect."
 NO_LABELS = (
     "Kept plain: without labels nothing shows that a correction helps, and it does harm where "
     "groups share no bias. Label a few groups, or opt in by naming a method: clusters, bias or kl."
@@ -64,7 +66,8 @@ def rescore(
     """
     problem = _check(scores, labels, groups, method)
     report = progress or (lambda _: None)
-    trial = _Trial(problem, report) if method == "auto" and problem.known.any() else None
+    labelled_classes = len(np.unique(problem.labels[problem.known]))
+    trial = _Trial(problem, report) if method == "auto" and labelled_classes > 1 else None
     chosen = trial.choose() if trial else "plain" if method == "auto" else method
     decision = RESCORERS[chosen].run(problem, lambda done: report(0.5 + 0.5 * done))
     adapted = np.full(len(problem.plain), chosen != "plain")
@@ -75,7 +78,7 @@ def rescore(
     if trial:
         reason = trial.explain(chosen, adapted)
     elif method == "auto":
-        reason = NO_LABELS
+        reason = ONE_CLASS if labelled_classes else NO_LABELS
     else:
         reason = f"Used {RESCORERS[method].summary}, as asked."
     sure = confidence(problem, decision, adapted)
@@ -112,7 +115,7 @@ class _Trial:
         return np.where(familiar(self.problem, name, predictions), predictions, self.problem.plain)
 
     def choose(self) -> str:
-        return _choose(self.guesses, self.problem.labels, self.problem.known)
+        return _choose(self.guesses, self.problem, self.problem.known)
 
     def held_out(self, chosen: str, predictions: np.ndarray) -> np.ndarray:
         """`predictions`, but each fold of the trial gets the method that the other folds choose."""
@@ -121,7 +124,7 @@ class _Trial:
             guesses, inside = dict(self.guesses), problem.folds == fold
             if "offsets" in guesses:
                 guesses["offsets"] = self._guarded("offsets", offsets(problem, fold).predictions)
-            choice = _choose(guesses, problem.labels, problem.known & ~inside)
+            choice = _choose(guesses, problem, problem.known & ~inside)
             if choice != chosen:
                 result[self.rows[inside]] = guesses[choice][inside]
         return result
@@ -164,18 +167,26 @@ def _mistakes(
     return {name: guess[rows] != labels[rows] for name, guess in guesses.items()}
 
 
-def _choose(guesses: dict[str, np.ndarray], labels: np.ndarray, rows: np.ndarray) -> str:
+def _choose(guesses: dict[str, np.ndarray], problem: Problem, rows: np.ndarray) -> str:
     """In turn, a method takes over if it beats both plain and the holder beyond chance."""
-    wrong, holder = _mistakes(guesses, labels, rows), "plain"
+    wrong, holder = _mistakes(guesses, problem.labels, rows), "plain"
+    groups = np.unique(problem.groups[rows], return_inverse=True)[1]
 
-    def beats(name: str, rival: str, level: float) -> bool:
-        test = compare(wrong[rival], wrong[name])
-        return test.fixed > test.broken and test.p_paired < level
+    def helps_most_groups(name: str) -> bool:
+        gains = np.bincount(groups, 1.0 * wrong["plain"] - wrong[name])
+        return len(gains) < MANY_GROUPS or _wins(gains > 0, gains < 0, LEVEL)
 
     for name in wrong:
-        if beats(name, "plain", LEVEL / len(wrong)) and beats(name, holder, LEVEL):
+        beats_plain = _wins(wrong["plain"], wrong[name], LEVEL / len(wrong))
+        if beats_plain and helps_most_groups(name) and _wins(wrong[holder], wrong[name], LEVEL):
             holder = name
     return holder
+
+
+def _wins(before: np.ndarray, after: np.ndarray, level: float) -> bool:
+    """Whether `after` has fewer mistakes than `before`, beyond chance."""
+    test = compare(before, after)
+    return test.fixed > test.broken and test.p_paired < level
 
 
 def _trial_rows(problem: Problem) -> np.ndarray:

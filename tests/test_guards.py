@@ -113,3 +113,19 @@ def test_the_kl_correction_is_lent_to_an_odd_group_only_if_labelled_ones_differ_
     problem.unbiased = problem.standard
     problem.standard = problem.standard + np.array([spread, -spread, 1])[groups, None]
     assert guards.trusted(problem, "kl", Decision(guess, np.ones(300)))[-1] == passes
+
+
+@pytest.mark.parametrize("shift", [-1, 1])
+def test_a_group_differs_if_one_column_moves_either_way(shift):
+    guess, groups = np.arange(300) % 2, np.repeat(np.arange(3), 100)
+    problem = Problem(np.eye(2)[guess], np.where(groups, -1, guess), groups)
+    problem.standard[groups == 2, 0] += shift
+    assert guards._alike(problem, groups).tolist() == [True, True, False]
+
+
+def test_the_gain_is_checked_on_just_the_rows_that_would_be_adapted(monkeypatch):
+    guess, groups = np.arange(204) % 2, np.repeat(np.arange(3), [100, 100, 4])
+    problem, seen = Problem(np.eye(2)[guess], np.where(groups, -1, guess), groups), []
+    monkeypatch.setattr(guards, "_gain_carries_over", lambda *args: seen.append(args[-1]))
+    guards.trusted(problem, "offsets", Decision(guess, np.ones(204)))
+    assert_array_equal(seen, [groups == 1])

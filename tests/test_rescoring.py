@@ -74,6 +74,21 @@ def test_without_labels_auto_keeps_plain_and_says_how_to_opt_in(labels):
     assert_array_equal(out.predictions, scores.argmax(axis=1))
 
 
+def test_labels_of_one_class_keep_plain():
+    scores, _, groups = biased_scores(0)
+    out = rescore(scores, np.zeros(1080, dtype=int), groups)
+    assert (out.method, out.error) == ("plain", out.plain_error)
+    assert "one class" in out.reason
+
+
+@pytest.mark.parametrize(("helped", "method"), [(3, "plain"), (6, "clusters")])
+def test_with_many_groups_the_gain_must_not_rest_on_a_few(monkeypatch, helped, method):
+    labels, groups = np.arange(400) % 2, np.arange(400) // 20
+    monkeypatch.setattr(rescoring, "familiar", lambda *_: True)
+    scores = only(monkeypatch, clusters=np.where(groups < helped, labels, 1))
+    assert rescore(scores, labels, groups).method == method
+
+
 def test_plain_confidence_orders_rows_as_the_margin_does_however_large():
     scores = 1000 * biased_scores(0)[0]
     margin = np.diff(np.sort(scores)[:, -2:])[:, 0]
