@@ -43,6 +43,7 @@ class Case(NamedTuple):
 _CASES = [
     Case("k, 12 variables", "forests", "k=0", "Edges k", "k", 10),
     Case("k, 100 variables", "forests", "source=random&dim=100", "Edges k", "k", 10),
+    Case("variables", "forests", "source=random", "Variables", "dim", 2.5),
     Case("prior, 2-D", "correction", "prior=0.3", "Prior of class i", "prior", 2.5),
     Case("shift, 50-D", "correction", "source=random&dim=50", "Shift of the models", "shift", 2.5),
     Case("correction, 6 classes", "tournaments", "view=game", "Correction (1", "strength", 2.5),

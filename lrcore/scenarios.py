@@ -61,6 +61,10 @@ class Explorable(Scenario):
     sweep: str = Field(default="", max_length=60)
     pinned: Self | None = None
 
+    @property
+    def uses_upload(self) -> bool:
+        return any(getattr(each, "source", None) == "own" for each in (self, self.pinned))
+
     @field_validator("pinned")
     @classmethod
     def _one_deep(cls, pinned: Self | None) -> Self | None:

@@ -6,7 +6,7 @@ leaves out the items that the browser already holds. Spans are twelfths of the w
 
 import hashlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -31,7 +31,7 @@ class Item:
 
     @lazy
     def encoded(self) -> tuple[str, bytes]:
-        body = _encode({"kind": type(self).__name__.lower(), **vars(self)})
+        body = encode({"kind": type(self).__name__.lower(), **vars(self)})
         return hashlib.blake2s(body, digest_size=8).hexdigest(), body
 
 
@@ -104,10 +104,20 @@ class Handles(Item):
     handles: Sequence[Handle]
 
 
-def moving(key: str, *names: str) -> bool:
-    """Whether one of these controls, or any, is still held: a cheaper picture will then do."""
+def dragged(key: str) -> Collection[str]:
+    """The controls of this board that are still held: a cheaper picture may then do."""
     request = st.session_state.get(f"{key}.request", {})
-    return bool(request.get("moving") and (not names or request["values"].keys() & names))
+    return request["values"] if request.get("moving") else ()
+
+
+def message(items: Sequence[Item], request: dict[str, Any]) -> dict[str, Any]:
+    """The answer to a request. What the browser said it holds is good for one answer only."""
+    held = request.pop("held", ())
+    shown = []
+    for item in items:
+        digest, body = item.encoded
+        shown.append([item.name, digest, None if digest in held else orjson.Fragment(body)])
+    return {"answers": request.get("id"), "items": shown, "ink": INK, "paper": PAPER}
 
 
 def board(
@@ -125,20 +135,13 @@ def board(
             on_change(request["values"])
 
     request = st.session_state.get(f"{key}.request", {})
-    held = request.pop("held", ())
-    wanted = request.pop("csv", None)
-    shown = []
-    for item in items:
-        digest, body = item.encoded
-        shown.append([item.name, digest, None if digest in held else orjson.Fragment(body)])
-    message = {"answers": request.get("id"), "items": shown, "ink": INK, "paper": PAPER}
-    message |= _link(query)
+    answer, wanted = message(items, request) | _link(query), request.pop("csv", None)
     for item in items:
         if item.name == wanted and isinstance(item, Chart):
             from lrcore.tables import to_bytes
 
-            message["csv"] = [item.name, to_bytes(table(item.figure), ".csv").decode()]
-    _mount(key=key, data=_encode(message), on_request_change=receive)
+            answer["csv"] = [item.name, to_bytes(table(item.figure), ".csv").decode()]
+    _mount(key=key, data=encode(answer), on_request_change=receive)
 
 
 @st.fragment
@@ -149,7 +152,7 @@ def charts(key: str, items: Sequence[Item]) -> None:
 
 def address(query: str) -> None:
     """Put `query` in the address bar, without an entry in the browser's history."""
-    _mount(key="address", data=_encode(_link(query)))
+    _mount(key="address", data=encode(_link(query)))
 
 
 def _link(query: str | None) -> dict[str, Any]:
@@ -161,7 +164,7 @@ def _mount(**arguments: Any) -> None:
     st.components.v2.component("lrcore_live", js=_LOADER, isolate_styles=False)(**arguments)
 
 
-def _encode(value: object) -> bytes:
+def encode(value: object) -> bytes:
     return orjson.dumps(value, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
 
 

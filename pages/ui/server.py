@@ -1,4 +1,4 @@
-"""What the web server does besides running pages: serve our scripts, take uploads, warm up."""
+"""What the web server does besides running pages: scripts, previews, uploads and warming up."""
 
 import gzip
 import mimetypes
@@ -14,6 +14,8 @@ from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+
+from pages.ui import preview
 
 # By default, an upload over 1 MB passes through a temporary file. Zero keeps it in memory.
 MultiPartParser.spool_max_size = 0
@@ -54,4 +56,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     yield
 
 
-ROUTES = [Route("/{base:path}lrcore-assets/{name}", _asset)]
+ROUTES = [
+    Route("/{base:path}lrcore-assets/{name}", _asset),
+    Route("/{base:path}lrcore-preview", preview.respond, methods=["POST"]),
+]

@@ -1,12 +1,12 @@
 """A page's scenario in this browser tab: read from the link once, then kept in step with it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
 from lrcore.links import Opened, Scenario
-from pages.ui import live
+from pages.ui import live, preview
 
 S = TypeVar("S", bound=Scenario)
 
@@ -61,22 +61,22 @@ class Setting(Generic[S]):
         if notices:
             place.warning(" ".join(notices))
 
-    def show_board(
-        self, items: Callable[[S], Sequence[live.Item]], changed: Callable[[S, dict[str, Any]], S]
-    ) -> None:
+    def show_board(self, items: preview.Items, changed: preview.Changed) -> None:
         """The page's live board and its link. A scenario that has no picture ends the page.
 
         A change on the board reruns the board alone. The rest of the page follows on release,
         and only if it has something to show for it.
         """
+        preview.VIEWS[self.kind.view] = preview.View(self.kind, items, changed)
         around = self._around()
 
         @st.fragment
         def board() -> None:
-            if not live.moving(self.board) and self._around() != around:
+            dragged = live.dragged(self.board)
+            if not dragged and self._around() != around:
                 st.rerun()
             try:
-                shown = items(self.value)
+                shown = items(self.value, dragged)
             except ValueError as error:
                 st.warning(f"Nothing to show: {error}.")
                 st.button("Start again", on_click=lambda: self.replace(self.kind()))

@@ -1,5 +1,6 @@
 """The board of /correction: a scenario in, live items out, and drags back into the scenario."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def readings(scenario: CorrectionScenario) -> list[Reading]:
     ]
 
 
-def items(scenario: CorrectionScenario) -> list[live.Item]:
+def items(scenario: CorrectionScenario, _dragged: Collection[str] = ()) -> list[live.Item]:
     found, height = study(scenario), lessons.room(scenario, 440)
     shown = [*lessons.card(scenario), *_controls(scenario)]
     shown.append(

@@ -1,5 +1,6 @@
 """The boards of /forests. All of k is drawn ahead, so that moving it recomputes nothing."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ _SAMPLES = [10, 14, 20, 30, 40, 60, 80, 100, 150, 200, 300, 500, 1000, 2000, ALL
 _MOST_STEPS = 400
 
 
-def items(scenario: ForestScenario) -> list[live.Item]:
+def items(scenario: ForestScenario, dragged: Collection[str] = ()) -> list[live.Item]:
     found = study(scenario)
     ks = range(len(found.names))
     verdict, pictures = _pictures(essentials(scenario))
@@ -30,16 +31,12 @@ def items(scenario: ForestScenario) -> list[live.Item]:
         frames = [what_if.comparison_table(scenario.changed(k=k), readings) for k in ks]
         shown.append(live.Note("comparison", frames))
     shown += pictures
-    if found.split and not _is_rough(scenario):
+    if found.split and {"samples", "dim"}.isdisjoint(dragged):
         row = min(scenario.row, len(found.split.held_is_p) - 1)
         shown += _table_extras(essentials(scenario))
         shown.append(live.Slider("row", "Held-out row", row, range(len(found.split.held_is_p)), 12))
         shown += _one_row(essentials(scenario), row)
     return shown
-
-
-def _is_rough(scenario: ForestScenario) -> bool:
-    return live.moving(f"{scenario.view}-board", "samples", "dim")
 
 
 def _controls(scenario: ForestScenario, ks: range) -> list[live.Item]:

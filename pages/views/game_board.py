@@ -1,5 +1,6 @@
 """The board of one game on /tournaments."""
 
+from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
@@ -44,13 +45,13 @@ def readings(scenario: GameScenario) -> list[Reading]:
     ]
 
 
-def items(scenario: GameScenario) -> list[live.Item]:
+def items(scenario: GameScenario, dragged: Collection[str] = ()) -> list[live.Item]:
     found, at = game(scenario), point(scenario)
     row, names = found.at(at), found.names
     order = found.order(scenario.order)
     matches, counts = row.played(scenario.strategy, order), row.histogram()
     cycles = row.example_cycles(1 if len(names) < 8 else 3)
-    rough = live.moving(f"{scenario.view}-board", "classes", "strength")
+    rough = "classes" in dragged or "strength" in dragged
     height = lessons.room(scenario, 470)
     decision_map, correction = _pictures(found, rough, height)
 

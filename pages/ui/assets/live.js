@@ -7,6 +7,7 @@ import { Handles } from "./handles.js";
 
 const KINDS = { slider: Slider, button: Button, note: Note, chart: Chart, handles: Handles };
 const PATIENCE_MS = 5000; // after this, an unanswered request no longer holds up the next
+const PREVIEW = new URL("../lrcore-preview", import.meta.url);
 const styled = load("link", { rel: "stylesheet", href: new URL("live.css", import.meta.url) });
 
 class Board {
@@ -49,13 +50,29 @@ class Board {
     if (this.inFlight || !this.unsent) return;
     const held = [...this.items.values()].map((item) => item.digest);
     const id = `${Date.now()}-${performance.now()}`;
-    this.inFlight = { id, values: this.changes, moving: this.moving, csv: this.csv, held };
-    this.changes = {};
+    const request = { id, values: { ...this.changes }, moving: this.moving, csv: this.csv, held };
+    this.inFlight = request;
     this.csv = undefined;
     this.unsent = false;
     this.timer = setTimeout(() => this.release(), PATIENCE_MS);
     this.root.dataset.busy = true;
-    this.setStateValue("request", this.inFlight);
+    if (!this.moving) this.noPreview = false;
+    if (this.moving && this.query && !this.noPreview) return this.preview(request);
+    this.changes = {};
+    this.setStateValue("request", request);
+  }
+
+  // A preview changes nothing on the server, so `changes` are kept until they are sent for good.
+  async preview(request) {
+    const message = await fetch(PREVIEW, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ ...request, query: this.query }),
+    }).then((response) => response.json()).catch(() => null);
+    if (request !== this.inFlight) return;
+    if (message) return this.receive(message);
+    this.noPreview = this.unsent = true;
+    this.release();
   }
 
   release() {
@@ -148,6 +165,6 @@ export function mount({ data, parentElement, setStateValue }) {
   if (message.query) showAddress(message.query);
   if (!message.items) return;
   const board = (parentElement.board ??= new Board(parentElement));
-  board.setStateValue = setStateValue;
+  Object.assign(board, { setStateValue, query: message.query });
   styled.then(() => board.receive(message));
 }

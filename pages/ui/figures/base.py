@@ -149,7 +149,7 @@ def rounded(low: float, high: float) -> list[float]:
     """A range with round ends, which small changes of `low` and `high` leave as it is."""
     if not high - low > 1e-300:
         return [low - 0.01, high + 0.01]
-    step = 2.0 ** np.ceil(np.log2((high - low) / 5))
+    step = 2.0 ** np.ceil(np.log2((high - low) / 7))
     return [step * np.floor(low / step - 0.1), step * np.ceil(high / step + 0.1)]
 
 

@@ -17,6 +17,8 @@ from pages.ui.figures.base import (
     figure,
     line,
     points,
+    quick,
+    rounded,
     scrubbed,
     xy,
 )
@@ -31,15 +33,15 @@ TITLES = {"chow-liu": "Chow-Liu", "discriminative": "Discriminative", "joint": "
 def _against_k(
     traces: list[Trace], count: int, title: str, low: float, high: float, **up: str
 ) -> Figure:
-    room = 0.05 * (high - low or 1)
-    low, high = low - room, high + room
+    bottom, top = rounded(low, high)
+    low, high = bottom if low else -0.03 * top, top
     across = {
         "title": "edges k",
         "range": [-0.02 * count, 1.02 * count - 1],
         "dtick": 1 + count // 16,
     }
     return figure(
-        [*traces, cursor(range(count), low, high)],
+        [*map(quick, traces), cursor(range(count), low, high)],
         across,
         {"title": title, "range": [low, high]} | up,
     )
