@@ -40,7 +40,9 @@ async def respond(request: Request) -> Response:
         body += chunk
         if len(body) > 2 * MOST_BYTES:
             return Response(status_code=413)
-    return Response(await run_in_threadpool(answer, body), media_type="application/json")
+    # Streamlit's socket delays a small second write by 40 ms (Nagle). Closing it sends at once.
+    headers = {"Content-Type": "application/json", "Connection": "close"}
+    return Response(await run_in_threadpool(answer, body), headers=headers)
 
 
 def answer(body: bytes) -> bytes:

@@ -14,6 +14,7 @@ from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+from threadpoolctl import threadpool_limits
 
 from pages.ui import preview
 
@@ -53,7 +54,9 @@ def _warm_up() -> None:
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     threading.Thread(target=_warm_up, daemon=True).start()
-    yield
+    # The pages' matrices are small: further BLAS threads would only spin, and slow other users.
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 ROUTES = [
