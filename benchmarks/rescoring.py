@@ -20,7 +20,7 @@ from sklearn.naive_bayes import GaussianNB
 from benchmarks import peers
 from benchmarks.harness import Result, fresh_seed, measure, skipped, within
 from lrcore import hmm, samples, words
-from lrcore.rescoring import log_scores, rescore
+from lrcore.rescoring import Rescored, log_scores, rescore
 
 SPEECH_CUTS = {"digits": 0.65, "commands": 0.55}
 TOLERANCE = 1.03
@@ -183,7 +183,7 @@ def _unbiased(path: Path, rng: np.random.Generator) -> Result:
 
 
 def _scaling(rng: np.random.Generator) -> Iterator[Result]:
-    def work(rows: int, classes: int, size: int, method: str) -> Callable[[], object]:
+    def work(rows: int, classes: int, size: int, method: str) -> Callable[[], Rescored]:
         groups, labels = np.arange(rows) // size, rng.integers(classes, size=rows)
         table = rng.normal(size=(rows, classes))
         table += rng.normal(size=(groups[-1] + 1, classes))[groups]
@@ -198,8 +198,11 @@ def _scaling(rng: np.random.Generator) -> Iterator[Result]:
     }
     for name, sizes in shapes.items():
         for method in ("auto", "clusters"):
-            small, large = (measure(work(*size, method), repeats=2) for size in sizes)
+            jobs = [work(*size, method) for size in sizes]
+            small, large = (measure(job, repeats=2) for job in jobs)
             row = within(f"{method}: {name}", large, "a tenth", small, 12)
             memory = (large.megabytes or 0) / (small.megabytes or 1)
             outcome = f"{row.outcome}, {memory:.3g}× the memory"
+            if method == "auto":  # its cost is that of the method that it picks
+                outcome += "; picked " + ", then ".join(job().method for job in jobs)
             yield row._replace(outcome=outcome, met=row.met and memory <= 12)

@@ -91,7 +91,7 @@ class Normal(Family):
         upper = csr_array((2 * np.triu(cross) + squares[:, None] * np.eye(d)).reshape(-1, d))
         values = np.empty((len(rows), count))
         for block in blocks(len(rows), d * count, cells=max(1 << 16, 64 * d * count)):
-            z = self.features(np.asfortranarray(rows[block])).T
+            z = np.ascontiguousarray(self.features(rows[block]).T)
             products = (upper @ z).reshape(count, d, -1)
             values[block] = (np.einsum("gin,in->gn", products, z) + linear @ z).T + bias
         return values

@@ -137,6 +137,7 @@ export class Chart {
     if (format === "csv") return this.board.requestCsv(this.name);
     const { data, layout, paper } = this.figure();
     layout.paper_bgcolor = paper;
+    layout.font.family = "Arial, sans-serif"; // the page's own font does not travel with the file
     layout.title = { text: asText(this.spec.title), x: 0.01, y: 1, yanchor: "top", pad: { t: 10 } };
     layout.margin.t += 36;
     const traces = [...data.map((trace) => atFrame(trace, this.board.frame)),
