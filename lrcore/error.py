@@ -26,7 +26,7 @@ def error_probability(
     `models` is (p̂, q̂), by default (p, q), and `prior` is P(p). One offset gives a float; an array
     of offsets gives an array.
     """
-    error = mixed_error(*class_errors(log_ratio_forms(p, q, models), prior, offset), prior)
+    error = error_of_forms(log_ratio_forms(p, q, models), prior, offset)
     return float(error) if error.ndim == 0 else error
 
 
@@ -36,7 +36,7 @@ def error_probabilities(
     """`error_probability` for many pairs of models, integrated together."""
     forms = [log_ratio_forms(p, q, models) for models in tests]
     stacked = Quadratic(*(np.stack(part) for part in zip(*forms, strict=True)))
-    return mixed_error(*class_errors(stacked, prior), prior)
+    return error_of_forms(stacked, prior)
 
 
 def error_bounds(j_divergence: float, prior: float = 0.5) -> tuple[float, float]:
@@ -54,10 +54,8 @@ def log_ratio_forms(p: Gaussian, q: Gaussian, models: Models | None = None) -> Q
     return Quadratic(*(np.stack(part) for part in zip(*forms, strict=True)))
 
 
-def class_errors(
-    forms: Quadratic, prior: float = 0.5, offset: ArrayLike = 0.0
-) -> tuple[np.ndarray, np.ndarray]:
-    """The share of class p that the test calls q, and the share of class q that it calls p."""
+def error_of_forms(forms: Quadratic, prior: float = 0.5, offset: ArrayLike = 0.0) -> np.ndarray:
+    """The error of the tests whose log-ratios are `forms`, laid out as `log_ratio_forms` does."""
     if not 0 <= prior <= 1:
         raise ValueError(f"the prior must be a probability between 0 and 1, not {prior}")
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -65,11 +63,7 @@ def class_errors(
     if np.isnan(shift).any():
         raise ValueError("the offset must be a number, and finite when the prior is 0 or 1")
     says_q, says_p = forms._replace(constant=forms.constant + shift[..., None]).tails()
-    return says_q[..., 0], says_p[..., 1]
-
-
-def mixed_error(p_missed: np.ndarray, q_missed: np.ndarray, prior: float) -> np.ndarray:
-    return prior * p_missed + (1 - prior) * q_missed
+    return prior * says_q[..., 0] + (1 - prior) * says_p[..., 1]
 
 
 def _log_ratio(p: Gaussian, q: Gaussian, under: Gaussian) -> Quadratic:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.error import Models, class_errors, error_probability, log_ratio_forms, mixed_error
+from lrcore.error import Models, error_of_forms, error_probability, log_ratio_forms
 from lrcore.gaussian import Gaussian, correction_terms, expected_log_ratio, kl_divergence
 from lrcore.lazy import lazy
 
@@ -87,7 +87,7 @@ class OffsetStudy:
         return float(np.log(self.prior / (1 - self.prior)))
 
     def errors(self, offsets: np.ndarray) -> np.ndarray:
-        return mixed_error(*class_errors(self.forms, self.prior, offsets), self.prior)
+        return error_of_forms(self.forms, self.prior, offsets)
 
     @lazy
     def bayes_error(self) -> float:

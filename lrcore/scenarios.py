@@ -11,13 +11,14 @@ from lrcore.links import Record, Scenario
 from lrcore.tournament import STRATEGIES
 
 MOST_TYPED = 20
+MOST_SEED = 10**9
 ALL_ROWS = 5000  # as a number of training rows: the whole table, or the distributions themselves
 KNOCKOUTS = [name for name, strategy in STRATEGIES.items() if strategy.bracket]
 
 Number = Annotated[float, Field(ge=-1e30, le=1e30)]
 Vector = Annotated[tuple[Number, ...], Field(min_length=1, max_length=MOST_TYPED)]
 Matrix = Annotated[tuple[Vector, ...], Field(max_length=MOST_TYPED)]
-Seed = Annotated[int, Field(ge=0, le=10**9)]
+Seed = Annotated[int, Field(ge=0, le=MOST_SEED)]
 Index = Annotated[int, Field(ge=0, le=10**4)]
 
 
@@ -60,6 +61,10 @@ class Explorable(Scenario):
     lesson: int = Field(default=0, ge=0, le=20)
     sweep: str = Field(default="", max_length=60)
     pinned: Self | None = None
+
+    @property
+    def next_seed(self) -> int:
+        return (self.seed + 1) % MOST_SEED
 
     @property
     def uses_upload(self) -> bool:

@@ -14,7 +14,7 @@ from pages.ui.figures.forest_curves import TITLES
 from pages.ui.state import Setting
 from pages.views import forest_board as view
 from pages.views import forest_words as words
-from pages.views.forest_study import is_table, readings, study, table
+from pages.views.forest_study import has_table, readings, study, table
 
 METHODS = {"discriminative": "Discriminative: the best Ĵ", "joint": "Joint: the slides' procedure"}
 
@@ -28,7 +28,7 @@ def show() -> None:
         widgets.choose(setting, "method", "Against Chow-Liu", METHODS)
         lessons.picker(setting)
     with st.container(key="notices"):
-        if is_table(now) and (now.source != "own" or own_data.table()):
+        if has_table(now):
             widgets.class_pair(setting, table(now).classes, "pq")
             if table(now).features.shape[1] > MOST_COLUMNS:
                 st.caption(f"This page follows the first {MOST_COLUMNS} feature columns only.")
@@ -64,7 +64,7 @@ def choose_source(setting: Setting[ForestScenario]) -> None:
 
     def pick(source: str) -> None:
         setting.update(source=source, lesson=0, row=0, step=0)
-        if is_table(setting.value) and (source != "own" or own_data.table()):
+        if has_table(setting.value):
             setting.update(**closest_pair(table(setting.value)))
 
     control = setting.control("source", now.source, pick)

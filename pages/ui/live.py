@@ -65,7 +65,7 @@ class Note(Item):
     name: str
     html: str | Sequence[str]
     span: int = 12
-    look: Literal["plain", "verdict", "card", "lesson"] = "plain"
+    look: Literal["plain", "verdict", "lesson"] = "plain"
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from lrcore.scenarios import MOST_SEED
 from pages.ui.state import Setting
 
 OWN = "Your table"
@@ -23,7 +24,7 @@ def choose(setting: Setting[Any], field: str, label: str, titles: Mapping[Any, s
 
 def seed(setting: Setting[Any]) -> None:
     about = "The same seed always gives the same classes and samples."
-    st.number_input("Seed", 0, 10**9, help=about, width=200, **setting.bind("seed"))
+    st.number_input("Seed", 0, MOST_SEED, help=about, width=200, **setting.bind("seed"))
 
 
 def class_pair(setting: Setting[Any], classes: Sequence[str], names: str) -> None:

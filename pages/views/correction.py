@@ -125,7 +125,7 @@ def changed(scenario: CorrectionScenario, values: dict[str, Any]) -> CorrectionS
     """The scenario after the board's sliders, button and handles have sent `values`."""
     changes = {name: value for name, value in values.items() if name in _SLIDERS}
     if "reseed" in values:
-        changes["seed"] = (scenario.seed + 1) % 10**9
+        changes["seed"] = scenario.next_seed
     for name in values.keys() & {"i0", "i1", "i2", "j0", "j1", "j2"}:
         classes, side = list(scenario.classes()), "ij".index(name[0])
         if int(name[1]) <= classes[side].dim <= 2:

@@ -159,7 +159,7 @@ def _one_row(scenario: ForestScenario, row: int) -> list[live.Item]:
 
 def changed(scenario: ForestScenario, values: dict[str, Any]) -> ForestScenario:
     if values.pop("reseed", False):
-        values["seed"] = (scenario.seed + 1) % 10**9
+        values["seed"] = scenario.next_seed
     return scenario.changed(**values)
 
 

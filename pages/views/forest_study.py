@@ -30,6 +30,11 @@ def is_table(scenario: ForestScenario) -> bool:
     return scenario.source == "own" or scenario.source in samples.FEATURES
 
 
+def has_table(scenario: ForestScenario) -> bool:
+    """A link may name an upload that this tab does not hold."""
+    return own_data.table() is not None if scenario.source == "own" else is_table(scenario)
+
+
 @remembered
 def _table(scenario: ForestScenario) -> "Dataset":
     return (

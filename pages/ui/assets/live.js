@@ -142,7 +142,7 @@ function place(parent, elements) {
   });
 }
 
-// Browsers limit how often the address may change, so a drag writes it a few times a second.
+// Browsers limit how often the address may change, so it is written a few times a second at most.
 const address = { timer: null, url: null };
 
 function showAddress(query) {
