@@ -7,6 +7,7 @@ leaves out the items that the browser already holds. Spans are twelfths of the w
 import hashlib
 import time
 from collections.abc import Callable, Collection, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -129,7 +130,7 @@ def board(
     """Show `items`. `on_change` gets new values by name; `query` is as in `address`."""
 
     def receive() -> None:
-        request = st.session_state[key].get("request") or {}
+        request = deepcopy(st.session_state[key].get("request") or {})
         st.session_state[f"{key}.request"] = request
         if on_change and request.get("values"):
             on_change(request["values"])

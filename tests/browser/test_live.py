@@ -171,3 +171,15 @@ def test_a_scenario_saves_to_a_file_and_opens_from_it(visit):
     )
     other.get_by_text("at k = 7").wait_for()
     assert verdict(other) == verdict(page)
+
+
+def test_an_action_on_the_board_applies_once(visit):
+    page = visit("/forests?k=2")
+    page.get_by_text("Pin and compare").click()
+    page.get_by_role("button", name="Pin as A").click()
+    slider(page, "Edges k").fill("8")
+    page.wait_for_timeout(300)
+    settle(page)
+    page.get_by_role("button", name="Go back to A").click()
+    settle(page)
+    assert slider(page, "Edges k").input_value() == "2"
