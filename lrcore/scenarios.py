@@ -4,10 +4,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from lrcore import examples, offsets, samples
+from lrcore import examples, offsets
 from lrcore.error import Models
 from lrcore.gaussian import Gaussian, check_same_size
 from lrcore.links import Record, Scenario
+from lrcore.samples import FEATURES
 from lrcore.tournament import STRATEGIES
 
 MOST_TYPED = 20
@@ -131,7 +132,7 @@ class ForestScenario(Explorable):
     view = "forests"
 
     source: Annotated[
-        str, _one_of(*examples.FOREST_EXAMPLES, "random", "given", "own", *samples.FEATURES)
+        str, _one_of(*examples.FOREST_EXAMPLES, "random", "given", "own", *FEATURES)
     ] = "block"
     pair: Pair | None = None
     dim: int = Field(default=12, ge=2, le=100)

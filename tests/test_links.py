@@ -1,4 +1,6 @@
 import json
+import sys
+from inspect import ismodule
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -105,3 +107,10 @@ def test_any_values_open_as_a_valid_scenario(kind, data):
     link = {name: json.dumps(value) for name, value in fields.items()}
     for scenario, _ in (kind.from_json(file), kind.from_link(link)):
         assert kind.from_json(scenario.to_json()) == (scenario, [])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_field_hides_a_module_from_lazy_annotations(kind):
+    """From Python 3.14, an annotation is read after the class body, among the fields' names."""
+    modules = {n for n, value in vars(sys.modules[kind.__module__]).items() if ismodule(value)}
+    assert not modules & set(kind.model_fields)
