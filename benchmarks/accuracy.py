@@ -13,8 +13,8 @@ from sklearn.model_selection import StratifiedKFold
 from benchmarks import peers
 from benchmarks.harness import Result, fresh_seed, skipped
 from lrcore.correction import score_matrix
-from lrcore.estimators import ForestClassifier
 from lrcore.gaussian import Gaussian
+from lrcore.learning.estimators import ForestClassifier
 
 BOOSTING = "gradient boosting"
 

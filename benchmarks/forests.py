@@ -14,10 +14,10 @@ from sklearn.naive_bayes import GaussianNB
 
 from benchmarks import peers
 from benchmarks.harness import Cost, Result, faster, fresh_seed, measure, skipped, within
-from lrcore.chow_liu import chow_liu_tree
-from lrcore.estimators import ForestClassifier, TournamentClassifier
-from lrcore.forests import forest_path
+from lrcore.forests.path import forest_path
 from lrcore.gaussian import Gaussian
+from lrcore.learning.chow_liu import chow_liu_tree
+from lrcore.learning.estimators import ForestClassifier, TournamentClassifier
 
 
 def run(data: Path | None) -> Iterator[Result]:

@@ -20,7 +20,7 @@ from sklearn.naive_bayes import GaussianNB
 from benchmarks import peers
 from benchmarks.harness import Result, fresh_seed, measure, skipped, within
 from lrcore import hmm, samples, words
-from lrcore.rescoring import Rescored, log_scores, rescore
+from lrcore.rescoring.auto import Rescored, log_scores, rescore
 
 SPEECH_CUTS = {"digits": 0.65, "commands": 0.55}
 TOLERANCE = 1.03

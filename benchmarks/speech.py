@@ -11,7 +11,7 @@ from benchmarks.harness import Cost, Result, faster, fresh_seed, measure, skippe
 from lrcore import hmm, words
 from lrcore.correction import correct_groups, correction_matrix
 from lrcore.significance import compare
-from lrcore.tournament import play
+from lrcore.tournament.strategies import play
 
 PUBLISHED_PLAIN = {"digits": 0.1593, "commands": 0.1547}  # of the scores that come with the data
 

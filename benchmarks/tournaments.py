@@ -10,8 +10,8 @@ import numpy as np
 from benchmarks.harness import Cost, Result, faster, fresh_seed, measure, skipped, within
 from lrcore import hmm, words
 from lrcore.correction import correction_matrix
-from lrcore.random_orders import random_orders
-from lrcore.tournament import STRATEGIES, play
+from lrcore.tournament.random_orders import random_orders
+from lrcore.tournament.strategies import STRATEGIES, play
 
 
 def plain_passes(scores: np.ndarray, D: np.ndarray, orders: np.ndarray) -> np.ndarray:

@@ -97,7 +97,7 @@ def _classify(args: argparse.Namespace) -> None:
         group = tables.guess_group(table, [target, *(table.column(name).name for name in kinds)])
         notes += [f"Took {group!r} as the group; --no-group makes it a feature."] * bool(group)
 
-    from lrcore.comparison import classify_table
+    from lrcore.analysis.features import classify_table
 
     with _progress() as progress:
         result = classify_table(table, target, group, kinds, progress=progress)
@@ -126,7 +126,7 @@ def _classify(args: argparse.Namespace) -> None:
 
 def _rescore(args: argparse.Namespace) -> None:
     from lrcore import tables
-    from lrcore.score_tables import guess_label, rescore_table
+    from lrcore.analysis.scores import guess_label, rescore_table
 
     _check_output(args.output, args.file)
     table = _read(args.file, args.encoding)

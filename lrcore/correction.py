@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from lrcore.batches import Progress, split_rows
 from lrcore.gaussian import Gaussian, check_same_size
-from lrcore.matches import check_scores
-from lrcore.tournament import Game, play
+from lrcore.tournament.matches import check_scores
+from lrcore.tournament.strategies import Game, play
 
 
 class Model(Protocol):

@@ -7,10 +7,10 @@ import numpy as np
 
 from lrcore import geometry
 from lrcore.correction import score_matrix
-from lrcore.cycles import count_triangles
 from lrcore.gaussian import Gaussian
 from lrcore.lazy import lazy
-from lrcore.matches import Corrected
+from lrcore.tournament.cycles import count_triangles
+from lrcore.tournament.matches import Corrected
 
 Paths = list[np.ndarray]
 

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 
 from lrcore import samples, sources, words
 from lrcore.batches import Progress
-from lrcore.experiment import GATES
+from lrcore.experiment.runs import GATES
 from lrcore.gaussian import Gaussian
 from lrcore.links import Scenario
 

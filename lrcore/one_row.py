@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from lrcore.cycles import count_triangles, top_cycles
 from lrcore.lazy import lazy
-from lrcore.matches import Matches
-from lrcore.random_orders import count_winners, random_orders
-from lrcore.tournament import STRATEGIES
+from lrcore.tournament.cycles import count_triangles, top_cycles
+from lrcore.tournament.matches import Matches
+from lrcore.tournament.random_orders import count_winners, random_orders
+from lrcore.tournament.strategies import STRATEGIES
 
 if TYPE_CHECKING:
     import networkx as nx

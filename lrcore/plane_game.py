@@ -6,9 +6,9 @@ from lrcore.correction import from_divergences, gaussian_divergences, score_matr
 from lrcore.decision_map import DecisionMap
 from lrcore.examples import plane_classes
 from lrcore.lazy import lazy
-from lrcore.matches import Corrected
 from lrcore.one_row import RowGame
-from lrcore.tournament import play
+from lrcore.tournament.matches import Corrected
+from lrcore.tournament.strategies import play
 
 
 class PlaneGame:

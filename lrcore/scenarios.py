@@ -9,7 +9,7 @@ from lrcore.error import Models
 from lrcore.gaussian import Gaussian, check_same_size
 from lrcore.links import Record, Scenario
 from lrcore.samples import FEATURES
-from lrcore.tournament import STRATEGIES
+from lrcore.tournament.strategies import STRATEGIES
 
 MOST_TYPED = 20
 MOST_SEED = 10**9

@@ -19,7 +19,7 @@ from lrcore.correction import (
     score_matrix,
 )
 from lrcore.gaussian import Gaussian
-from lrcore.matches import check_scores
+from lrcore.tournament.matches import check_scores
 
 if TYPE_CHECKING:
     from lrcore.tables import Dataset

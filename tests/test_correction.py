@@ -6,7 +6,7 @@ import pytest
 from lrcore import correction
 from lrcore.correction import correction_matrix, divergences, from_divergences
 from lrcore.gaussian import Gaussian, kl_correction, kl_divergence
-from lrcore.tournament import play
+from lrcore.tournament.strategies import play
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from lrcore import samples
-from lrcore.experiment import Experiment
+from lrcore.experiment.rejection import Rejection
+from lrcore.experiment.runs import Experiment
 from lrcore.experiment_scenario import ExperimentScenario
-from lrcore.rejection import Rejection
 from lrcore.significance import compare
 from pages.ui import live, paper_tables
 from pages.ui.figures.base import table

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from lrcore.one_row import RowGame
-from lrcore.tournament import play
+from lrcore.tournament.strategies import play
 from tests.oracles.tournaments import Row, random_game
 
 

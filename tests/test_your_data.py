@@ -10,7 +10,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit.testing.v1 import AppTest
 
 from lrcore import samples
-from lrcore.score_tables import rescore_table
+from lrcore.analysis.scores import rescore_table
 from pages.ui import own_data
 from pages.views import desk
 

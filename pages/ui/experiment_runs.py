@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from lrcore import sources
 from lrcore.batches import stages
-from lrcore.experiment import METHODS, Experiment, Run
+from lrcore.experiment.runs import METHODS, Experiment, Run
 from lrcore.experiment_scenario import ExperimentScenario
 from pages.ui import own_data
 from pages.ui.long_work import Memo, progress_bar

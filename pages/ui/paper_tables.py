@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from lrcore import published
-from lrcore.experiment import Run
-from lrcore.rejection import Rejection
+from lrcore.experiment import published
+from lrcore.experiment.rejection import Rejection
+from lrcore.experiment.runs import Run
 from lrcore.significance import Comparison, Rate
 
 Runs = Mapping[int, Mapping[str, Run]]  # by vocabulary size, then by method

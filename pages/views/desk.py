@@ -133,7 +133,7 @@ def open_upload(file: Any) -> None:
 
 def _read(desk: Desk, source: Any) -> Desk:
     from lrcore import tables
-    from lrcore.score_tables import guess_label, looks_like_scores
+    from lrcore.analysis.scores import guess_label, looks_like_scores
 
     try:
         table = tables.read_table(source, desk.name)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from lrcore.experiment import GATES, Experiment
+from lrcore.experiment.runs import GATES, Experiment
 from lrcore.experiment_scenario import SOURCE_FIELDS, ExperimentScenario
 from lrcore.words import VOCABULARIES
 from pages.ui import live, paper_tables, share

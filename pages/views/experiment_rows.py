@@ -3,9 +3,9 @@
 import numpy as np
 import streamlit as st
 
-from lrcore.experiment import Experiment
+from lrcore.experiment.rejection import RowFacts
+from lrcore.experiment.runs import Experiment
 from lrcore.experiment_scenario import ExperimentScenario
-from lrcore.rejection import RowFacts
 from pages.ui import live, own_data
 from pages.ui.experiment_runs import Runner
 from pages.ui.figures.game import graph

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lrcore import trees
-from lrcore.forests import forest_path
+from lrcore.forests import trees
+from lrcore.forests.path import forest_path
 from lrcore.scenarios import ALL_ROWS, ForestScenario
 from pages.ui import lessons, live, theme, what_if
 from pages.ui.cache import remembered

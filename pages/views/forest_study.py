@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lrcore import samples, splits
-from lrcore.forests import forest_path
+from lrcore.forests.path import forest_path
 from lrcore.scenarios import ALL_ROWS, ForestScenario
 from pages.ui import own_data
 from pages.ui.cache import remembered
@@ -80,7 +80,7 @@ def numeric(known: Any) -> str:
 
 
 def _learned(split: splits.Split, methods: tuple[str, str], columns: str) -> list[Any]:
-    from lrcore.curves import table_path
+    from lrcore.learning.curves import table_path
 
     return [table_path(*split, method, columns) for method in methods]
 

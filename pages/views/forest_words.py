@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lrcore import examples, trees
+from lrcore import examples
+from lrcore.forests import trees
 from lrcore.scenarios import ForestScenario
 from lrcore.significance import compare
 from pages.ui.downloads import gaussians_source

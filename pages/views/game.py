@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from lrcore.scenarios import KNOCKOUTS, GameScenario
-from lrcore.tournament import STRATEGIES
+from lrcore.tournament.strategies import STRATEGIES
 from pages.ui import downloads, lessons, share, symbols, what_if, widgets
 from pages.ui.state import Setting
 from pages.views import game_board as view

@@ -8,9 +8,9 @@ from lrcore.correction import split_correction
 from lrcore.decision_map import DecisionMap
 from lrcore.one_row import Match, RowGame
 from lrcore.plane_game import PlaneGame
-from lrcore.random_orders import typical_winners
 from lrcore.scenarios import GameScenario
-from lrcore.tournament import STRATEGIES
+from lrcore.tournament.random_orders import typical_winners
+from lrcore.tournament.strategies import STRATEGIES
 from pages.ui import lessons, live, theme, what_if
 from pages.ui.figures import game as figures
 from pages.ui.figures.base import matrix

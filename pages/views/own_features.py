@@ -13,14 +13,14 @@ from pages.ui.text import in_html, in_markdown
 from pages.views import desk
 
 if TYPE_CHECKING:
-    from lrcore.comparison import Classified
+    from lrcore.analysis.features import Classified
     from lrcore.tables import Table
 
 
 def show(
     current: desk.Desk, table: Table, controls: DeltaGenerator, results: DeltaGenerator
 ) -> None:
-    from lrcore.comparison import classify_table
+    from lrcore.analysis.features import classify_table
 
     with controls:
         target = current.column("target", "Class to predict", "The column of true classes.")

@@ -13,15 +13,15 @@ from pages.ui.text import in_html, in_markdown
 from pages.views import desk
 
 if TYPE_CHECKING:
-    from lrcore.score_tables import RescoredTable
+    from lrcore.analysis.scores import RescoredTable
     from lrcore.tables import Table
 
 
 def show(
     current: desk.Desk, table: Table, controls: DeltaGenerator, results: DeltaGenerator
 ) -> None:
-    from lrcore.rescorers import RESCORERS
-    from lrcore.score_tables import rescore_table
+    from lrcore.analysis.scores import rescore_table
+    from lrcore.rescoring.methods import RESCORERS
 
     methods = {"auto": "auto: only what is shown to help"}
     methods |= {name: f"{name}: {rescorer.summary}" for name, rescorer in RESCORERS.items()}

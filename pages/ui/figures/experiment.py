@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from lrcore.experiment import TRUE_LABELS
-from lrcore.rejection import Curve, Step
+from lrcore.experiment.rejection import Curve, Step
+from lrcore.experiment.runs import TRUE_LABELS
 from lrcore.significance import Comparison, Rate
 from pages.ui.figures.base import Figure, Trace, band, figure, line, points
 from pages.ui.theme import CORRECTED, CYCLE, PLAIN, TRUTH, Style, tint

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrcore.error import error_bounds
-from lrcore.forests import ForestPath, Growth
+from lrcore.forests.path import ForestPath, Growth
 from pages.ui import theme
 from pages.ui.figures.base import (
     Figure,
@@ -25,7 +25,7 @@ from pages.ui.figures.base import (
 from pages.ui.theme import BOOSTED, INK, METHODS, MUTED, TRUTH, Style, tint
 
 if TYPE_CHECKING:
-    from lrcore.curves import BoostingCurve, Outcomes, TablePath
+    from lrcore.learning.curves import BoostingCurve, Outcomes, TablePath
 
 TITLES = {"chow-liu": "Chow-Liu", "discriminative": "Discriminative", "joint": "Joint"}
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore import trees
-from lrcore.forests import Growth
+from lrcore.forests import trees
+from lrcore.forests.path import Growth
 from pages.ui import theme
 from pages.ui.figures import base
 from pages.ui.figures.base import HIDDEN, Figure, Piece, Trace, figure, line, scrubbed

@@ -13,9 +13,9 @@ from pages.ui.text import in_html
 from pages.ui.theme import CORRECTED, INK, PLAIN, Style, tint
 
 if TYPE_CHECKING:
-    from lrcore.comparison import Classified
-    from lrcore.rescoring import Rescored
-    from lrcore.score_tables import RescoredTable
+    from lrcore.analysis.features import Classified
+    from lrcore.analysis.scores import RescoredTable
+    from lrcore.rescoring.auto import Rescored
 
 _ERROR = {"title": "error", "tickformat": "~%", "rangemode": "tozero"}
 _NAMES = {"type": "category", "automargin": True, "showgrid": False, "ticklabelstandoff": 8}

@@ -1,0 +1,1 @@
+"""A user's table in; held-out errors, a verdict and predictions out."""

@@ -1,0 +1,1 @@
+"""Nested forests for two known classes (the second paper)."""

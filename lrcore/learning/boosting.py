@@ -1,0 +1,148 @@
+"""Boosted forests: refit each pair of forests on reweighted rows, and add up the log-ratios.
+
+A row's weight is the probability that the sum so far gives to the wrong class, and a round is
+scaled by half a Newton step on the logistic loss. Every pair of classes in every fold is one
+*game*; the games of a batch share each array operation.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from lrcore.forests import trees
+from lrcore.learning.families import Family, Form
+from lrcore.learning.models import Model, adjacency, class_pairs, class_rows, denoised, pair_numbers
+
+_SHRINKAGE = 0.5
+_BLUR = 0.1  # added to Gaussian variances, as reweighting leaves few rows that count
+_DRAWS = 30  # a row of weight w joins a stage with probability _DRAWS × w, or surely
+_MOST_DRAWN = 4000  # rows of one class in one game
+_BATCH = 1 << 19  # numbers in the arrays of one batch of games
+_SIDES = np.array([[1], [-1]], dtype=np.float32)
+
+
+class Stage(NamedTuple):
+    """The state after `rounds` rounds. `model` goes on changing, and holds folds × pairs forms.
+
+    `margins` (folds × rows × classes) is the log-ratio of each row's own class over each class.
+    """
+
+    rounds: int
+    model: Model
+    margins: np.ndarray
+
+
+def boost(
+    family: Family,
+    x: np.ndarray,
+    y: np.ndarray,
+    train: np.ndarray,
+    method: str,
+    k: int,
+    rounds: int,
+) -> Iterator[Stage]:
+    """Boost on the rows that each line of `train` (folds × rows) marks, a stage at a time.
+
+    A stage is a few rounds on a weighted draw of the rows, so settled rows cost almost nothing.
+    """
+    rng = np.random.default_rng(0)
+    n_classes, rows = int(y.max()) + 1, family.encode(x)
+    z = np.concatenate([family.features(rows[b], np.float32) for b in family.blocks(len(x))])
+    members, pairs = class_rows(y), class_pairs(n_classes)
+    games = np.arange(len(train))[:, None, None] * len(pairs) + pair_numbers(n_classes)
+    rivals = y[:, None] != np.arange(n_classes)
+    side_of = 2 * games[:, y] + (y[:, None] > np.arange(n_classes))
+    log_sizes = np.log([np.bincount(y[marked], minlength=n_classes) for marked in train])
+    model = _prior_model(family, z, np.subtract(*log_sizes[:, pairs.T].swapaxes(0, 1)).ravel())
+    margins = (log_sizes[:, y, None] - log_sizes[:, None]).astype(np.float32)
+    done = 0
+    while done < rounds:
+        length = min(1 + done // 4, 6, rounds - done)
+        chance = np.minimum(_DRAWS * expit(-margins), 1) * (train[..., None] & rivals)
+        expected = np.bincount(side_of.ravel(), chance.ravel())
+        if expected.max() > _MOST_DRAWN:
+            chance *= _MOST_DRAWN / np.maximum(expected, _MOST_DRAWN)[side_of]
+        drawn = np.flatnonzero(rng.random(chance.shape, dtype=np.float32) < chance)
+        for batch, at, real in _batches(side_of.ravel()[drawn], model, z.shape[1]):
+            cells = drawn[at]
+            stands_for, margin = real / chance.ravel()[cells], margins.ravel()[cells]
+            features = z[cells // n_classes % len(y)]
+            _play(model, batch, features, margin, stands_for, method, k, length)
+        for c, own in enumerate(members):
+            others = np.flatnonzero(np.arange(n_classes) != c)
+            form, sign = model.form.at(games[:, c, others]), np.sign(others - c)
+            for block in family.blocks(len(own), form.bias.size):
+                margins[:, own[block, None], others] = family.score(form, z[own[block]]).mT * sign
+        done += length
+        yield Stage(done, model, margins)
+
+
+def _prior_model(family: Family, z: np.ndarray, log_odds: np.ndarray) -> Model:
+    shapes, _ = family.fit(family.moments(z[:1]))
+    node, edge = (np.zeros((len(log_odds), *part.shape), np.float32) for part in shapes[1:])
+    links = np.zeros((len(log_odds), 2, len(family.linked), len(family.linked)), np.float32)
+    return Model(family, Form(log_odds.astype(np.float32), node, edge), links, per_class=False)
+
+
+def _batches(
+    sides: np.ndarray, model: Model, width: int
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Games of like size, their games × 2 × m places in `sides`, and which are not padding."""
+    counts = np.bincount(sides, minlength=2 * len(model.links))
+    order = np.argsort(sides, kind="stable")
+    starts, counts = (counts.cumsum() - counts).reshape(-1, 2, 1), counts.reshape(-1, 2, 1)
+    waiting = np.argsort(-counts.max(axis=(1, 2)), kind="stable")
+    waiting = waiting[counts[waiting].min(axis=(1, 2)) > 0]
+    while len(waiting):
+        places = np.arange(counts[waiting[0]].max())
+        size = max(_BATCH // (len(places) * width + model.form.edge[0].size), 1)
+        batch, waiting = waiting[:size], waiting[size:]
+        real = places < counts[batch]
+        yield batch, order[starts[batch] + places * real], real
+
+
+def _play(
+    model: Model,
+    batch: np.ndarray,
+    z: np.ndarray,
+    margin: np.ndarray,
+    stands_for: np.ndarray,
+    method: str,
+    k: int,
+    rounds: int,
+) -> None:
+    """Add rounds to a batch of games, whose drawn rows are laid out as games × 2 classes × m.
+
+    `stands_for` is how many rows each one represents: 0 for padding.
+    """
+    family = model.family
+    for _ in range(rounds):
+        wrong = expit(-np.clip(margin, -20, 20))
+        weight = wrong * stands_for
+        fitted, statistics = family.fit(family.moments(z, weight), _BLUR)
+        if method != "chow-liu":
+            statistics = statistics - statistics[:, ::-1]  # ψ: the own mean less the rival's
+        weights = denoised(family.expected_pmi(fitted.edge, statistics))
+        joined = adjacency(trees.grow(weights, method), k)
+        fitted = fitted._replace(edge=family.keep(fitted.edge, joined))
+        ratio = Form(*(part[:, :1] - part[:, 1:] for part in fitted))
+        values = family.score(ratio, z)
+
+        slope, curve = weight * _SIDES, weight * np.maximum(1 - wrong, 0.02)
+        centre = _total(curve * values) / _total(curve)
+        values -= centre
+        step = _SHRINKAGE * np.clip(_total(slope * values) / _total(curve * values**2), 0, 1)
+        shift = np.clip(_total(slope) / (_total(curve) + 1), -1, 1)
+        margin += (step * values + shift) * _SIDES
+
+        model.form.bias[batch] += (shift - step * centre).ravel()
+        for total, part in zip(model.form[1:], ratio[1:], strict=True):
+            total[batch] += part[:, 0] * step.reshape(-1, *[1] * (total.ndim - 1))
+        model.links[batch] += step[..., None] * weights * joined
+
+
+def _total(values: np.ndarray) -> np.ndarray:
+    """The sum over each game's rows, never quite zero."""
+    return values.sum(axis=(1, 2), keepdims=True) + 1e-12

@@ -1,0 +1,116 @@
+"""Gaussian forests learned from rows."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import ndtri
+
+from lrcore.batches import blocks
+from lrcore.learning.families import EDGE_ROWS, Family, Form, Moments, mid_ranks, quadratic
+
+
+class Normal(Family):
+    """Gaussian forests on standardised columns; a long-tailed one is replaced by normal scores.
+
+    Node coefficients are of (1, z_s, z_s²). Edge coefficients are of (1, z_s, z_s², z_s z_t), and
+    an edge's term is the sum of entries (s, t) and (t, s). A gap counts as the column's mean.
+    """
+
+    def __init__(self, sample: np.ndarray) -> None:
+        known = ~np.isnan(sample)
+        count = np.maximum(known.sum(axis=0), 1)
+        low, high = (np.nan_to_num(end.reduce(sample, axis=0)) for end in (np.fmin, np.fmax))
+        span = np.where(high > low, high / 2 - low / 2, 1.0)  # keeps the powers below in range
+        unit = np.where(known, sample / span - low / span, 0.0)
+        mean = unit.sum(axis=0) / count
+        squares = np.where(known, unit - mean, 0.0) ** 2
+        variance = np.where(high > low, squares.sum(axis=0) / count, np.inf)
+        self.centre, self.scale = low + mean * span, 1 / np.sqrt(variance) / span
+        self.ranked = {}
+        for j in np.flatnonzero((squares**2).sum(axis=0) / count > 10 * variance**2):
+            values, ranks = mid_ranks(sample[:, j])
+            scores = np.interp(sample[known[:, j], j], values, ndtri(ranks))
+            self.ranked[j] = values, ndtri(ranks)
+            self.centre[j], self.scale[j] = scores.mean(), 1 / scores.std()
+        self.sizes = np.ones(sample.shape[1], dtype=int)
+        self._link(np.arange(sample.shape[1]))
+
+    def encode(self, x: np.ndarray) -> np.ndarray:
+        rows = x.astype(float) if self.ranked else x
+        for j, knots in self.ranked.items():
+            rows[:, j] = np.interp(rows[:, j], *knots)
+        return rows
+
+    def features(self, rows: np.ndarray, dtype: type = float) -> np.ndarray:
+        with np.errstate(over="ignore", invalid="ignore"):
+            z = rows - self.centre
+            z *= self.scale
+        if not -12 <= z.min(initial=0) <= z.max(initial=0) <= 12:  # gaps, or wild values
+            z = np.clip(np.nan_to_num(z), -12, 12)
+        return z.astype(dtype, copy=False)
+
+    def fit(self, moments: Moments, blur: float = 0.0) -> tuple[Form, np.ndarray]:
+        n = moments.total[..., None] + 1e-6
+        mean = moments.first / n
+        scatter = np.maximum(moments.second - n * mean**2, 0)
+        variance = (scatter + 1) / (n + 1) + blur  # one more row, as spread as the whole table
+        variance[..., self.scale == 0] = 1  # or a constant column would favour the larger class
+        level = np.log(2 * np.pi * variance) + mean**2 / variance
+        node = np.stack([-level / 2, mean / variance, -0.5 / variance], axis=-2)
+        m_s, v_s = mean[..., self.paired, None], variance[..., self.paired, None]
+        n, spreads = n[..., None], np.sqrt(v_s * v_s.mT)
+        cov = (moments.products - n * (m_s * m_s.mT)) / (n + 1 + EDGE_ROWS)
+        r = np.clip(cov / spreads, -0.99999, 0.99999) * ~np.eye(len(self.linked), dtype=bool)
+        square, cross = r * r / (2 * (1 - r * r) * v_s), r / (2 * (1 - r * r) * spreads)
+        constant = (cross * m_s.mT - square * m_s) * m_s - np.log1p(-r * r) / 4
+        edge = np.stack([constant, 2 * (square * m_s - cross * m_s.mT), -square, cross], axis=-3)
+        means = np.broadcast_arrays(np.ones_like(m_s), m_s, v_s + m_s**2, cov + m_s * m_s.mT)
+        return Form(np.zeros_like(moments.total), node, edge), np.stack(means, axis=-3)
+
+    def expected_pmi(self, edge: np.ndarray, statistics: np.ndarray) -> np.ndarray:
+        half = np.einsum("...kst,...kst->...st", edge, statistics)
+        return half + half.mT
+
+    def keep(self, edge: np.ndarray, adjacency: np.ndarray) -> np.ndarray:
+        return edge * adjacency[..., None, :, :]
+
+    def score(self, form: Form, z: np.ndarray) -> np.ndarray:
+        bias, linear, squares, cross = self._collected(form)
+        if not isinstance(self.paired, slice):
+            nodes = (z * z @ squares[..., None])[..., 0]
+            return nodes + quadratic(bias, linear, cross, z, z[..., self.paired])
+        np.einsum("...ii->...i", cross)[...] = squares
+        return quadratic(bias, linear, cross, z, z)
+
+    def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
+        """Unboosted forests have at most 2d edges, so a sparse product beats the dense one."""
+        count, d = len(forms.bias), len(self.sizes)
+        edges = np.count_nonzero(forms.edge[:, 3]) / 2 / count
+        if len(self.linked) < d or 10 * (edges + d) > d * d:
+            return super().score_rows(forms, rows, joined)
+        bias, linear, squares, cross = self._collected(Form(*(p.astype(float) for p in forms)))
+        upper = csr_array((2 * np.triu(cross) + squares[:, None] * np.eye(d)).reshape(-1, d))
+        values = np.empty((len(rows), count))
+        for block in blocks(len(rows), d * count, cells=max(1 << 16, 64 * d * count)):
+            z = np.ascontiguousarray(self.features(rows[block]).T)
+            products = (upper @ z).reshape(count, d, -1)
+            values[block] = (np.einsum("gin,in->gn", products, z) + linear @ z).T + bias
+        return values
+
+    def _collected(self, form: Form) -> tuple[np.ndarray, ...]:
+        """The whole form's coefficients of 1, z_s, z_s² and z_s z_t."""
+        node = form.node.copy()
+        node[..., self.paired] += form.edge[..., :3, :, :].sum(axis=-1)
+        constant, linear, squares = np.moveaxis(node, -2, 0)
+        return form.bias + constant.sum(axis=-1), linear, squares, form.edge[..., 3, :, :].copy()
+
+    def node_terms(self, form: Form, z: np.ndarray) -> np.ndarray:
+        return form.node[0] + (form.node[1] + form.node[2] * z) * z
+
+    def edge_terms(self, form: Form, rows: np.ndarray, s: np.ndarray, t: np.ndarray) -> np.ndarray:
+        z = self.features(rows)[:, self.paired]
+
+        def half(s: np.ndarray, t: np.ndarray) -> np.ndarray:
+            constant, linear, square, cross = form.edge[:, s, t]
+            return constant + (linear + square * z[:, s] + cross * z[:, t]) * z[:, s]
+
+        return half(s, t) + half(t, s)

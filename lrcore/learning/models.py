@@ -1,0 +1,186 @@
+"""One forest a class, or one pair of forests for each pair of classes, learned from rows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore.batches import blocks, split_rows
+from lrcore.forests import trees
+from lrcore.learning.families import Family, Form, Moments
+
+_FEWEST_ROWS = 20
+
+
+class Terms(NamedTuple):
+    """One row's log-ratio, split into the prior's part, a term a column and a term an edge."""
+
+    prior: float
+    nodes: np.ndarray
+    edges: dict[tuple[int, int], float]
+
+    @property
+    def total(self) -> float:
+        return self.prior + float(self.nodes.sum()) + sum(self.edges.values())
+
+
+class Model(NamedTuple):
+    """Fitted forests: a form for each class if `per_class`, else for each of `class_pairs`.
+
+    `links` holds each forest's edge weights between linked columns: classes × d × d, or
+    pairs × 2 × d × d.
+    """
+
+    family: Family
+    form: Form
+    links: np.ndarray
+    per_class: bool
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        """Each form's value, as rows × forms."""
+        return self.family.score_rows(self.form, self.family.encode(x), _joined(self.links))
+
+    def clear_winners(self, x: np.ndarray) -> np.ndarray:
+        """The class that beats all others, found in about 2N of the N(N − 1)/2 matches, or −1.
+
+        A row's champion meets every class and hands over to its strongest conqueror. Cycles, near
+        ties and champions with too few rows to repay a step are left at −1.
+        """
+        rows, joined, size = self.family.encode(x), _joined(self.links), self._n_classes
+        winners, champions = np.full(len(x), -1), np.zeros(len(x), dtype=int)
+        hopefuls, numbers = np.ones((len(x), size), dtype=bool), pair_numbers(size)
+        while (waiting := np.bincount(champions + 1, minlength=2)[1:]).max() >= _FEWEST_ROWS:
+            c = waiting.argmax()
+            at, others = np.flatnonzero(champions == c), np.delete(np.arange(size), c)
+            margins = np.zeros((len(at), size))
+            values = self.family.score_rows(self.form.at(numbers[c, others]), rows[at], joined)
+            margins[:, others] = values * np.sign(others - c)
+            winners[at[margins[:, others].min(axis=1) > 1e-6]] = c
+            hopefuls[at] = left = hopefuls[at] & (margins < 0)
+            champions[at] = np.where(left.any(axis=1), (margins * left).argmin(axis=1), -1)
+        return winners
+
+    @property
+    def _n_classes(self) -> int:
+        return math.isqrt(2 * len(self.links)) + 1
+
+    def between(self, i: int, j: int) -> tuple[Form, np.ndarray]:
+        """The log-ratio of class i over class j, and the edge weights of their two forests."""
+        if self.per_class:
+            return Form(*(part[i] - part[j] for part in self.form)), self.links[[i, j]]
+        game, sign = pair_numbers(self._n_classes)[i, j], 1 if i < j else -1
+        return Form(*(sign * part[game] for part in self.form)), self.links[game, ::sign]
+
+    def duel(self) -> "Model":
+        """Class 0 against class 1 as one form: half the work of scoring both."""
+        form, links = self.between(0, 1)
+        return Model(self.family, form.at(None), links[None], per_class=False)
+
+    def explain(self, row: np.ndarray, i: int, j: int) -> Terms:
+        """Split one row's log-ratio of class i over class j."""
+        form, links = self.between(i, j)
+        s, t = np.nonzero(np.triu(links.any(axis=0)))
+        rows = self.family.encode(row[None])
+        nodes = self.family.node_terms(form, self.family.features(rows))[0]
+        edges = self.family.edge_terms(form, rows, s, t)[0]
+        ends = zip(self.family.linked[s].tolist(), self.family.linked[t].tolist(), strict=True)
+        return Terms(float(form.bias), nodes, dict(zip(ends, edges.tolist(), strict=True)))
+
+
+def _joined(links: np.ndarray) -> np.ndarray:
+    """d × d: the edges that any forest has."""
+    return np.any(links, axis=tuple(range(links.ndim - 2)))
+
+
+def class_pairs(n_classes: int) -> np.ndarray:
+    """pairs × 2: every (i, j) with i < j."""
+    return np.column_stack(np.triu_indices(n_classes, 1))
+
+
+def pair_numbers(n_classes: int) -> np.ndarray:
+    """Entry (i, j) is the place of that pair, in either order, in `class_pairs`."""
+    i, j = class_pairs(n_classes).T
+    numbers = np.zeros((n_classes, n_classes), dtype=int)
+    numbers[i, j] = numbers[j, i] = np.arange(len(i))
+    return numbers
+
+
+def class_rows(y: np.ndarray) -> list[np.ndarray]:
+    return [rows for _, rows in split_rows(y.astype(np.min_scalar_type(y.max())))]  # a radix sort
+
+
+def adjacency(slots: trees.Slots, k: int) -> np.ndarray:
+    """The symmetric d × d adjacency of each forest after k steps."""
+    d = slots.s.shape[-1] + 1
+    flat = np.zeros((*slots.s.shape[:-1], d * d), dtype=bool)
+    np.put_along_axis(flat, (slots.s * d + slots.t)[..., :k], slots.used[..., :k], axis=-1)
+    upper = flat.reshape(*slots.s.shape[:-1], d, d)
+    return upper | upper.mT
+
+
+def denoised(weights: np.ndarray) -> np.ndarray:
+    """Rounding noise set to zero, so that it adds no edge."""
+    return weights * (np.abs(weights) > 16 * np.finfo(weights.dtype).eps)
+
+
+class Nested:
+    """The unboosted forests of encoded rows, for every k at once.
+
+    Chow-Liu grows one forest a class. The other methods grow two for each pair of classes.
+    `weights` and `slots` have the leading axes of `owners`, which holds each forest's class.
+    """
+
+    def __init__(self, family: Family, rows: np.ndarray, y: np.ndarray, method: str) -> None:
+        self.family, self.per_class = family, method == "chow-liu"
+        moments = [family.summed_moments(rows, members) for members in class_rows(y)]
+        form, statistics = family.fit(Moments(*map(np.stack, zip(*moments, strict=True))))
+        self.full = form._replace(bias=np.log(np.bincount(y) / len(y)))
+        if self.per_class:
+            self.owners: np.ndarray = np.arange(len(moments))
+            self.weights = denoised(family.expected_pmi(form.edge, statistics))
+        else:
+            self.owners = pairs = class_pairs(len(moments))
+            means = np.stack([family.expected_pmi(edge, statistics) for edge in form.edge])
+            self.weights = denoised(means[pairs, pairs] - means[pairs, pairs[:, ::-1]])
+        self.slots = trees.grow(self.weights, method)
+
+    def model(self, k: int) -> Model:
+        joined = adjacency(self.slots, k)
+        links = (self.weights * joined).astype(np.float32)
+        if self.per_class:
+            form = self.full._replace(edge=self.family.keep(self.full.edge, joined))
+            return Model(self.family, form, links, per_class=True)
+        (i, j), (bias, node, edge) = self.owners.T, self.full
+        edges = np.empty((len(i), *edge.shape[1:]))
+        for game, pair in enumerate(self.owners):
+            edges[game] = np.subtract(*self.family.keep(edge[pair], joined[game]))
+        return Model(self.family, Form(bias[i] - bias[j], node[i] - node[j], edges), links, False)
+
+    def edge_terms(self, rows: np.ndarray, *forest: int) -> np.ndarray:
+        """rows × (d − 1): what each step of one forest adds to its log density."""
+        s, t, used = (part[forest] for part in self.slots)
+        return self.family.edge_terms(self.full.at(self.owners[forest]), rows, s, t) * used
+
+    def margins(self, rows: np.ndarray, y: np.ndarray, ks: np.ndarray) -> np.ndarray:
+        """ks × rows × classes: the log-ratio of each row's own class over each class."""
+
+        def summed(terms: np.ndarray) -> np.ndarray:
+            return np.pad(terms.cumsum(axis=1), ((0, 0), (1, 0)))[:, ks].T
+
+        scores = np.tile(self.full.bias, (len(ks), len(rows), 1))
+        for block in blocks(len(rows), len(self.family.owner), cells=1 << 20):
+            z = self.family.features(rows[block])
+            for c in range(scores.shape[2]):
+                scores[:, block, c] += self.family.node_terms(self.full.at(c), z).sum(axis=1)
+        if self.per_class:
+            for c in self.owners:
+                scores[..., c] += summed(self.edge_terms(rows, c))
+        margins = np.take_along_axis(scores, y[None, :, None], axis=2) - scores
+        if not self.per_class:
+            for game, (i, j) in enumerate(self.owners):
+                at = np.flatnonzero((y == i) | (y == j))
+                gain = summed(
+                    self.edge_terms(rows[at], game, 0) - self.edge_terms(rows[at], game, 1)
+                )
+                margins[:, at, i + j - y[at]] += np.where(y[at] == i, gain, -gain)
+        return margins

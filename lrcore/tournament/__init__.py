@@ -1,0 +1,1 @@
+"""Games between N classes, and the strategies that pick a winner (the first paper)."""

@@ -1,0 +1,147 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from lrcore import Gaussian, error_probability, forest_path, kl_divergence
+from lrcore.discrete import Discrete
+from lrcore.forests.trees import METHODS
+from tests.oracles import forests as oracle
+from tests.oracles.gaussians import random_gaussian
+
+
+def pair(seed, d, apart=0.5):
+    rng = np.random.default_rng(seed)
+    return random_gaussian(rng, d, apart), random_gaussian(rng, d, apart)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_each_method_reaches_its_brute_force_optimum(seed):
+    p, q = pair(seed, 4)
+    discriminative, chow_liu = forest_path(p, q), forest_path(p, q, "chow-liu")
+    for k in range(4):
+        options = list(oracle.all_forests(4, k))
+        most = sum(max(oracle.separation(a, b, e) for e in options) for a, b in ((p, q), (q, p)))
+        assert discriminative.j_divergence[k] == pytest.approx(most, rel=1e-10)
+        for own, edges in zip((p, q), chow_liu.edges(k), strict=True):
+            closest = max(options, key=lambda e, own=own: oracle.mean_log_density(own, e, own))
+            assert sorted(edges) == closest
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_models_divergences_and_errors_follow_the_edges(method):
+    p, q = pair(7, 7)
+    path = forest_path(p, q, method)
+    assert path.true_j == pytest.approx(kl_divergence(p, q) + kl_divergence(q, p))
+    assert path.bayes_error == pytest.approx(error_probability(p, q))
+    for k in range(7):
+        edges, models = path.edges(k), path.models(k)
+        for own, some, later, model in zip((p, q), edges, path.edges(k + 1), models, strict=True):
+            assert len(some) <= k
+            assert later[: len(some)] == some
+            assert_allclose(model.cov, oracle.forest_cov(own.cov, some), atol=1e-12)
+            assert_allclose(model.mean, own.mean)
+        expected = oracle.separation(p, q, edges[0]) + oracle.separation(q, p, edges[1])
+        assert path.j_divergence[k] == pytest.approx(expected, rel=1e-10)
+        assert path.error[k] == pytest.approx(error_probability(p, q, models), rel=1e-9)
+
+
+def block_pair():
+    """Equal weights throughout, and classes that differ in one pair of variables alone."""
+    cov = 0.5 ** np.abs(np.subtract.outer(range(6), range(6)))
+    cov[:4, 4:] = cov[4:, :4] = 0
+    other = cov.copy()
+    other[4, 5] = other[5, 4] = -0.3
+    return Gaussian(np.zeros(6), cov), Gaussian(np.zeros(6), other)
+
+
+def test_an_early_stop_leaves_the_curves_flat():
+    path = forest_path(*block_pair())
+    assert path.stop == 1
+    assert path.edges(99) == ([(4, 5)], [(4, 5)])
+    assert_allclose(path.j_divergence, [0] + [path.true_j] * 5, atol=1e-12)
+    assert_allclose(path.error, [0.5] + [path.bayes_error] * 5)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("classes", [pair(3, 6), block_pair()])
+def test_units_and_origin_change_nothing(classes, method):
+    scale = np.array([1e-7, 3, -0.7, 1e8, 11, 1 / 3])
+    moved = (Gaussian((c.mean + 1234.5) * scale, c.cov * np.outer(scale, scale)) for c in classes)
+    before, after = forest_path(*classes, method), forest_path(*moved, method)
+    assert before.edges(5) == after.edges(5)
+    assert_allclose(before.j_divergence, after.j_divergence, rtol=1e-9, atol=1e-12)
+    assert_allclose(before.error, after.error, rtol=1e-8)
+
+
+def test_one_variable_has_a_path_of_one_step():
+    path = forest_path(Gaussian(0, 1), Gaussian(2, 1))
+    assert (path.edges(3), path.traces) == (([], []), ([], []))
+    assert_allclose([path.j_divergence, path.error], [[4], [0.15865525393145707]])
+
+
+def test_the_trace_and_the_edges_tell_one_story():
+    path = forest_path(*pair(1, 6))
+    for trace, forest in zip(path.traces, path.forests, strict=True):
+        assert [(*e[:3], e.k) for e in trace if e.verdict == "accepted"] == forest
+    joint = forest_path(*pair(1, 6), "joint")
+    gains = [step.weight for step in joint.traces[0] if step.verdict == "accepted"]
+    assert_allclose(np.diff(joint.j_divergence)[: joint.stop], gains)
+
+
+def test_discrete_classes_agree_with_enumeration():
+    rng = np.random.default_rng(0)
+    p, q = (Discrete(rng.random((2, 3, 2, 4)) ** 3) for _ in "pq")
+    path = forest_path(p, q)
+    cells = np.array(list(product(*map(range, p.table.shape))))
+    for k in range(4):
+        shares = [
+            [
+                np.vdot(a.table - b.table, np.log(a.forest(e).table))
+                for e in oracle.all_forests(4, k)
+            ]
+            for a, b in ((p, q), (q, p))
+        ]
+        assert path.j_divergence[k] == pytest.approx(max(shares[0]) + max(shares[1]))
+        first, second = path.models(k)
+        for edge in path.edges(k)[0]:
+            assert_allclose(first.marginal(*edge), p.marginal(*edge))
+        lost = [(q if first.logpdf(c) > second.logpdf(c) else p).table[tuple(c)] for c in cells]
+        assert path.error[k] == pytest.approx(sum(lost) / 2)
+    assert path.bayes_error == pytest.approx(np.minimum(p.table, q.table).sum() / 2)
+    assert path.true_j == pytest.approx(
+        sum(np.vdot(a.table, np.log(a.table / b.table)) for a, b in ((p, q), (q, p)))
+    )
+
+
+def test_an_ising_class_has_the_stated_odds_and_samples_them():
+    p = Discrete.ising([[0, 0.5], [0.5, 0]], fields=[0.3, 0])
+    assert p.logpdf([1, 1]) - p.logpdf([0, 1]) == pytest.approx(2 * (0.5 + 0.3))
+    x = p.sample(20_000, 0)
+    assert_allclose(np.bincount(2 * x[:, 0] + x[:, 1]) / len(x), p.table.ravel(), atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: forest_path(*pair(0, 2), "best"), "method must be one of"),
+        (lambda: forest_path(pair(0, 2)[0], pair(0, 3)[0]), "sizes do not match"),
+        (lambda: forest_path(Discrete([1, 2]), Discrete([1, 2, 3])), "sizes do not match"),
+        (lambda: forest_path(Discrete([1, 2]), Gaussian(0, 1)), "both be Gaussian"),
+        (lambda: forest_path(*pair(0, 2)).edges(-1), "whole number"),
+        (lambda: forest_path(*pair(0, 2)).models(0.5), "whole number"),
+        (lambda: Discrete([0, 1]), "positive"),
+        (lambda: Discrete.ising(np.zeros((30, 30))), "at most 20"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+def test_rounding_noise_adds_no_edge_and_breaks_no_tie():
+    p = pair(0, 6)[0]
+    assert forest_path(p, Gaussian(p.mean, np.linalg.inv(np.linalg.inv(p.cov)))).stop == 0
+    for couplings in np.random.default_rng(0).normal(size=(5, 2, 6, 6)):
+        assert forest_path(*map(Discrete.ising, couplings)).error[0] == pytest.approx(0.5)
