@@ -74,7 +74,7 @@ class ForestPath(Growth):
         expected = discrete.expected_pmi if isinstance(p, Discrete) else _expected_pmi
         own = np.stack([expected(p, p), expected(q, q)])
         other = np.stack([expected(p, q), expected(q, p)])
-        weights = _difference(own, 0 * own if method == "chow-liu" else other)
+        weights = trees.edge_weights(own, 0.0 if method == "chow-liu" else other)
         slots = trees.grow(weights, method)
         gains = (trees.at_edges(own - other, slots.s, slots.t) * slots.used).sum(axis=0)
         self.true_j = _j_divergence(p, q)
@@ -152,10 +152,3 @@ def _j_divergence(p: Any, q: Any) -> float:
     if isinstance(p, Discrete):
         return float(np.vdot(p.table - q.table, np.log(p.table / q.table)))
     return kl_divergence(p, q) + kl_divergence(q, p)
-
-
-def _difference(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """a − b without its rounding noise, which would let the units break ties and add edges."""
-    mantissa, exponent = np.frexp(a - b)
-    real = np.abs(a - b) > 1e-14 + 1e-11 * (np.abs(a) + np.abs(b))
-    return np.where(real, np.ldexp(np.round(mantissa * 2.0**36), exponent - 36), 0.0)

@@ -26,6 +26,19 @@ class Step(NamedTuple):
     k: int
 
 
+def edge_weights(own: np.ndarray, rival: np.ndarray | float = 0.0) -> np.ndarray:
+    """ψ: each edge's mean term over its own class, less that over the rival class.
+
+    Without a rival it is the mutual information. Only the first 70% of the digits are kept, as
+    rounding noise would add edges and let the units break ties.
+    """
+    weights = own - rival
+    eps = np.finfo(weights.dtype).eps
+    weights *= np.abs(weights) > 32 * eps + eps**0.7 * (np.abs(own) + np.abs(rival))
+    large = weights * (2 ** (np.finfo(weights.dtype).nmant // 3) + 1)  # Veltkamp's split
+    return large - (large - weights)
+
+
 def kruskal(weights: np.ndarray) -> Slots:
     """The edges that Kruskal accepts, heaviest first, for a stack of symmetric d × d weights.
 

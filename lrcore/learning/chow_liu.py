@@ -42,8 +42,7 @@ def mutual_information(table: Any) -> np.ndarray:
     half = by_column(by_column(c_log_c.take(both)).T) + c_log_c.take(both_zero)
     half /= 2
     half += by_column(c_log_c.take(one_zero).T) + entropy
-    information = half + half.T
-    information[information < 1e-14] = 0
+    information = trees.edge_weights(half + half.T)
     np.fill_diagonal(information, 0)
     return information
 
