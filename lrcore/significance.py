@@ -1,11 +1,14 @@
-"""Is one error rate really lower than another? Intervals and two-sided tests."""
+"""Is one error rate really lower than another? Intervals and two-sided tests, in NumPy alone."""
 
-from math import erfc, sqrt
+from math import erfc, exp, lgamma, log, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+_Z = NormalDist().inv_cdf(0.975)
+_EXACT_GROUPS = 500  # past this many, a sum over groups is as good as normal
 
 
 class Rate(NamedTuple):
@@ -15,9 +18,16 @@ class Rate(NamedTuple):
     low: float
     high: float
 
+    def __repr__(self) -> str:
+        return f"{self.value:.2%} ({self.low:.2%} to {self.high:.2%})"
+
 
 class Comparison(NamedTuple):
-    """Two classifiers on the same rows. `fixed` and `broken` count rows, from before to after."""
+    """Two classifiers on the same rows. `fixed` and `broken` count rows, from before to after.
+
+    The intervals and `p_paired` are over `groups` groups, or over rows if that is 0.
+    `p_proportions` is the paper's test, which is always over rows.
+    """
 
     before: Rate
     after: Rate
@@ -25,15 +35,59 @@ class Comparison(NamedTuple):
     broken: int
     p_proportions: float
     p_paired: float
+    groups: int = 0
+
+    def __repr__(self) -> str:
+        unit = f"{self.groups:,} groups" if self.groups else "rows"
+        return (
+            f"error {self.before} before, {self.after} after\n"
+            f"{self.fixed:,} fixed, {self.broken:,} broken, p = {self.p_paired:.2g} over {unit}"
+        )
 
 
-def wilson(count: int, total: int) -> Rate:
+def compare(
+    wrong_before: ArrayLike, wrong_after: ArrayLike, groups: ArrayLike | None = None
+) -> Comparison:
+    """Compare two classifiers on the same rows.
+
+    Args:
+        wrong_before, wrong_after: whether each classifier got each row wrong.
+        groups: each row's speaker, site or device. A group's rows err together, so with two
+            groups or more the evidence is counted in groups: see `sign_flip_test`.
+
+    >>> before, after = [1, 1, 1, 1, 1, 1, 0, 0], [0] * 8
+    >>> compare(before, after)
+    error 75.00% (40.93% to 92.85%) before, 0.00% (0.00% to 32.44%) after
+    6 fixed, 0 broken, p = 0.031 over rows
+    >>> compare(before, after, groups=list("aaabbbcc")).p_paired
+    0.5
+    """
+    before, after = np.asarray(wrong_before, dtype=bool), np.asarray(wrong_after, dtype=bool)
+    if before.shape != after.shape:
+        raise ValueError(f"a paired test needs the same rows, not {before.shape} and {after.shape}")
+    first, second, total = int(before.sum()), int(after.sum()), before.size
+    fixed, broken = int((before & ~after).sum()), int((after & ~before).sum())
+    counts = fixed, broken, proportions_test(first, second, total)
+    if groups is not None:
+        if np.shape(groups) != before.shape:
+            raise ValueError(f"{total:,} rows need {total:,} groups, not {np.size(groups):,}")
+        group = np.unique(np.asarray(groups), return_inverse=True)[1]
+        sizes = np.bincount(group)
+        if len(sizes) > 1:
+            was, now = (
+                np.bincount(group[wrong], minlength=len(sizes)) for wrong in (before, after)
+            )
+            rates = _over_groups(was, sizes), _over_groups(now, sizes)
+            return Comparison(*rates, *counts, sign_flip_test(was - now), len(sizes))
+    return Comparison(wilson(first, total), wilson(second, total), *counts, mcnemar(fixed, broken))
+
+
+def wilson(count: float, total: float) -> Rate:
     """`count` out of `total`; with no rows the value is NaN and the interval is all of [0, 1]."""
     if total == 0:
         return Rate(float("nan"), 0.0, 1.0)
-    z = NormalDist().inv_cdf(0.975)
-    centre = (count + z * z / 2) / (total + z * z)
-    half = z * sqrt(count * (total - count) / total + z * z / 4) / (total + z * z)
+    centre = (count + _Z**2 / 2) / (total + _Z**2)
+    half = _Z * sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
     value = count / total
     return Rate(value, min(max(centre - half, 0.0), value), max(min(centre + half, 1.0), value))
 
@@ -47,26 +101,46 @@ def proportions_test(first: int, second: int, total: int) -> float:
 
 
 def mcnemar(fixed: int, broken: int) -> float:
-    """The exact paired test: only the rows on which the two differ carry evidence."""
-    from scipy.special import bdtr
-
-    if fixed == broken:
+    """The exact paired test over rows: only those on which the two differ carry evidence."""
+    n, k = fixed + broken, min(fixed, broken)
+    if n - 2 * k <= 1:
         return 1.0
-    return min(2 * float(bdtr(min(fixed, broken), fixed + broken, 0.5)), 1.0)
+    largest = exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) - n * log(2))
+    below = np.arange(k, 0, -1)
+    return 2 * largest * (1 + float(np.cumprod(below / (n + 1 - below)).sum()))
 
 
-def compare(wrong_before: ArrayLike, wrong_after: ArrayLike) -> Comparison:
-    """Compare two classifiers from whether each got each row wrong."""
-    before, after = np.asarray(wrong_before, dtype=bool), np.asarray(wrong_after, dtype=bool)
-    if before.shape != after.shape:
-        raise ValueError(f"a paired test needs the same rows, not {before.shape} and {after.shape}")
-    first, second, total = int(before.sum()), int(after.sum()), before.size
-    fixed, broken = int((before & ~after).sum()), int((after & ~before).sum())
-    return Comparison(
-        wilson(first, total),
-        wilson(second, total),
-        fixed,
-        broken,
-        proportions_test(first, second, total),
-        mcnemar(fixed, broken),
-    )
+def sign_flip_test(gains: ArrayLike) -> float:
+    """The paired test over groups, from the number of errors that each group lost.
+
+    It is the chance of so large a total if each gain were as likely to have been a loss. With one
+    row a group it is McNemar's test. It is at least 2 / 2^groups: under 0.05 takes six groups.
+    """
+    net = np.asarray(gains, dtype=int)
+    sizes, against = abs(net[net != 0]), min(net[net > 0].sum(), -net[net < 0].sum())
+    if len(sizes) > _EXACT_GROUPS:
+        excess = max(abs(net.sum()) - 1, 0)
+        return erfc(excess / sqrt(2 * np.square(sizes, dtype=float).sum()))
+    chances = np.zeros(against + 1)  # of each total of the groups that come out as losses
+    chances[0] = 1
+    for size in sizes:
+        chances[size:] += chances[:-size]
+        chances /= 2
+    return min(2 * float(chances.sum()), 1.0)
+
+
+def _over_groups(errors: np.ndarray, sizes: np.ndarray) -> Rate:
+    """Wilson's interval for as many independent rows as would vary as much as the groups do."""
+    total, freedom = int(sizes.sum()), len(sizes) - 1
+    value = int(errors.sum()) / total
+    variance = float(np.square(errors - value * sizes).sum()) * len(sizes) / freedom / total**2
+    rows = value * (1 - value) / variance * (_Z / _student(freedom)) ** 2 if variance else total
+    rows = min(rows, total)
+    return wilson(value * rows, rows)._replace(value=value)
+
+
+def _student(freedom: int) -> float:
+    """Student's 97.5% point. With t = √ν tan θ, the density of θ is cos^(ν − 1) θ."""
+    edges = np.linspace(0, min(np.pi / 2, 10 / sqrt(freedom)), 2001)
+    mass = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
+    return sqrt(freedom) * float(np.tan(np.interp(0.95 * mass[-1], mass, edges[1:])))
