@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from lrcore.correction import check_labels
 from lrcore.rescoring.confidence import confidence
 from lrcore.rescoring.guards import familiar, one_population, trusted
 from lrcore.rescoring.methods import FOLDS, RESCORERS, Problem, offsets
-from lrcore.significance import compare
+from lrcore.significance import Comparison, compare
 from lrcore.tournament.matches import check_scores
 
 METHODS = ("auto", *RESCORERS)
@@ -35,7 +36,8 @@ class Candidate(NamedTuple):
     p_value: float
 
 
-class Rescored(NamedTuple):
+@dataclass(frozen=True)
+class Rescored:
     """The first four hold one entry a row. The errors and `p_value` are None without labels."""
 
     predictions: np.ndarray
@@ -44,10 +46,27 @@ class Rescored(NamedTuple):
     adapted: np.ndarray  # False where the row was left plain
     method: str
     reason: str
+    scores: np.ndarray
+    _given: tuple
     candidates: tuple[Candidate, ...] = ()
     plain_error: float | None = None
     error: float | None = None  # on each labelled row, of a choice and a fit that never saw it
     p_value: float | None = None  # McNemar's test of `error` against `plain_error`
+    comparison: Comparison | None = None
+
+    def apply(self, scores: ArrayLike, groups: ArrayLike | None = None) -> Rescored:
+        """Rescore new rows by what the labelled rows showed."""
+        problem, names, method = self._given
+        new, old = check_scores(scores), len(problem.labels)
+        both = [
+            *([None] * old if names is None else names),
+            *([None] * len(new) if groups is None else np.asarray(groups, dtype=object)),
+        ]
+        labels = np.r_[problem.labels, np.full(len(new), -1)]
+        out = rescore(np.r_[problem.scores, new], labels, both, method)
+        rows = (each[old:] for each in (out.predictions, out.confidence, out.cycle, out.adapted))
+        a, b, c, d = rows
+        return Rescored(a, b, c, d, out.method, out.reason, out.scores[old:], self._given)
 
 
 def rescore(
@@ -56,6 +75,7 @@ def rescore(
     groups: ArrayLike | None = None,
     method: str = "auto",
     progress: Progress = None,
+    priors: ArrayLike | None = None,
 ) -> Rescored:
     """Predict a column for each row of the n × N log `scores`.
 
@@ -65,6 +85,7 @@ def rescore(
     that resemble the labelled ones. Any other method is applied to every row, unchecked.
     """
     problem = _check(scores, labels, groups, method)
+    problem.priors = priors
     report = progress or (lambda _: None)
     labelled_classes = len(np.unique(problem.labels[problem.known]))
     trial = _Trial(problem, report) if method == "auto" and labelled_classes > 1 else None
@@ -82,12 +103,20 @@ def rescore(
     else:
         reason = f"Used {RESCORERS[method].summary}, as asked."
     sure = confidence(problem, decision, adapted)
-    result = Rescored(predictions, sure, adapted & decision.cycle, adapted, chosen, reason)
+    after = decision.scores
+    if after is None:
+        after = problem.scores.copy()
+        after[np.arange(len(after)), predictions] = after.max(axis=1) + decision.margins.clip(1e-9)
+    after = np.where(adapted[:, None], after, problem.scores)
+    cycle, given = adapted & decision.cycle, (problem, groups, method)
+    result = Rescored(predictions, sure, cycle, adapted, chosen, reason, after, given)
     if problem.known.any():
         held_out = trial.held_out(chosen, predictions) if trial else predictions
         known, truth = problem.known, problem.labels[problem.known]
         test = compare(problem.plain[known] != truth, held_out[known] != truth)
-        result = result._replace(
+        result = replace(
+            result,
+            comparison=test,
             candidates=trial.candidates() if trial else (),
             plain_error=test.before.value,
             error=test.after.value,

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import logit
 
 from lrcore.batches import Progress, blocks
@@ -26,6 +27,7 @@ class Problem:
     scores: np.ndarray
     labels: np.ndarray
     groups: np.ndarray
+    priors: ArrayLike | None = None
 
     @lazy
     def standard(self) -> np.ndarray:
@@ -68,6 +70,7 @@ class Decision(NamedTuple):
     margins: np.ndarray
     cycle: np.ndarray | bool = False
     support: np.ndarray | None = None  # the margins of the same classes in a second opinion
+    scores: np.ndarray | None = None
 
 
 def margins(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
@@ -96,7 +99,7 @@ def _best(problem: Problem, adapted: np.ndarray) -> Decision:
     """The top adapted score, among the classes that the input does not rule out."""
     adapted[np.isneginf(problem.scores)] = -np.inf
     predictions = adapted.argmax(axis=1)
-    return Decision(predictions, margins(adapted, predictions))
+    return Decision(predictions, margins(adapted, predictions), scores=adapted)
 
 
 def _plain(problem: Problem, _: Progress) -> Decision:
@@ -146,3 +149,4 @@ RESCORERS = {
         hides_skew=True,
     ),
 }
+SUMMARIES = {name: rescorer.summary for name, rescorer in RESCORERS.items()}
