@@ -106,7 +106,9 @@ def rescore(
     after = decision.scores
     if after is None:
         after = problem.scores.copy()
-        after[np.arange(len(after)), predictions] = after.max(axis=1) + decision.margins.clip(1e-9)
+        after[np.arange(len(after)), predictions] = after.max(axis=1) + decision.margins.clip(
+            1e-9, 50
+        )
     after = np.where(adapted[:, None], after, problem.scores)
     cycle, given = adapted & decision.cycle, (problem, groups, method)
     result = Rescored(predictions, sure, cycle, adapted, chosen, reason, after, given)
