@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.gaussian import Seed
+_TIE = 1e-12  # rounding must not tip a log-ratio of zero
 
 
 class Discrete:
-    """A distribution given by a positive table, one axis a variable, scaled to sum to 1."""
+    """A distribution given by a positive table, one axis a variable, scaled to sum to 1.
+
+    >>> coins = Discrete([[3, 1], [1, 3]])
+    >>> coins, coins.marginal(0).ravel()
+    (Discrete: 2 variables, 2 × 2 levels, array([0.5, 0.5]))
+    """
 
     def __init__(self, table: ArrayLike) -> None:
         cells = np.array(table, dtype=float, ndmin=1)
@@ -49,7 +53,7 @@ class Discrete:
         """The log probability of rows of level numbers."""
         return np.log(self.table[tuple(np.moveaxis(np.asarray(x, dtype=np.intp), -1, 0))])
 
-    def sample(self, n: int, seed: Seed = None) -> np.ndarray:
+    def sample(self, n: int, seed: int | np.random.Generator | None = None) -> np.ndarray:
         """An n × d array of level numbers."""
         cells = np.random.default_rng(seed).choice(self.table.size, n, p=self.table.ravel())
         return np.column_stack(np.unravel_index(cells, self.table.shape))
@@ -59,16 +63,40 @@ class Discrete:
         log_table = sum(np.log(self.marginal(s)) for s in range(self.dim))
         return Discrete(np.exp(sum((self.pmi(s, t) for s, t in edges), log_table)))
 
-
-def expected_pmi(model: Discrete, under: Discrete) -> np.ndarray:
-    """The d × d means, for data from `under`, of the pointwise mutual information of `model`."""
-    means = np.zeros((model.dim, model.dim))
-    for s, t in combinations(range(model.dim), 2):
-        means[s, t] = means[t, s] = np.vdot(under.marginal(s, t), model.pmi(s, t))
-    return means
+    def __repr__(self) -> str:
+        return f"Discrete: {self.dim} variables, {' × '.join(map(str, self.table.shape))} levels"
 
 
-def error_probability(p: Discrete, q: Discrete, models: tuple[Discrete, Discrete]) -> float:
-    """The error of "say p when p̂ > q̂" at equal priors, summed over every cell."""
-    says_p = models[0].table > models[1].table * (1 + 1e-12)  # rounding must not break a tie
-    return float(np.where(says_p, q.table, p.table).sum() / 2)
+def expected_log_ratio(p: Discrete, q: Discrete, under: Discrete) -> float:
+    """E[ln p/q] for data from `under`."""
+    check_same_shape(p, q, under)
+    return float(np.vdot(under.table, np.log(p.table) - np.log(q.table)))
+
+
+def error_probability(
+    p: Discrete,
+    q: Discrete,
+    models: tuple[Discrete, Discrete] | None = None,
+    prior: float = 0.5,
+    offset: ArrayLike = 0.0,
+) -> np.ndarray:
+    """The error of "say p when ln p̂/q̂ + ln(prior / (1 − prior)) + offset > 0", for each offset."""
+    p_model, q_model = models or (p, q)
+    check_same_shape(p, q, p_model, q_model)
+    with np.errstate(divide="ignore"):
+        shifts = np.log(prior) - np.log(1 - prior) + np.asarray(offset, dtype=float)
+    ratio = np.log(p_model.table) - np.log(q_model.table)
+    errors = [error_of_scores(p, q, ratio + shift, prior) for shift in shifts.flat]
+    return np.reshape(errors, shifts.shape)
+
+
+def error_of_scores(p: Discrete, q: Discrete, scores: np.ndarray, prior: float = 0.5) -> float:
+    """The error of saying p in the cells whose score is positive."""
+    says_p = scores > _TIE
+    return float(prior * np.vdot(p.table, ~says_p) + (1 - prior) * np.vdot(q.table, says_p))
+
+
+def check_same_shape(*classes: Discrete) -> None:
+    shapes = [each.table.shape for each in classes]
+    if len(set(shapes)) > 1:
+        raise ValueError(f"sizes do not match: the tables have shapes {shapes}")

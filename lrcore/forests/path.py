@@ -5,6 +5,7 @@ to Ĵ = ∫ (p − q) ln p̂/q̂, and an edge of q̂ adds ψ_q likewise. Chow-Li
 """
 
 from collections.abc import Iterable
+from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -12,21 +13,41 @@ import numpy as np
 
 from lrcore import discrete
 from lrcore.discrete import Discrete
-from lrcore.error import error_probabilities
+from lrcore.error import error_probability
 from lrcore.forests import trees
-from lrcore.gaussian import Gaussian, check_same_size, kl_divergence
+from lrcore.forests.error_curve import ErrorCurve
+from lrcore.forests.known import KnownPair, known_pair
+from lrcore.forests.trees import Forests
+from lrcore.gaussian import Gaussian, kl_divergence
 from lrcore.lazy import lazy
 
-Pairs = list[tuple[int, int]]
+Edges = Iterable[tuple[int, int]]
 
 
 class Edge(NamedTuple):
-    """An edge of one forest, with the weight that won it its place at step `k`."""
+    """An edge of one forest, with its weight and the step `k` at which it joins."""
 
     s: int
     t: int
     weight: float
     k: int
+
+
+class Candidate(NamedTuple):
+    """The slides' three values of w_st. A value is None where the edge cannot join a forest."""
+
+    s: int
+    t: int
+    p_only: float | None
+    q_only: float | None
+    both: float | None
+
+
+class Score(NamedTuple):
+    """How well one pair of forests tells the classes apart."""
+
+    j_divergence: float
+    error: float
 
 
 class Growth:
@@ -37,83 +58,141 @@ class Growth:
     """
 
     def __init__(
-        self, method: str, weights: np.ndarray, slots: trees.Slots, j_divergence: np.ndarray
+        self,
+        method: str,
+        weights: np.ndarray,
+        slots: trees.Slots,
+        j_divergence: np.ndarray,
+        taken: np.ndarray | None = None,
     ) -> None:
+        """`taken[k]` slots are in use at k: by default, k of them."""
         self.method, self.weights, self.j_divergence = method, weights, j_divergence
+        ks = np.arange(len(j_divergence))
+        joins = np.searchsorted(ks if taken is None else taken, ks[1:])
         self.forests = tuple(
             [
-                Edge(int(s[i]), int(t[i]), float(w[s[i], t[i]]), int(i) + 1)
-                for i in used.nonzero()[0]
+                Edge(int(s[i]), int(t[i]), float(w[s[i], t[i]]), int(joins[i]))
+                for i in np.flatnonzero(used & (joins < len(ks)))
             ]
             for w, s, t, used in zip(weights, *slots, strict=True)
         )
-        self.stop = int(slots.used.any(axis=0).sum())
+        self.stop = max((edge.k for forest in self.forests for edge in forest), default=0)
 
-    def edges(self, k: int) -> tuple[Pairs, Pairs]:
+    def edges(self, k: int) -> Forests:
         """The edges of p̂ and of q̂ after k steps."""
         check_k(k)
-        p_edges, q_edges = ([(e.s, e.t) for e in forest if e.k <= k] for forest in self.forests)
-        return p_edges, q_edges
+        return _edges(self.forests, k)
 
     @lazy
     def traces(self) -> tuple[list[trees.Step], ...]:
-        """Kruskal's pass for p̂ and for q̂. The joint procedure makes one pass, given twice."""
+        """Kruskal's pass for p̂ and for q̂. A method that makes none lists what it accepted."""
         if self.method == "joint":
-            return (trees.kruskal_trace(trees.joint_weights(self.weights)),) * 2
-        return tuple(trees.kruskal_trace(weights) for weights in self.weights)
+            return trees.joint_traces(self.weights)
+        if self.method in trees.METHODS:
+            return tuple(map(trees.kruskal_trace, self.weights))
+        return tuple([trees.Step(*e[:3], trees.ACCEPTED, e.k) for e in f] for f in self.forests)
+
+    def candidates(
+        self, p_edges: Edges = (), q_edges: Edges = (), most: int | None = None
+    ) -> list[Candidate]:
+        """The `most` best pairs that could join these forests, by the largest of three weights."""
+        s, t = np.triu_indices(len(self.j_divergence), 1)
+        labels = np.stack(
+            [trees.tree_labels(f, len(self.j_divergence)) for f in (p_edges, q_edges)]
+        )
+        alone = np.where(labels[:, s] != labels[:, t], self.weights[:, s, t], np.nan)
+        values = np.vstack([alone, alone.sum(axis=0)])
+        best = np.fmax.reduce(values)
+        order = np.argsort(-best, kind="stable")[: np.isfinite(best).sum()][:most]
+        shown = np.where(np.isnan(values), np.array(None), values)[:, order].tolist()
+        return list(map(Candidate, s[order].tolist(), t[order].tolist(), *shown))
+
+    def _summary(self, title: str, **errors: Any) -> str:
+        """A heading, and a table of at most five values of k."""
+        ks = np.unique(np.linspace(0, self.stop, 5).round().astype(int))
+        sizes = " and ".join(str(len(forest)) for forest in self.forests)
+        rows = {"k": [str(k) for k in ks], "J": [f"{j:.4g}" for j in self.j_divergence[ks]]}
+        rows |= {name: [f"{e:.4f}" for e in values[ks]] for name, values in errors.items()}
+        lines = (f"{name:>10}" + "".join(f"{c:>10}" for c in row) for name, row in rows.items())
+        heading = f"{self.method} forests of {sizes} edges on {len(self.j_divergence)} variables"
+        return "\n".join([f"{heading}; {title}", *lines])
 
 
 class ForestPath(Growth):
     """The growth for known classes `p` and `q`, with its models and exact errors at equal priors.
 
-    `true_j` is J(p, q), which Ĵ can exceed.
+    `error[k]` is Pr(err): it reads as an array, and works out only the entries that are read.
     """
 
-    def __init__(self, p: Any, q: Any, method: str) -> None:
-        self.p, self.q = p, q
-        expected = discrete.expected_pmi if isinstance(p, Discrete) else _expected_pmi
-        own = np.stack([expected(p, p), expected(q, q)])
-        other = np.stack([expected(p, q), expected(q, p)])
-        weights = trees.edge_weights(own, 0.0 if method == "chow-liu" else other)
-        slots = trees.grow(weights, method)
-        gains = (trees.at_edges(own - other, slots.s, slots.t) * slots.used).sum(axis=0)
-        self.true_j = _j_divergence(p, q)
-        node_j = _j_divergence(_forest_model(p, []), _forest_model(q, []))
-        super().__init__(method, weights, slots, np.append(node_j, gains).cumsum())
+    def __init__(self, pair: KnownPair, method: str) -> None:
+        self._pair, (self.p, self.q) = pair, pair.classes
+        means = pair.expected_pmi()
+        own, rival = means[[0, 1], [0, 1]], means[[0, 1], [1, 0]]
+        weights = trees.edge_weights(own, 0.0 if method == "chow-liu" else rival)
+        slots, taken = trees.grow(weights, method), np.arange(pair.dim)
+        self._psi, self._node_j = own - rival, _j_divergence(pair.model(0, []), pair.model(1, []))
+        gains = (trees.at_edges(self._psi, slots.s, slots.t) * slots.used).sum(axis=0)
+        j_divergence = np.append(self._node_j, gains).cumsum()[taken]
+        super().__init__(method, weights, slots, j_divergence, taken)
+        first = np.searchsorted(taken, taken).clip(max=self.stop)
+        self.error = ErrorCurve(partial(_errors, pair, self.forests), first)
 
     def models(self, k: int) -> tuple[Any, Any]:
         """p̂ and q̂ after k steps, of the same type as the classes."""
         p_edges, q_edges = self.edges(k)
-        return _forest_model(self.p, p_edges), _forest_model(self.q, q_edges)
+        return self._pair.model(0, p_edges), self._pair.model(1, q_edges)
+
+    def score(self, p_edges: Edges, q_edges: Edges) -> Score:
+        """Ĵ and the exact error of any two forests, on the path or not. A loop is a ValueError."""
+        forests = trees.checked(p_edges, self.p.dim), trees.checked(q_edges, self.p.dim)
+        gain = sum(psi[e] for psi, edges in zip(self._psi, forests, strict=True) for e in edges)
+        return Score(float(self._node_j + gain), float(self._pair.errors([forests])[0]))
 
     @lazy
-    def error(self) -> np.ndarray:
-        """Pr(err) for each k."""
-        errors = self._errors(self.models(k) for k in range(self.stop + 1))
-        return np.pad(errors, (0, self.p.dim - 1 - self.stop), mode="edge")
+    def true_j(self) -> float:
+        """J(p, q), which Ĵ can exceed."""
+        return _j_divergence(self.p, self.q)
 
     @lazy
     def bayes_error(self) -> float:
-        return float(self._errors([(self.p, self.q)])[0])
+        error: Any = (
+            discrete.error_probability if isinstance(self.p, Discrete) else error_probability
+        )
+        return float(error(self.p, self.q))
 
-    def _errors(self, tests: Iterable[tuple[Any, Any]]) -> np.ndarray:
-        if isinstance(self.p, Discrete):
-            return np.array([discrete.error_probability(self.p, self.q, each) for each in tests])
-        return error_probabilities(self.p, self.q, tests)
+    @property
+    def bounds(self) -> tuple[float, float | None]:
+        """The slides' J bounds on the Bayes error. Only Gaussian classes have the upper one."""
+        return self._pair.bounds(self.true_j)
+
+    def __repr__(self) -> str:
+        title = f"Bayes error {self.bayes_error:.4f}, true J {self.true_j:.4g}"
+        return self._summary(title, error=self.error)
 
 
 def forest_path(
     p: Gaussian | Discrete, q: Gaussian | Discrete, method: str = "discriminative"
 ) -> ForestPath:
-    """The nested forests p̂, q̂ for every k, by "discriminative", "chow-liu" or "joint"."""
+    """The nested forests p̂ and q̂, of at most k edges each, for every k.
+
+    Parameters
+    ----------
+    p, q
+        The classes: both `Gaussian` or both `Discrete`, of one size.
+    method
+        "chow-liu" fits each class alone. "discriminative" maximises Ĵ, and "joint" is the slides'
+        single pass over pairs.
+
+    Examples
+    --------
+    >>> p = Gaussian([0, 0, 0], [[1, 0.8, 0], [0.8, 1, 0.3], [0, 0.3, 1]])
+    >>> q = Gaussian([0, 0, 0], [[1, 0.8, 0], [0.8, 1, -0.3], [0, -0.3, 1]])
+    >>> path = forest_path(p, q)
+    >>> path.edges(1), path.error.round(3)
+    (([(1, 2)], [(1, 2)]), array([0.5  , 0.403, 0.403]))
+    """
     trees.check_method(method)
-    if isinstance(p, Gaussian) and isinstance(q, Gaussian):
-        check_same_size(p, q)
-    elif not (isinstance(p, Discrete) and isinstance(q, Discrete)):
-        raise ValueError("p and q must both be Gaussian or both be Discrete")
-    elif p.table.shape != q.table.shape:
-        raise ValueError(f"sizes do not match: tables of {p.table.shape} and {q.table.shape}")
-    return ForestPath(p, q, method)
+    return ForestPath(known_pair(p, q), method)
 
 
 def check_k(k: object) -> None:
@@ -121,34 +200,16 @@ def check_k(k: object) -> None:
         raise ValueError(f"k must be a whole number, 0 or more, not {k!r}")
 
 
-def _expected_pmi(model: Gaussian, under: Gaussian) -> np.ndarray:
-    spread, r = _standardised(model)
-    shift = (under.mean - model.mean) / spread
-    moments = under.cov / spread / spread[:, None] + np.outer(shift, shift)
-    squares = np.add.outer(np.diag(moments), np.diag(moments))
-    np.fill_diagonal(r, 0.0)
-    rest = (1 - r) * (1 + r)
-    return -(np.log(rest) + r * (r * squares - (moments + moments.T)) / rest) / 2
+def _edges(forests: tuple[list[Edge], ...], k: int) -> Forests:
+    p_edges, q_edges = ([(e.s, e.t) for e in forest if e.k <= k] for forest in forests)
+    return p_edges, q_edges
 
 
-def _standardised(p: Gaussian) -> tuple[np.ndarray, np.ndarray]:
-    spread = np.sqrt(np.diag(p.cov))
-    return spread, p.cov / np.outer(spread, spread)
-
-
-def _forest_model(p: Gaussian | Discrete, edges: Pairs) -> Gaussian | Discrete:
-    """The slides' equation 1. In a Gaussian forest, correlations multiply along each path."""
-    if isinstance(p, Discrete):
-        return p.forest(edges)
-    spread, correlation = _standardised(p)
-    model = np.eye(p.dim)
-    for s, t in edges:
-        across = np.outer(model[s] * correlation[s, t], model[t])
-        model += across + across.T
-    return Gaussian(p.mean, model * np.outer(spread, spread))
+def _errors(pair: KnownPair, forests: tuple[list[Edge], ...], ks: np.ndarray) -> np.ndarray:
+    return pair.errors([_edges(forests, k) for k in ks.tolist()])
 
 
 def _j_divergence(p: Any, q: Any) -> float:
     if isinstance(p, Discrete):
-        return float(np.vdot(p.table - q.table, np.log(p.table / q.table)))
+        return discrete.expected_log_ratio(p, q, p) + discrete.expected_log_ratio(q, p, q)
     return kl_divergence(p, q) + kl_divergence(q, p)

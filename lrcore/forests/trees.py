@@ -1,11 +1,16 @@
 """Max-weight forests, with their edges in Kruskal's order so that every k is a prefix."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 METHODS = ("chow-liu", "discriminative", "joint")
 ACCEPTED, LOOP, NOT_POSITIVE = "accepted", "closes a loop", "weight ≤ 0"
+OTHER_FOREST = "joins the other forest only"
+
+Pairs = list[tuple[int, int]]
+Forests = tuple[Pairs, Pairs]  # the edges of p̂ and of q̂
 
 
 class Slots(NamedTuple):
@@ -78,6 +83,20 @@ def kruskal_trace(weights: np.ndarray) -> list[Step]:
     return [Step(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
+def joint_traces(weights: np.ndarray) -> tuple[list[Step], ...]:
+    """The joint procedure's one pass, as p̂ sees it and as q̂ does. `k` counts its steps."""
+    trace = kruskal_trace(joint_weights(weights))
+    return tuple(
+        [
+            step._replace(verdict=OTHER_FOREST)
+            if step.verdict == ACCEPTED and own[step.s, step.t] <= 0
+            else step
+            for step in trace
+        ]
+        for own in weights
+    )
+
+
 def joint_weights(weights: np.ndarray) -> np.ndarray:
     """The largest of ψ_p, ψ_q and ψ_p + ψ_q, for weights of shape (..., 2, d, d)."""
     return np.maximum(weights.max(axis=-3), weights.sum(axis=-3))
@@ -95,6 +114,26 @@ def at_edges(matrices: np.ndarray, s: np.ndarray, t: np.ndarray) -> np.ndarray:
     """Entries (s, t) of each matrix of a stack."""
     flat = matrices.reshape(*matrices.shape[:-2], -1)
     return np.take_along_axis(flat, s * matrices.shape[-1] + t, axis=-1)
+
+
+def tree_labels(edges: Iterable[tuple[int, int]], d: int) -> np.ndarray:
+    """For each of d variables, a number that it shares with just those in its tree."""
+    labels = np.arange(d)
+    for edge in edges:
+        if np.shape(edge) != (2,) or not all(node in range(d) for node in edge):
+            raise ValueError(f"an edge must be two variables from 0 to {d - 1}, not {edge!r}")
+        first, second = (labels[int(node)] for node in edge)
+        if first == second:
+            raise ValueError(f"the edge {tuple(map(int, edge))} closes a loop: a forest has none")
+        labels[labels == second] = first
+    return labels
+
+
+def checked(edges: Iterable[tuple[int, int]], d: int) -> Pairs:
+    """The edges, each with s < t, if they make a forest on d variables."""
+    edges = list(edges)
+    tree_labels(edges, d)
+    return [(int(min(edge)), int(max(edge))) for edge in edges]
 
 
 def check_method(method: str, *others: str) -> None:

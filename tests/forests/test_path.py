@@ -1,3 +1,4 @@
+import copy
 from itertools import product
 
 import numpy as np
@@ -6,7 +7,9 @@ from numpy.testing import assert_allclose
 
 from lrcore import Gaussian, error_probability, forest_path, kl_divergence
 from lrcore.discrete import Discrete
-from lrcore.forests.trees import METHODS
+from lrcore.examples import FOREST_EXAMPLES
+from lrcore.forests.known import GaussianPair
+from lrcore.forests.trees import METHODS, OTHER_FOREST
 from tests.oracles import forests as oracle
 from tests.oracles.gaussians import random_gaussian
 
@@ -81,13 +84,80 @@ def test_one_variable_has_a_path_of_one_step():
     assert_allclose([path.j_divergence, path.error], [[4], [0.15865525393145707]])
 
 
-def test_the_trace_and_the_edges_tell_one_story():
-    path = forest_path(*pair(1, 6))
+@pytest.mark.parametrize("method", METHODS)
+def test_a_trace_accepts_just_the_edges_of_its_forest(method):
+    path = forest_path(*pair(1, 9), method)
     for trace, forest in zip(path.traces, path.forests, strict=True):
-        assert [(*e[:3], e.k) for e in trace if e.verdict == "accepted"] == forest
-    joint = forest_path(*pair(1, 6), "joint")
-    gains = [step.weight for step in joint.traces[0] if step.verdict == "accepted"]
-    assert_allclose(np.diff(joint.j_divergence)[: joint.stop], gains)
+        accepted = [(e.s, e.t, e.k) for e in trace if e.verdict == "accepted"]
+        assert accepted == [(e.s, e.t, e.k) for e in forest]
+
+
+def test_a_joint_step_gains_its_weight_and_may_serve_one_forest():
+    joint = forest_path(*pair(1, 9), "joint")
+    assert any(step.verdict == OTHER_FOREST for trace in joint.traces for step in trace)
+    steps = [step for step in joint.traces[0] if step.verdict in ("accepted", OTHER_FOREST)]
+    assert_allclose(np.diff(joint.j_divergence)[: joint.stop], [step.weight for step in steps])
+
+
+def test_any_two_forests_are_scored():
+    p, q = pair(2, 5)
+    path, edges = forest_path(p, q, "chow-liu"), ([(3, 0), (0, 1), (2, 4)], [(1, 4)])
+    models = [
+        Gaussian(c.mean, oracle.forest_cov(c.cov, e)) for c, e in zip((p, q), edges, strict=True)
+    ]
+    j_divergence = oracle.separation(p, q, edges[0]) + oracle.separation(q, p, edges[1])
+    assert_allclose(path.score(*edges), [j_divergence, error_probability(p, q, models)], rtol=1e-9)
+    binary = forest_path(*FOREST_EXAMPLES["binary"].make())
+    assert_allclose(binary.score(*binary.edges(4)), [binary.j_divergence[4], binary.error[4]])
+
+
+def test_candidates_are_ranked_by_what_they_would_add_to_j():
+    path, held = forest_path(*pair(4, 4)), ([(0, 1), (1, 2)], [(0, 2)])
+    ranked, before = path.candidates(*held), path.score(*held).j_divergence
+    assert {c[:2] for c in ranked} == {(0, 1), (1, 2), (0, 3), (1, 3), (2, 3)}
+    assert {c[:2] for c in ranked if c.p_only is None} == {(0, 1), (1, 2)}
+    for s, t, *values in ranked:
+        for value, (in_p, in_q) in zip(values, [(1, 0), (0, 1), (1, 1)], strict=True):
+            if value is not None:
+                after = path.score(held[0] + [(s, t)] * in_p, held[1] + [(s, t)] * in_q)
+                assert after.j_divergence - before == pytest.approx(value)
+    best = [max(value for value in c[2:] if value is not None) for c in ranked]
+    assert best == sorted(best, reverse=True)
+    assert path.candidates(*held, most=2) == ranked[:2]
+
+
+def test_the_error_reads_as_an_array_and_one_entry_costs_one(monkeypatch):
+    whole, sizes, errors = np.array(forest_path(*pair(5, 6)).error), [], GaussianPair.errors
+    monkeypatch.setattr(GaussianPair, "errors", lambda s, t: sizes.append(len(t)) or errors(s, t))
+    error = forest_path(*pair(5, 6)).error
+    assert_allclose([error[2], error[2], *error[1:3]], whole[[2, 2, 1, 2]])
+    assert sizes == [1, 1]
+    for use in (
+        list,
+        np.diff,
+        copy.deepcopy,
+        lambda e: e.round(3),
+        lambda e: 1 - 2 * e,
+        lambda e: whole - e,
+        lambda e: e[e > whole.mean()],
+        lambda e: [e[-1], e.argmin(), len(e), *e.shape, np.max([e, e]), np.mean(e)],
+    ):
+        assert_allclose(use(error), use(whole), atol=1e-12)
+    assert str(error) == str(whole)
+
+
+def test_only_gaussians_have_an_upper_bound():
+    path = forest_path(*pair(0, 4))
+    assert path.bounds[0] < path.bayes_error < path.bounds[1]
+    path = forest_path(Discrete(np.ones((2, 2))), Discrete([[1e-40, 1], [1, 1]]))
+    assert path.bayes_error == pytest.approx(0.375)
+    assert path.bounds[1] is None
+
+
+def test_a_path_prints_as_a_small_table():
+    lines = repr(forest_path(*FOREST_EXAMPLES["block"].make())).splitlines()
+    assert lines[0].startswith("discriminative forests of")
+    assert [line.split()[:2] for line in lines[1:]] == [["k", "0"], ["J", "0"], ["error", "0.5000"]]
 
 
 def test_discrete_classes_agree_with_enumeration():
@@ -131,6 +201,9 @@ def test_an_ising_class_has_the_stated_odds_and_samples_them():
         (lambda: forest_path(Discrete([1, 2]), Gaussian(0, 1)), "both be Gaussian"),
         (lambda: forest_path(*pair(0, 2)).edges(-1), "whole number"),
         (lambda: forest_path(*pair(0, 2)).models(0.5), "whole number"),
+        (lambda: forest_path(*pair(0, 3)).score([(0, 1), (1, 2), (2, 0)], []), "closes a loop"),
+        (lambda: forest_path(*pair(0, 3)).score([], [(1, 1)]), "closes a loop"),
+        (lambda: forest_path(*pair(0, 3)).candidates([(0, 3)]), "from 0 to 2"),
         (lambda: Discrete([0, 1]), "positive"),
         (lambda: Discrete.ising(np.zeros((30, 30))), "at most 20"),
     ],
