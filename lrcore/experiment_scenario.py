@@ -1,57 +1,48 @@
-"""The settings of the experiment view, the task that they describe, and a script to repeat it."""
+"""A short recipe for each built-in task, as the dashboard's exported scripts name it."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field, field_validator
 
 from lrcore import samples, sources, words
 from lrcore.batches import Progress
-from lrcore.experiment.runs import GATES
 from lrcore.gaussian import Gaussian
-from lrcore.links import Scenario
 
-# The fields that make each source's task.
+# What each source's task depends on.
 SOURCE_FIELDS = {
     "vowels": (),
     "words": ("vocabulary", "noise", "mismatch", "shift", "seed"),
     "gaussians": ("classes", "training_rows", "shift", "seed"),
-    "own": (),
 }
 
 
-class ExperimentScenario(Scenario):
-    view: ClassVar[str] = "experiment"
+class ExperimentScenario(NamedTuple):
+    """The recipe of a task.
 
-    source: Literal["vowels", "words", "gaussians", "own"] = "vowels"
-    per_group: bool = True
-    gate: float | None = 2.0
-    section: Literal["errors", "cycles", "rounds", "rows"] = "errors"
-    seed: Annotated[int, Field(ge=0, le=999_999)] = 0
-    vocabulary: Literal[75, 150, 300, 600] = 150
-    noise: Annotated[float, Field(ge=0.5, le=2)] = 1.0
-    mismatch: Annotated[float, Field(ge=0, le=2)] = 1.0
-    shift: Annotated[float, Field(ge=0, le=2)] = 0.5
-    classes: Annotated[int, Field(ge=3, le=30)] = 12
-    training_rows: Annotated[int, Field(ge=8, le=200)] = 30
-    kind: Literal["fixed", "broken", "cyclic", "still wrong"] = "cyclic"
-    row: Annotated[int, Field(ge=0, le=10**9)] = 0
+    Args:
+        source: "vowels" (Deterding's, real speech), "words" or "gaussians" (both simulated).
+        vocabulary, noise, mismatch: as in `words.simulate`.
+        classes, training_rows: how many Gaussian classes, and the rows that each model sees.
+        shift: the size of the offset that a simulated speaker's or group's rows share.
 
-    @field_validator("gate")
-    @classmethod
-    def _on_the_scale(cls, gate: float | None) -> float | None:
-        if gate not in GATES:
-            raise ValueError(f"the gate must be null or one of {GATES[:-1]}")
-        return gate
+    >>> ExperimentScenario(source="gaussians", classes=4).task()
+    Task(480 simulated rows, 4 classes, 6 groups)
+    """
 
-    @property
-    def data(self) -> dict[str, object]:
-        """All that `task` depends on."""
-        return {name: getattr(self, name) for name in ("source", *SOURCE_FIELDS[self.source])}
+    source: str = "vowels"
+    vocabulary: int = 150
+    noise: float = 1.0
+    mismatch: float = 1.0
+    classes: int = 12
+    training_rows: int = 30
+    shift: float = 0.5
+    seed: int = 0
 
     def task(self, progress: Progress = None) -> sources.Task:
-        if self.source == "own":
-            raise ValueError("a scenario never holds uploaded data")
+        """Make the rows and score them."""
+        if self.source not in SOURCE_FIELDS:
+            names = ", ".join(SOURCE_FIELDS)
+            raise ValueError(f"unknown source {self.source!r}; choose from {names}")
         if self.source == "vowels":
             return sources.table_task(samples.dataset("vowel"), progress)
         if self.source == "words":
@@ -63,25 +54,3 @@ class ExperimentScenario(Scenario):
         roots = np.eye(5) + rng.normal(0, 0.2, (self.classes, 5, 5))
         truth = [Gaussian(rng.normal(0, 1.5, 5), root @ root.T) for root in roots]
         return sources.gaussian_task(truth, self.training_rows, self.shift, seed=self.seed)
-
-    def script(self) -> str:
-        """Python that prints the errors of Tables 1, 2 and 4."""
-        if self.source == "own":
-            origin = "from lrcore.sources import scores_task"
-            task = "scores_task(scores, labels, groups, classes)  # your arrays"
-        else:
-            origin = "from lrcore.experiment_scenario import ExperimentScenario"
-            settings = ", ".join(f"{name}={value!r}" for name, value in self.data.items())
-            task = f"ExperimentScenario({settings}).task()"
-        options = f"per_group={self.per_group}, gate={self.gate}, seed={self.seed}"
-        return f"""\
-from lrcore.experiment import METHODS, Experiment
-{origin}
-
-task = {task}
-for size in task.sizes:
-    experiment = Experiment(task, size, {options})
-    for method in METHODS:
-        result = experiment.run(method).comparison
-        print(size, method, f"{{result.before.value:.2%}}", f"{{result.after.value:.2%}}")
-"""

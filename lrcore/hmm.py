@@ -7,6 +7,7 @@ leaving the last, so one with fewer frames than the model has states scores −i
 from __future__ import annotations
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,16 @@ _NEVER = -1e300  # stands for −inf, so that a difference of two is not NaN
 
 
 class HMM:
-    """`means` and `variances` are states × d; `stay` is each state's chance of another frame."""
+    """A model of one word.
+
+    Args:
+        means, variances: states × d.
+        stay: each state's chance of emitting another frame.
+
+    >>> word = HMM(means=[[0], [5]], variances=[[1], [1]], stay=[0.5, 0.5])
+    >>> word.logpdf([[[0], [5]], [[0]]]).round(3).tolist()
+    [-3.224, -inf]
+    """
 
     def __init__(self, means: ArrayLike, variances: ArrayLike, stay: ArrayLike) -> None:
         self.means, self.variances, self.stay = (
@@ -38,12 +48,16 @@ class HMM:
         if not ((self.stay > 0) & (self.stay < 1)).all():
             raise ValueError("the chance of staying in a state must lie between 0 and 1")
 
+    def __repr__(self) -> str:
+        return "HMM(states={}, d={})".format(*self.means.shape)
+
     def chain(self, states: ArrayLike) -> HMM:
         """The model that passes through these states of this one: a word, from a bank of phones."""
         index = np.asarray(states)
         return HMM(self.means[index], self.variances[index], self.stay[index])
 
     def logpdf(self, x: Sequences) -> np.ndarray:
+        """The log-likelihood of each sequence."""
         return score([self], x)[:, 0]
 
     def sample(self, n: int, seed: Seed = None) -> np.ndarray:
@@ -67,6 +81,8 @@ def score(models: Sequence[HMM], sequences: Sequences, progress: Progress = None
 
     Models that begin with the same states share that part of the work.
     """
+    if not len(models):
+        raise ValueError("scoring needs at least one model")
     frames, starts, lengths = _flatten(sequences)
     if any(model.means.shape[1] != frames.shape[1] for model in models):
         raise ValueError(f"sizes do not match: every model needs {frames.shape[1]} numbers a frame")
@@ -143,9 +159,25 @@ def train(sequences: Sequences, chains: Sequence[Any] | np.ndarray, iterations: 
 def train_words(
     sequences: Sequences, labels: ArrayLike, states: int = 6, iterations: int = 8
 ) -> list[HMM]:
-    """One model for each label from 0 up, sharing no states."""
-    words = np.asarray(labels)
-    chains = np.arange((words.max() + 1) * states).reshape(-1, states)
+    """One model for each distinct label, in sorted order, sharing no states.
+
+    Args:
+        sequences: frames × d arrays.
+        labels: each sequence's word, as text or as a number from 0 up.
+        states: in each model. No sequence may have fewer frames.
+        iterations: of Baum-Welch.
+
+    >>> train_words([[[0], [1]], [[5], [4]], [[1], [1]]], ["no", "yes", "no"], states=2)
+    [HMM(states=2, d=1), HMM(states=2, d=1)]
+    """
+    if np.shape(labels) != (len(sequences),):
+        raise ValueError(f"{len(sequences)} sequences need one label each, not {np.size(labels)}")
+    if not (isinstance(states, Integral) and states > 0):
+        raise ValueError(f"states must be a whole number from 1 up, not {states!r}")
+    names, words = np.unique(np.asarray(labels), return_inverse=True)
+    if names.dtype.kind in "iuf" and (names != np.arange(len(names))).any():
+        raise ValueError("numbered labels are column indices, so they must run from 0 with no gap")
+    chains = np.arange(len(names) * states).reshape(-1, states)
     bank = train(sequences, chains[words], iterations)
     return [bank.chain(chain) for chain in chains]
 

@@ -67,19 +67,36 @@ def compare(
         raise ValueError(f"a paired test needs the same rows, not {before.shape} and {after.shape}")
     first, second, total = int(before.sum()), int(after.sum()), before.size
     fixed, broken = int((before & ~after).sum()), int((after & ~before).sum())
-    counts = fixed, broken, proportions_test(first, second, total)
-    if groups is not None:
-        if np.shape(groups) != before.shape:
-            raise ValueError(f"{total:,} rows need {total:,} groups, not {np.size(groups):,}")
-        group = np.unique(np.asarray(groups), return_inverse=True)[1]
-        sizes = np.bincount(group)
-        if len(sizes) > 1:
-            was, now = (
-                np.bincount(group[wrong], minlength=len(sizes)) for wrong in (before, after)
-            )
-            rates = _over_groups(was, sizes), _over_groups(now, sizes)
-            return Comparison(*rates, *counts, sign_flip_test(was - now), len(sizes))
-    return Comparison(wilson(first, total), wilson(second, total), *counts, mcnemar(fixed, broken))
+    group = _numbered(groups, total)
+    if group is None:
+        p_paired, count = mcnemar(fixed, broken), 0
+    else:
+        gains = np.bincount(group, before) - np.bincount(group, after)
+        p_paired, count = sign_flip_test(gains), len(gains)
+    rates = rate(before, group), rate(after, group)
+    return Comparison(
+        *rates, fixed, broken, proportions_test(first, second, total), p_paired, count
+    )
+
+
+def rate(wrong: ArrayLike, groups: ArrayLike | None = None) -> Rate:
+    """The share of rows that are `wrong`, with its interval.
+
+    With two `groups` or more, the interval is that of as many independent rows as would vary as
+    much as the groups do.
+    """
+    rows = np.asarray(wrong, dtype=bool)
+    whole, group = wilson(int(rows.sum()), rows.size), _numbered(groups, rows.size)
+    if group is None:
+        return whole
+    excess = np.bincount(group, rows - whole.value)
+    freedom = len(excess) - 1
+    variance = float(excess @ excess) * (1 + 1 / freedom) * (_student(freedom) / _Z) ** 2
+    independent = rows.size * whole.value * (1 - whole.value)
+    if variance <= independent:
+        return whole
+    effective = rows.size * independent / variance
+    return wilson(whole.value * effective, effective)._replace(value=whole.value)
 
 
 def wilson(count: float, total: float) -> Rate:
@@ -129,14 +146,14 @@ def sign_flip_test(gains: ArrayLike) -> float:
     return min(2 * float(chances.sum()), 1.0)
 
 
-def _over_groups(errors: np.ndarray, sizes: np.ndarray) -> Rate:
-    """Wilson's interval for as many independent rows as would vary as much as the groups do."""
-    total, freedom = int(sizes.sum()), len(sizes) - 1
-    value = int(errors.sum()) / total
-    variance = float(np.square(errors - value * sizes).sum()) * len(sizes) / freedom / total**2
-    rows = value * (1 - value) / variance * (_Z / _student(freedom)) ** 2 if variance else total
-    rows = min(rows, total)
-    return wilson(value * rows, rows)._replace(value=value)
+def _numbered(groups: ArrayLike | None, rows: int) -> np.ndarray | None:
+    """Each row's group, counted from 0, or None if there are not two."""
+    if groups is None:
+        return None
+    if np.shape(groups) != (rows,):
+        raise ValueError(f"{rows:,} rows need {rows:,} groups, not {np.size(groups):,}")
+    names, group = np.unique(np.asarray(groups), return_inverse=True)
+    return group if len(names) > 1 else None
 
 
 def _student(freedom: int) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,10 +28,11 @@ CLOSED_FORM, TRAINING, MONTE_CARLO = "Closed form", "Training labels", "Monte Ca
 
 
 class Fold(NamedTuple):
-    """Rows scored by one set of models, and the divergences known before seeing those rows."""
+    """Rows scored by one set of models. `estimates()` works out, by name, the divergences that
+    can be known before those rows are seen."""
 
     rows: np.ndarray
-    estimates: dict[str, np.ndarray]
+    estimates: Callable[[], dict[str, np.ndarray]]
 
 
 class Task(NamedTuple):
@@ -42,33 +43,51 @@ class Task(NamedTuple):
     groups: np.ndarray | None
     classes: list[str]
     sizes: tuple[int, ...]
-    folds: list[Fold]
-    simulated: bool
+    folds: tuple[Fold, ...] = ()
+    simulated: bool = False
+
+    def __repr__(self) -> str:
+        rows = f"{len(self.labels):,} {'simulated ' * self.simulated}rows"
+        groups = "no" if self.groups is None else f"{len(np.unique(self.groups)):,}"
+        return f"Task({rows}, {len(self.classes):,} classes, {groups} groups)"
 
 
 def scores_task(
     scores: ArrayLike, labels: ArrayLike, groups: ArrayLike | None, classes: Sequence[str]
 ) -> Task:
-    """Anyone's own scores. With no models at hand, only the first pass can estimate D."""
+    """Anyone's own scores. With no models at hand, only the first pass can estimate D.
+
+    Args:
+        scores: n × N log-likelihoods.
+        labels: each row's true column, or −1 where it is unknown.
+        groups: each row's speaker, site or device, or None.
+        classes: the N names.
+
+    >>> scores_task([[0, -2], [-1, 0]], [0, 1], None, ["yes", "no"])
+    Task(2 rows, 2 classes, no groups)
+    """
     table = check_scores(scores)
-    known = check_labels(labels, *table.shape)
+    rows, size = table.shape
+    known = check_labels(labels, rows, size)
     if (known < 0).all():
         raise ValueError("the experiment measures errors, so some rows need a label")
-    members = None if groups is None else np.asarray(groups)
-    folds = [Fold(np.arange(len(table)), {})]
-    return Task(table, known, members, list(classes), (table.shape[1],), folds, simulated=False)
+    if len(classes) != size:
+        raise ValueError(f"{size} columns of scores need {size} class names, not {len(classes)}")
+    return Task(table, known, _groups(groups, rows), list(classes), (size,))
 
 
 def word_task(corpus: words.Corpus, seed: int = 0, progress: Progress = None) -> Task:
-    """A simulated corpus, scored. As in the paper, smaller vocabularies are cut from it."""
-    steps = stages(range(2), progress)
-    scores = hmm.score(corpus.models, corpus.sequences, next(steps)[1])
-    score = partial(hmm.score, progress=next(steps)[1])
-    sampled = sampled_divergences(corpus.models, 12, seed, score)
-    size = len(corpus.words)
+    """A simulated corpus, scored. As in the paper, smaller vocabularies are cut from it.
+
+    `seed` is for the Monte Carlo estimate of D.
+
+    >>> word_task(words.simulate(150)).sizes
+    (75, 150)
+    """
+    scores, size = hmm.score(corpus.models, corpus.sequences, progress), len(corpus.words)
     sizes = (*(each for each in words.VOCABULARIES if each < size and size % each == 0), size)
-    folds = [Fold(np.arange(len(scores)), {MONTE_CARLO: sampled})]
-    return Task(scores, corpus.labels, corpus.speakers, corpus.words, sizes, folds, simulated=True)
+    fold = Fold(np.arange(len(scores)), partial(_word_estimates, corpus.models, seed))
+    return Task(scores, corpus.labels, corpus.speakers, corpus.words, sizes, (fold,), True)
 
 
 def gaussian_task(
@@ -81,7 +100,10 @@ def gaussian_task(
 ) -> Task:
     """Models fitted to `training_rows` a class, tested on `test_rows` a class in each group.
 
-    Each group is moved by its own offset, of `shift` typical standard deviations.
+    Each of the `groups` is moved by its own offset, of `shift` typical standard deviations.
+
+    >>> gaussian_task([Gaussian(0, 1), Gaussian(2, 1)], groups=3, test_rows=10)
+    Task(60 simulated rows, 2 classes, 3 groups)
     """
     rng = np.random.default_rng(seed)
     classes = np.arange(len(truth))
@@ -91,7 +113,7 @@ def gaussian_task(
     labels, group = np.repeat(classes, groups * test_rows), np.arange(len(x)) % groups
     spread = np.sqrt(np.mean([np.diag(each.cov) for each in truth], axis=0))
     x += (shift * spread * rng.normal(size=(groups, len(spread))))[group]
-    names, folds = [str(each + 1) for each in classes], [Fold(np.arange(len(x)), estimates)]
+    names, folds = [str(each + 1) for each in classes], (Fold(np.arange(len(x)), estimates),)
     return Task(score_matrix(models, x), labels, group, names, (len(truth),), folds, simulated=True)
 
 
@@ -105,21 +127,25 @@ def held_out_task(
     """Scores from one full Gaussian a class, fitted to other rows.
 
     Each group is left out in turn, or several at once if there are over 20. With no groups, a
-    tenth of each class is.
+    tenth of each class is. `features` is n × d; the rest are as in `scores_task`.
+
+    >>> held_out_task(np.arange(40.0)[:, None], np.arange(40) // 20, None, ["low", "high"])
+    Task(40 rows, 2 classes, no groups)
     """
     x = np.asarray(features, dtype=float)
-    known = check_labels(labels, len(x), len(classes))
-    group = None if groups is None else np.asarray(groups)
-    if group is None:
+    if x.ndim != 2:
+        raise ValueError(f"the features must be rows × columns, not shape {x.shape}")
+    known, group = check_labels(labels, len(x), len(classes)), _groups(groups, len(x))
+    if group is None or not group.any():
         fold = np.argsort(np.argsort(known, kind="stable")) % 10
     else:
-        fold = np.unique(group, return_inverse=True)[1] % 20
+        fold = group % 20
     scores, folds = np.empty((len(x), len(classes))), []
     for (number, rows), _ in stages(list(split_rows(fold)), progress):
-        models, estimates = _fit(x[fold != number], known[fold != number], len(classes), seed=0)
+        models, estimates = _fit(x, np.where(fold == number, -1, known), len(classes), seed=0)
         scores[rows] = score_matrix(models, x[rows])
         folds.append(Fold(rows, estimates))
-    return Task(scores, known, group, list(classes), (len(classes),), folds, simulated=False)
+    return Task(scores, known, group, list(classes), (len(classes),), tuple(folds))
 
 
 def held_out_scores(features: ArrayLike, labels: ArrayLike, groups: ArrayLike) -> np.ndarray:
@@ -138,14 +164,31 @@ def table_task(table: Dataset, progress: Progress = None) -> Task:
     return held_out_task(numbers, table.labels, table.groups, table.classes, progress)
 
 
+def _groups(groups: ArrayLike | None, rows: int) -> np.ndarray | None:
+    if groups is not None and np.shape(groups) != (rows,):
+        raise ValueError(f"{rows} rows need {rows} groups, not shape {np.shape(groups)}")
+    return None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
+
+
 def _fit(
     x: np.ndarray, labels: np.ndarray, classes: int, seed: int
-) -> tuple[list[Gaussian], dict[str, np.ndarray]]:
+) -> tuple[list[Gaussian], Callable[[], dict[str, np.ndarray]]]:
+    """Models of the rows that have a label, and their `Fold.estimates`."""
     if np.bincount(labels[labels >= 0], minlength=classes).min() <= x.shape[1]:
         raise ValueError("each class needs more training rows than there are columns")
     models = [Gaussian.fit(x[labels == label]) for label in range(classes)]
-    return models, {
+    return models, partial(_gaussian_estimates, models, x, labels, seed)
+
+
+def _gaussian_estimates(
+    models: list[Gaussian], x: np.ndarray, labels: np.ndarray, seed: int
+) -> dict[str, np.ndarray]:
+    return {
         CLOSED_FORM: gaussian_divergences(models),
         TRAINING: divergences(score_matrix(models, x), labels),
         MONTE_CARLO: sampled_divergences(models, 500, seed),
     }
+
+
+def _word_estimates(models: list[hmm.HMM], seed: int) -> dict[str, np.ndarray]:
+    return {MONTE_CARLO: sampled_divergences(models, 12, seed, hmm.score)}

@@ -28,6 +28,12 @@ class Corpus(NamedTuple):
     speakers: np.ndarray
     training_words: list[str]
 
+    def __repr__(self) -> str:
+        return (
+            f"Corpus({len(self.labels):,} simulated recordings by {len(set(self.speakers))} "
+            f"speakers, of {len(self.words):,} words such as {', '.join(self.words[:3])})"
+        )
+
 
 def simulate(
     vocabulary: int = 75,
@@ -40,9 +46,18 @@ def simulate(
 ) -> Corpus:
     """Train phone models on one vocabulary and record another.
 
-    `noise` is the spread of a frame, `mismatch` that of a neighbouring phone's pull and
-    `speaker_shift` that of a speaker's offset, all in units of the spread between phones.
-    By default there are as many rows a word as in the paper.
+    The bias that the correction removes is built in, so results illustrate and prove nothing.
+
+    Args:
+        vocabulary: the number of test words.
+        noise: the spread of a frame, in units of the spread between phones.
+        mismatch: likewise, of a neighbouring phone's pull.
+        speaker_shift: likewise, of a speaker's offset.
+        speakers: how many say the test words.
+        rows: the number of recordings; by default, as many a word as in the paper.
+
+    >>> simulate(10)
+    Corpus(122 simulated recordings by 4 speakers, of 10 words such as padad, beto, babe)
     """
     if not 1 <= vocabulary <= 5000:
         raise ValueError(f"the vocabulary must have 1 to 5,000 words, not {vocabulary}")

@@ -2,14 +2,13 @@ import numpy as np
 import pytest
 
 from lrcore import samples
-from lrcore.experiment.rejection import Rejection
 from lrcore.experiment.runs import Experiment
-from lrcore.experiment_scenario import ExperimentScenario
 from lrcore.significance import compare
 from pages.ui import live, paper_tables
 from pages.ui.figures.base import table
 from pages.ui.long_work import Memo
 from pages.ui.own_data import OwnScores
+from pages.views.experiment_settings import ExperimentScenario
 
 SECTIONS = ["errors", "cycles", "rounds", "rows"]
 
@@ -123,8 +122,6 @@ def test_verdicts_follow_the_evidence():
     assert "helps" in paper_tables.correction_verdict(compare(rows < 40, rows < 20))
     assert "hurts" in paper_tables.correction_verdict(compare(rows < 20, rows < 40))
     assert "No clear" in paper_tables.correction_verdict(compare(rows < 22, rows < 20))
-    for caught, word in ((40, "better"), (22, "no clear gain"), (5, "worse")):
-        assert word in paper_tables.cycle_verdict(Rejection(50, caught, 20, 30))
 
 
 def test_the_memo_is_bounded_and_forgets_abandoned_work():

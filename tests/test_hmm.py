@@ -72,6 +72,13 @@ def test_training_recovers_the_models_that_were_sampled(bank):
         assert ours.stay == pytest.approx(model.stay, abs=0.04)
 
 
+def test_words_may_be_named(bank):
+    sequences = bank.sample(6, seed=6)
+    named = hmm.train_words(sequences, ["yes", "no"] * 3, states=2)
+    numbered = hmm.train_words(sequences, [1, 0] * 3, states=2)
+    assert np.array_equal(hmm.score(named, sequences), hmm.score(numbered, sequences))
+
+
 def test_constant_frames_still_train():
     model = hmm.train([np.ones((2, 2))], [[0, 1]])
     assert np.isfinite(model.logpdf([np.ones((5, 2))])).all()
@@ -93,6 +100,10 @@ def test_monte_carlo_divergence_of_one_state_models():
         (lambda m: hmm.train([np.zeros((1, 3))], [[0, 1]]), "sequence 0 has fewer frames"),
         (lambda m: hmm.train([np.zeros((4, 3))], [[0, 2]]), "through state 1"),
         (lambda m: hmm.train([np.zeros((4, 3))], []), "need 1 chains"),
+        (lambda m: hmm.train_words(np.zeros((2, 9, 3)), [0, 2]), "from 0 with no gap"),
+        (lambda m: hmm.train_words(np.zeros((2, 9, 3)), ["a"]), "one label each"),
+        (lambda m: hmm.train_words(np.zeros((1, 9, 3)), [0], states=0), "states must be"),
+        (lambda m: hmm.score([], np.zeros((1, 9, 3))), "at least one model"),
         (lambda m: hmm.HMM(m.means, -m.variances, m.stay), "positive variances"),
         (lambda m: hmm.HMM(m.means, m.variances, m.stay + 1), "between 0 and 1"),
         (lambda m: hmm.HMM(m.means, m.variances, [0.5]), "one stay a state"),

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lrcore.experiment_scenario import ExperimentScenario
 from lrcore.scenarios import CorrectionScenario, ForestScenario, GameScenario
 from pages.views import correction, forest_study, game_board
+from pages.views.experiment_settings import ExperimentScenario
 
 SAVED = Path(__file__).parent / "saved"
 KINDS = [CorrectionScenario, GameScenario, ForestScenario, ExperimentScenario]

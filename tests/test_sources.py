@@ -21,13 +21,13 @@ def test_a_group_is_scored_by_models_that_never_saw_it():
     first, second = (
         sources.held_out_task(x, y, groups, "ab").folds[1] for y in (labels, relabelled)
     )
-    assert all(np.array_equal(first.estimates[k], second.estimates[k]) for k in first.estimates)
+    np.testing.assert_equal(first.estimates(), second.estimates())
 
 
 def test_with_much_training_every_estimate_nears_the_truth():
     (fold,) = sources.gaussian_task(TRUTH, training_rows=20_000).folds
-    assert len(fold.estimates) == 3
-    for estimate in fold.estimates.values():
+    assert len(fold.estimates()) == 3
+    for estimate in fold.estimates().values():
         assert estimate == pytest.approx(gaussian_divergences(TRUTH), rel=0.2)
 
 
@@ -60,6 +60,20 @@ def test_a_table_that_gaussians_cannot_model(name, cause):
         sources.table_task(samples.dataset(name))
 
 
-def test_scores_need_some_labels():
-    with pytest.raises(ValueError, match="need a label"):
-        sources.scores_task([[0, 1]], [-1], None, "ab")
+@pytest.mark.parametrize(
+    ("labels", "groups", "classes", "cause"),
+    [
+        ([-1, -1], None, "ab", "need a label"),
+        ([0, 1], ["x"], "ab", "2 rows need 2 groups"),
+        ([0, 1], None, "abc", "2 class names"),
+    ],
+)
+def test_scores_that_make_no_task(labels, groups, classes, cause):
+    with pytest.raises(ValueError, match=cause):
+        sources.scores_task([[0, 1], [1, 0]], labels, groups, classes)
+
+
+def test_one_group_cannot_be_left_out_so_its_rows_are():
+    x, labels = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 2
+    alone, none = (sources.held_out_scores(x, labels, groups) for groups in (["a"] * 60, None))
+    assert np.array_equal(alone, none)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.significance import Rate, proportions_test, wilson
+from lrcore.significance import Comparison, Rate, compare, rate
 
 
-class Step(NamedTuple):
+class ErrorGiven(NamedTuple):
     """The error among the `rows` whose count is `at_least` some number."""
 
     at_least: int
@@ -30,16 +30,12 @@ class Rejection(NamedTuple):
     by_margin: int
     by_confidence: int
 
-    @property
-    def p(self) -> float:
-        """Of cycles against the margin. It errs high, as the two may reject the same rows."""
-        return proportions_test(self.by_cycles, self.by_margin, self.rejected)
-
 
 class RowFacts(NamedTuple):
     """One entry a row. The methods count labelled rows, and the errors of `winners`."""
 
     labels: np.ndarray
+    groups: np.ndarray | None
     plain: np.ndarray
     winners: np.ndarray
     margin: np.ndarray  # between the two largest plain scores
@@ -47,11 +43,13 @@ class RowFacts(NamedTuple):
     top_cycle: np.ndarray  # its size: it holds a cycle of every length from 3 up to that
     triangles: np.ndarray  # within the top cycle
 
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{len(rows):,} {kind}" for kind, rows in self.kinds().items())
+        return f"RowFacts({len(self.labels):,} rows: {counts})"
+
     def kinds(self) -> dict[str, np.ndarray]:
         """The rows of each kind. A cyclic row has no outright winner."""
-        before, after = (
-            (x != self.labels) & (self.labels >= 0) for x in (self.plain, self.winners)
-        )
+        before, after = self._known & (self.plain != self.labels), self._wrong
         masks = {
             "fixed": before & ~after,
             "broken": after & ~before,
@@ -60,37 +58,60 @@ class RowFacts(NamedTuple):
         }
         return {kind: np.flatnonzero(mask) for kind, mask in masks.items()}
 
-    def error_by(self, counts: np.ndarray, points: int = 6) -> list[Step]:
-        """Figure 1, for `counts` such as `top_cycle` or `triangles`."""
-        counts, wrong = self._labelled(counts)
-        levels = np.unique(counts)
-        shown = [levels[0], *_thin(levels[1:], points - 1)]
-        kept = {int(level): wrong[counts >= level] for level in shown}
-        return [Step(at, len(x), wilson(int(x.sum()), len(x))) for at, x in kept.items()]
+    def error_by(self, counts: np.ndarray, points: int = 6) -> list[ErrorGiven]:
+        """Figure 1, for `counts` such as `top_cycle` or `triangles`: all rows, then levels that
+        rise by a constant factor from the next smallest count to the largest."""
+        least, *levels = np.unique(counts[self._known])
+        ladder = np.geomspace(levels[0], levels[-1], points - 1).round() if levels else levels
+        result = []
+        for level in np.unique([least, *ladder]):
+            rows = self._known & (counts >= level)
+            error = rate(self._wrong[rows], self._groups(rows))
+            result.append(ErrorGiven(int(level), int(rows.sum()), error))
+        return result
 
     def coverage(self, points: int = 200) -> dict[str, Curve]:
         """Reject the least trusted rows first, by three measures. Equals go together."""
         by_cycles = -(self.top_cycle + self.triangles / (self.triangles.max() + 1))
         measures = {"cycles": by_cycles, "margin": self.margin, "confidence": self.confidence}
-        curves = {}
+        curves, wrong = {}, self._wrong[self._known]
         for name, measure in measures.items():
-            trust, wrong = self._labelled(measure)
-            kept = _thin(np.cumsum(np.unique(-trust, return_counts=True)[1]), points)
-            errors = np.cumsum(wrong[np.argsort(-trust)])[kept - 1]
+            doubt = -measure[self._known]
+            ends = np.cumsum(np.unique(doubt, return_counts=True)[1])
+            kept = ends[np.linspace(0, len(ends) - 1, min(points, len(ends))).round().astype(int)]
+            errors = np.cumsum(wrong[np.argsort(doubt)])[kept - 1]
             curves[name] = Curve(kept / len(wrong), errors / kept)
         return curves
 
     def rejection(self) -> Rejection:
         """Reject the cyclic rows, or as many with the smallest margin or confidence."""
-        cyclic, wrong = self._labelled(self.top_cycle > 1)
-        count = int(cyclic.sum())
-        rivals = (self._labelled(trust)[0] for trust in (self.margin, self.confidence))
-        rejected = cyclic, *(np.argsort(trust, kind="stable")[:count] for trust in rivals)
-        return Rejection(count, *(int(wrong[rows].sum()) for rows in rejected))
+        rejected = self._cyclic, self._least(self.margin), self._least(self.confidence)
+        return Rejection(int(self._cyclic.sum()), *(int(self._wrong[x].sum()) for x in rejected))
 
-    def _labelled(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        known = self.labels >= 0
-        return values[known], (self.winners != self.labels)[known]
+    def cycles_against(self, trust: np.ndarray) -> Comparison:
+        """The errors let through by rejecting the rows of least `trust`, such as `margin`
+        (before), and by rejecting as many cyclic rows (after)."""
+        by_trust, by_cycles = (self._wrong & ~x for x in (self._least(trust), self._cyclic))
+        return compare(by_trust[self._known], by_cycles[self._known], self._groups(self._known))
+
+    @property
+    def _known(self) -> np.ndarray:
+        return self.labels >= 0
+
+    @property
+    def _wrong(self) -> np.ndarray:
+        return self._known & (self.winners != self.labels)
+
+    @property
+    def _cyclic(self) -> np.ndarray:
+        return self._known & (self.top_cycle > 1)
+
+    def _least(self, trust: np.ndarray) -> np.ndarray:
+        """Marks as many labelled rows as are cyclic."""
+        return np.lexsort((trust, ~self._known)).argsort() < self._cyclic.sum()
+
+    def _groups(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.groups is None else self.groups[rows]
 
 
 def top_two_gap(scores: np.ndarray) -> np.ndarray:
@@ -99,7 +120,3 @@ def top_two_gap(scores: np.ndarray) -> np.ndarray:
         return np.full(len(scores), np.inf)
     second, first = np.partition(scores, -2, axis=1)[:, -2:].T
     return np.subtract(first, second, out=np.zeros_like(first), where=first > second)
-
-
-def _thin(values: np.ndarray, points: int) -> np.ndarray:
-    return values[np.linspace(0, len(values) - 1, min(points, len(values))).round().astype(int)]

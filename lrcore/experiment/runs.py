@@ -1,6 +1,7 @@
 """The paper's tables and figures, rerun on any task.
 
-Errors count labelled rows only. No method but `TRUE_LABELS` sees a test label.
+Errors count labelled rows only, and are judged over the task's groups if it has any. No method
+but `TRUE_LABELS` sees a test label.
 """
 
 from __future__ import annotations
@@ -11,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.batches import Progress, blocks, split_rows, stages
-from lrcore.correction import correction_matrix, from_divergences
+from lrcore.batches import Progress, split_rows, stages
+from lrcore.correction import correction_matrix, from_divergences, iterate
 from lrcore.experiment.rejection import RowFacts, top_two_gap
 from lrcore.lazy import lazy
 from lrcore.one_row import RowGame
@@ -44,7 +45,7 @@ class Part(NamedTuple):
 
 
 class Spread(NamedTuple):
-    """Of 2^H over the rows."""
+    """Of 2^H, the typical number of winners of a row over random orders."""
 
     mean: float
     variance: float
@@ -52,16 +53,38 @@ class Spread(NamedTuple):
 
 
 class Run(NamedTuple):
-    """One method against the plain scores. `cycles`: the mean number of cycles met in play."""
+    """One method's `winners`, and their `comparison` with the plain scores.
+
+    RANDn has a `spread`. Skip and break have `cycles`, the mean number met in a row's play.
+    """
 
     comparison: Comparison
     spread: Spread | None
     cycles: float | None
+    winners: np.ndarray
+
+    def __repr__(self) -> str:
+        more = f"\nmean 2^H {self.spread.mean:.4f}" if self.spread else ""
+        more += "" if self.cycles is None else f"\n{100 * self.cycles:.2f} cycles met in 100 rows"
+        return f"{self.comparison}{more}"
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """A task cut into vocabularies of `size` classes, with one D for each, or for each group."""
+    """The first paper's experiment on one task.
+
+    Args:
+        task: scores and labels, from `lrcore.sources`.
+        size: one of `task.sizes`. The classes are cut into vocabularies of this many.
+        per_group: one D for each group of rows, in place of the paper's one for all.
+        gate: which pairs of classes are corrected; see `correction.from_divergences`.
+        seed: for the random orders of play.
+
+    >>> from lrcore import Gaussian, sources
+    >>> task = sources.gaussian_task([Gaussian(mean, 1) for mean in (0, 2, 4)])
+    >>> Experiment(task, size=3).run("sequential").comparison.groups
+    6
+    """
 
     task: Task
     size: int
@@ -74,57 +97,61 @@ class Experiment:
             raise ValueError(f"this task has vocabularies of {self.task.sizes}, not {self.size}")
 
     def run(self, method: str, progress: Progress = None) -> Run:
-        """One cell of Tables 1, 2 and 4, and for RANDn three of Table 3."""
-        strategy, tournaments = METHODS[method]
+        """A cell of Tables 1 to 4. `method` is a name in `METHODS`, or a strategy of `play`."""
+        strategy, tournaments = _strategy(method)
         meets_cycles = strategy in ("skip", "break")
-        winners, spread, met = np.zeros((3, len(self.task.labels)))
-        for part, game in self._games(strategy, tournaments, progress):
-            winners[part.rows] = game.winners + part.classes.start
-            spread[part.rows] = game.typical_winners if tournaments > 1 else 1
-            met[part.rows] = game.met.cycles if meets_cycles else 0
+        winners, (spread, met) = np.zeros_like(self.plain), np.zeros((2, len(self.plain)))
+        for (rows, classes), (game,) in self._games(method, progress):
+            winners[rows] = game.winners + classes.start
+            spread[rows] = game.typical_winners if tournaments > 1 else 1
+            met[rows] = game.met.cycles if meets_cycles else 0
         return Run(
-            self._compare(winners),
+            self.compare(self.plain, winners),
             Spread(spread.mean(), spread.var(), spread.max()) if tournaments > 1 else None,
             met.mean() if meets_cycles else None,
+            winners,
         )
 
-    def estimates(self, progress: Progress = None) -> dict[str, Comparison]:
-        """Every estimate of D that the task allows, and the ceiling."""
-        result = {}
-        for name, _ in stages(self.task.folds[0].estimates, progress):
-            winners = np.zeros_like(self.plain)
-            for fold in self.task.folds:
-                for rows, classes in self._vocabularies(fold.rows):
-                    correction = from_divergences(fold.estimates[name][classes, classes], self.gate)
-                    game = play(self.task.scores[rows, classes], correction)
-                    winners[rows] = game.winners + classes.start
-            result[name] = self._compare(winners)
-        result[FIRST_PASS] = self.run("Sequential").comparison
-        result[TRUE_LABELS] = self.ceiling("Sequential")
-        return result
+    def winners(
+        self, method: str, rounds: int = 1, cheat: bool = False, progress: Progress = None
+    ) -> np.ndarray:
+        """rounds × n. The first round takes D from the plain answers, or with `cheat` from the
+        true labels; each later one takes it from the last one's winners."""
+        winners = np.zeros((rounds, len(self.plain)), dtype=int)
+        for (rows, classes), games in self._games(method, progress, rounds, cheat):
+            winners[:, rows] = [game.winners + classes.start for game in games]
+        return winners
+
+    def compare(self, before: np.ndarray, after: np.ndarray) -> Comparison:
+        """Any two sets of answers, one a row, such as the winners of two methods."""
+        labels, groups, known = self.task.labels, self.task.groups, self.task.labels >= 0
+        wrong = ((answers != labels)[known] for answers in (before, after))
+        return compare(next(wrong), next(wrong), None if groups is None else groups[known])
+
+    def iterations(self, method: str, rounds: int, progress: Progress = None) -> list[Comparison]:
+        """Figure 2's middle lines: each round against the plain scores."""
+        return [self.compare(self.plain, x) for x in self.winners(method, rounds, False, progress)]
 
     def ceiling(self, method: str, progress: Progress = None) -> Comparison:
         """Figure 2's bottom line: D from the true test labels."""
-        winners = np.zeros_like(self.plain)
-        for part, game in self._games(*METHODS[method], progress, cheat=True):
-            winners[part.rows] = game.winners + part.classes.start
-        return self._compare(winners)
+        return self.compare(self.plain, self.winners(method, 1, True, progress)[0])
 
-    def iterations(self, method: str, rounds: int, progress: Progress = None) -> list[Comparison]:
-        """Figure 2's middle lines: D estimated again from each round's winners."""
-        strategy, tournaments = METHODS[method]
-        winners = np.zeros((rounds, len(self.plain)), dtype=int)
-        for part, report in stages(self.parts, progress):
-            scores, labels = self.task.scores[part], None
-            for turn, step in stages(range(rounds), report):
-                correction = correction_matrix(scores, labels, self.gate)
-                labels = play(
-                    scores, correction, strategy, None, tournaments, self.seed, step
-                ).winners
-                winners[turn, part.rows] = labels + part.classes.start
-        return [self._compare(each) for each in winners]
+    def estimates(self, progress: Progress = None) -> dict[str, Comparison]:
+        """The sequential strategy under every estimate of D that the task allows."""
+        winners: dict[str, np.ndarray] = {}
+        for fold, _ in stages(self.task.folds, progress):
+            for name, divergences in fold.estimates().items():
+                answers = winners.setdefault(name, self.plain.copy())
+                for rows, classes in self._vocabularies(fold.rows):
+                    correction = from_divergences(divergences[classes, classes], self.gate)
+                    game = play(self.task.scores[rows, classes], correction)
+                    answers[rows] = game.winners + classes.start
+        (winners[FIRST_PASS],) = self.winners("Sequential")
+        (winners[TRUE_LABELS],) = self.winners("Sequential", cheat=True)
+        return {name: self.compare(self.plain, answers) for name, answers in winners.items()}
 
     def by_gate(self, progress: Progress = None) -> dict[float | None, Comparison]:
+        """The sequential strategy at each of `GATES`."""
         return {
             gate: replace(self, gate=gate).run("Sequential").comparison
             for gate, _ in stages(GATES, progress)
@@ -134,23 +161,24 @@ class Experiment:
         """What Figure 1 and the coverage curves are drawn from, under the sequential strategy."""
         winners, top_cycle, triangles = np.zeros((3, len(self.plain)), dtype=int)
         margin, confidence = np.zeros((2, len(self.plain)))
-        for (rows, classes), game in self._games("sequential", 1, progress):
-            winners[rows] = game.winners + classes.start
-            margin[rows], confidence[rows] = top_two_gap(game.matches.scores), game.confidence
-            top_cycle[rows] = game.top_cycle.sum(axis=1)
-            triangles[rows] = game.top_triangles
-        return RowFacts(
-            self.task.labels, self.plain, winners, margin, confidence, top_cycle, triangles
-        )
+        for part, (game,) in self._games("Sequential", progress):
+            winners[part.rows] = game.winners + part.classes.start
+            margin[part.rows] = top_two_gap(self.task.scores[part])
+            confidence[part.rows] = game.confidence
+            top_cycle[part.rows] = game.top_cycle.sum(axis=1)
+            triangles[part.rows] = game.top_triangles
+        measures = margin, confidence, top_cycle, triangles
+        return RowFacts(self.task.labels, self.task.groups, self.plain, winners, *measures)
 
     def row_game(self, row: int, limit: int) -> tuple[np.ndarray, RowGame]:
         """Up to `limit` contenders of one row, and the game among them.
 
         The true class, the plain choice, the sequential winner and a cycle through it come first.
         """
-        part = next(part for part in self.parts if row in part.rows)
-        scores, correction = self.task.scores[[row], part.classes], self._correction(part)
-        game, first = play(scores, correction), part.classes.start
+        part = next(part for part in self._parts if row in part.rows)
+        scores, first = self.task.scores[[row], part.classes], part.classes.start
+        correction = correction_matrix(self.task.scores[part], gate=self.gate)
+        game = play(scores, correction)
         winner, whole = game.winners[0], RowGame(game.matches)
         cycle = whole.example_cycles(1, winner)[0] if len(game.open_rows) else ()
         named = [self.task.labels[row] - first, self.plain[row] - first, winner, *cycle]
@@ -159,39 +187,39 @@ class Experiment:
         return top + first, RowGame(Corrected(scores[:, top], correction[np.ix_(top, top)]))
 
     @lazy
-    def parts(self) -> list[Part]:
+    def plain(self) -> np.ndarray:
+        """Each row's largest score within its vocabulary."""
+        winners = np.zeros_like(self.task.labels)
+        for part in self._parts:
+            winners[part.rows] = self.task.scores[part].argmax(axis=1) + part.classes.start
+        return winners
+
+    @lazy
+    def _parts(self) -> list[Part]:
         groups = self.task.groups
         if groups is None or not self.per_group:
             groups = np.zeros_like(self.task.labels)
         return [part for _, rows in split_rows(groups) for part in self._vocabularies(rows)]
 
-    @lazy
-    def plain(self) -> np.ndarray:
-        """Each row's largest score within its vocabulary."""
-        winners = np.zeros_like(self.task.labels)
-        for rows, classes in self.parts:
-            winners[rows] = self.task.scores[rows, classes].argmax(axis=1) + classes.start
-        return winners
-
     def _vocabularies(self, rows: np.ndarray) -> Iterator[Part]:
         for number, members in split_rows(self.task.labels[rows].clip(min=0) // self.size):
             yield Part(rows[members], slice(number * self.size, (number + 1) * self.size))
 
-    def _correction(self, part: Part, cheat: bool = False) -> np.ndarray:
-        labels = self.task.labels[part.rows] - part.classes.start if cheat else None
-        return correction_matrix(self.task.scores[part], labels, self.gate)
-
     def _games(
-        self, strategy: str, tournaments: int, progress: Progress, cheat: bool = False
-    ) -> Iterator[tuple[Part, Game]]:
-        """The games of each part, a block of rows at a time so that no step takes long."""
-        for part, report in stages(self.parts, progress):
-            correction = self._correction(part, cheat)
-            for some, step in stages(list(blocks(len(part.rows), self.size**2, 1 << 29)), report):
-                piece = Part(part.rows[some], part.classes)
-                scores = self.task.scores[piece]
-                yield piece, play(scores, correction, strategy, None, tournaments, self.seed, step)
+        self, method: str, progress: Progress, rounds: int = 1, cheat: bool = False
+    ) -> Iterator[tuple[Part, Iterator[Game]]]:
+        """Each part, with its game of each round."""
+        strategy, tournaments = _strategy(method)
+        for part, report in stages(self._parts, progress):
+            labels = self.task.labels[part.rows] - part.classes.start if cheat else None
+            scores = self.task.scores[part]
+            games = iterate(scores, labels, self.gate, None, strategy, tournaments, self.seed)
+            yield part, (next(games) for _ in stages(range(rounds), report))
 
-    def _compare(self, winners: np.ndarray) -> Comparison:
-        labels = self.task.labels
-        return compare((self.plain != labels)[labels >= 0], (winners != labels)[labels >= 0])
+
+def _strategy(method: str) -> tuple[str, int]:
+    """`play`'s own names are taken too; its "random" is RAND1000, as there."""
+    known = METHODS | {strategy: (strategy, count) for strategy, count in METHODS.values()}
+    if method not in known:
+        raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+    return known[method]

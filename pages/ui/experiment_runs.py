@@ -9,9 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 from lrcore import sources
 from lrcore.batches import stages
 from lrcore.experiment.runs import METHODS, Experiment, Run
-from lrcore.experiment_scenario import ExperimentScenario
 from pages.ui import own_data
 from pages.ui.long_work import Memo, progress_bar
+from pages.views.experiment_settings import ExperimentScenario
 
 T = TypeVar("T")
 _TASKS, _RESULTS = Memo(4), Memo(256)  # the largest task takes 40 MB, the largest result 0.4 MB

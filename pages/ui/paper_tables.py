@@ -98,16 +98,16 @@ def correction_verdict(result: Comparison) -> str:
     )
 
 
-def cycle_verdict(found: Rejection) -> str:
+def cycle_verdict(found: Rejection, p: float) -> str:
     if not found.rejected:
         return "<b>Every labelled row has an outright winner,</b> so the order never matters here."
-    if found.p >= 0.05:
+    if p >= 0.05:
         finding = "Cycles show no clear gain over the plain score margin"
     else:
         way = "better" if found.by_cycles > found.by_margin else "worse"
         finding = f"Cycles point to errors {way} than the plain score margin does"
     return (
-        f"<b>{finding}</b> ({_p(found.p)}). Rejecting the {found.rejected:,} cyclic rows catches "
+        f"<b>{finding}</b> ({_p(p)}). Rejecting the {found.rejected:,} cyclic rows catches "
         f"{found.by_cycles:,} errors. Rejecting as many by the margin catches {found.by_margin:,}, "
         f"and by the corrected confidence {found.by_confidence:,}."
     )

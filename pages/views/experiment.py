@@ -6,13 +6,13 @@ import numpy as np
 import streamlit as st
 
 from lrcore.experiment.runs import GATES, Experiment
-from lrcore.experiment_scenario import SOURCE_FIELDS, ExperimentScenario
 from lrcore.words import VOCABULARIES
 from pages.ui import live, paper_tables, share
 from pages.ui.experiment_runs import Runner
 from pages.ui.figures import experiment as figures
 from pages.ui.state import Setting
 from pages.views import experiment_rows
+from pages.views.experiment_settings import SOURCE_FIELDS, ExperimentScenario
 
 Chosen = Setting[ExperimentScenario]
 
@@ -168,7 +168,13 @@ def _cycles(runner: Runner) -> list[live.Item]:
     lengths = figures.error_by_count(facts.error_by(facts.top_cycle), "Classes in the top cycle")
     counts = figures.error_by_count(facts.error_by(facts.triangles), "Triangles in the top cycle")
     return [
-        live.Note("verdict", paper_tables.cycle_verdict(facts.rejection()), look="verdict"),
+        live.Note(
+            "verdict",
+            paper_tables.cycle_verdict(
+                facts.rejection(), facts.cycles_against(facts.margin).p_paired
+            ),
+            look="verdict",
+        ),
         live.Chart("lengths", runner.titled("Figure 1. Error by cycle length"), lengths, 3),
         live.Chart("counts", runner.titled("Error by number of cycles"), counts, 3),
         live.Chart(

@@ -5,12 +5,12 @@ import streamlit as st
 
 from lrcore.experiment.rejection import RowFacts
 from lrcore.experiment.runs import Experiment
-from lrcore.experiment_scenario import ExperimentScenario
 from pages.ui import live, own_data
 from pages.ui.experiment_runs import Runner
 from pages.ui.figures.game import graph
 from pages.ui.state import Setting
 from pages.ui.text import in_html
+from pages.views.experiment_settings import ExperimentScenario
 
 MOST_ROWS, CONTENDERS = 2000, 7
 KINDS = {

@@ -5,6 +5,7 @@ from lrcore.experiment.rejection import RowFacts, top_two_gap
 
 FACTS = RowFacts(
     labels=np.array([0, 0, 0, 0, 0, -1]),
+    groups=None,
     plain=np.array([0, 1, 0, 1, 0, 1]),
     winners=np.array([0, 0, 1, 2, 0, 1]),
     margin=np.array([5, 1, 2, 4, 3, 0.0]),
@@ -25,6 +26,8 @@ def test_error_given_at_least_so_long_a_cycle():
     ]
     assert steps == [(1, 5, 0.4), (3, 2, 1), (4, 1, 1)]
     assert [step.at_least for step in FACTS.error_by(FACTS.triangles, points=3)] == [0, 1, 7]
+    gaps = FACTS.error_by(np.array([1, 3, 3, 300, 1, 9000]), points=4)
+    assert [(step.at_least, step.rows) for step in gaps] == [(1, 5), (3, 3), (30, 1), (300, 1)]
 
 
 def test_coverage_rejects_the_least_trusted_first():
@@ -37,6 +40,9 @@ def test_coverage_rejects_the_least_trusted_first():
 
 def test_each_measure_rejects_as_many_rows():
     assert FACTS.rejection() == (2, 2, 1, 2)
+    let_through = FACTS.cycles_against(FACTS.margin)
+    assert (let_through.before.value, let_through.after.value) == (1 / 5, 0)
+    assert FACTS._replace(groups=np.arange(6) % 2).cycles_against(FACTS.margin).groups == 2
 
 
 def test_top_two_gap():

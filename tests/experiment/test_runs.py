@@ -16,12 +16,12 @@ def task():
     rng = np.random.default_rng(0)
     labels, groups = rng.integers(12, size=600), rng.integers(3, size=600)
     scores = 2 * np.eye(12)[labels] + rng.normal(size=(600, 12)) + rng.normal(size=(3, 12))[groups]
-    folds = [Fold(np.arange(600), {"Given": divergences(scores, labels)})]
+    folds = (Fold(np.arange(600), lambda: {"Given": divergences(scores, labels)}),)
     return scores_task(scores, labels, groups, "abcdefghijkl")._replace(sizes=(6, 12), folds=folds)
 
 
 def against_plain(task, winners):
-    return compare(task.scores.argmax(axis=1) != task.labels, winners != task.labels)
+    return compare(task.scores.argmax(axis=1) != task.labels, winners != task.labels, task.groups)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -33,6 +33,20 @@ def test_a_cell_is_one_game_on_the_first_pass_correction(task, method):
     spread = game.typical_winners
     assert run.spread == ((spread.mean(), spread.var(), spread.max()) if tournaments > 1 else None)
     assert run.cycles == (game.met.cycles.mean() if method in published.CYCLES else None)
+
+
+def test_a_method_may_be_named_as_its_strategy(task):
+    experiment = Experiment(task, 12)
+    for strategy, method in (("sequential", "Sequential"), ("random", "RAND1000")):
+        assert np.array_equal(experiment.run(strategy).winners, experiment.run(method).winners)
+    with pytest.raises(ValueError, match="unknown method 'knockout'; choose from Sequential"):
+        experiment.run("knockout")
+
+
+def test_results_print_in_a_few_lines(task):
+    experiment = Experiment(task, 12)
+    for result in (task, experiment, experiment.facts(), *map(experiment.run, METHODS)):
+        assert len(repr(result)) < 200
 
 
 def test_a_smaller_vocabulary_is_the_pool_of_its_lists(task):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lrcore.experiment.rejection import Curve, Step
+from lrcore.experiment.rejection import Curve, ErrorGiven
 from lrcore.experiment.runs import TRUE_LABELS
 from lrcore.significance import Comparison, Rate
 from pages.ui.figures.base import Figure, Trace, band, figure, line, points
@@ -35,7 +35,7 @@ def error_dots(results: Mapping[str, Comparison]) -> Figure:
     return figure(traces, _ERROR | across, axis | {"automargin": True})
 
 
-def error_by_count(steps: Sequence[Step], title: str) -> Figure:
+def error_by_count(steps: Sequence[ErrorGiven], title: str) -> Figure:
     values, bars = _with_bars([step.error for step in steps], CYCLE)
     text = [f"{step.rows:,} rows" for step in steps]
     levels = ["all rows", *(f"{step.at_least}+" for step in steps[1:])]
