@@ -1,11 +1,8 @@
-"""Columns keep their cells as typed, and are read as numbers or as labels on demand."""
+"""Columns keep their cells as they came, and are read as numbers, dates or labels on demand."""
 
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -14,58 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore.lazy import lazy
-
-GAPS = {"", "?", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}
-# Gaps among numbers, but possible names of a class.
-NO_NUMBER = {"na", "n/a", "n.a.", "nan", "none", "null", "missing", "-", "--", "–", "—", "."}
-_GAP_WORDS = pa.array({gap.lower() for gap in GAPS} | NO_NUMBER)
-_BETWEEN = r" '’\x{a0}\x{202f}"
-_THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:[%s]\d{3})+"
-_NUMBER = {
-    mark: rf"(?i)^(?:[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:e[-+]?\d+)?|[-+]?inf(?:inity)?|"
-    + _THOUSANDS % (other + _BETWEEN)
-    + rf"(?:[{mark}]\d*)?)$"
-    for mark, other in (".,", ",.")
-}
-
-
-def tidy(text: str | None) -> str:
-    """Text without stray spaces, and with each accent in one form."""
-    return " ".join(unicodedata.normalize("NFC", text or "").strip("\0\ufeff\u200b").split())
-
-
-def _bare(cells: pa.Array) -> pa.Array:
-    """Cells without what people type round a number: spaces, currencies, accountants' signs."""
-    cells = pc.utf8_trim(pc.utf8_normalize(cells, "NFKC"), " \t\r\n\0%$€£¥")
-    cells = pc.replace_substring_regex(cells, r"^[−–](\d)|^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2\3")
-    return pc.if_else(pc.is_in(pc.utf8_lower(cells), _GAP_WORDS), None, cells)
-
-
-def decimal_mark(cells: pa.Array) -> str | None:
-    """The mark that most cells call for. `1,234` fits either, and has no say."""
-    point, comma = (pc.match_substring_regex(_bare(cells), _NUMBER[mark]) for mark in ".,")
-    lead = (pc.sum(point).as_py() or 0) - (pc.sum(comma).as_py() or 0)
-    return None if lead == 0 else "." if lead > 0 else ","
-
-
-def parse_numbers(cells: pa.Array, mark: str) -> tuple[np.ndarray, np.ndarray]:
-    """The numbers, with NaN elsewhere, and a mask of the cells that hold other text."""
-    values = np.full(len(cells), np.nan)
-    cells = _bare(cells)
-    left = pc.is_valid(cells).to_numpy(zero_copy_only=False).copy()
-    for point, other in (".,", ",.") if mark == "." else (",.", ".,"):
-        rest = cells.filter(left)
-        fits = pc.match_substring_regex(rest, _NUMBER[point])
-        digits = pc.replace_substring_regex(rest.filter(fits), f"[{other}{_BETWEEN}]", "")
-        places = np.flatnonzero(left)[fits.to_numpy(zero_copy_only=False)]
-        values[places] = pc.replace_substring(digits, ",", ".").cast(pa.float64())
-        left[places] = False
-    return values, left
-
-
-class Numbers(NamedTuple):
-    values: np.ndarray  # NaN for gaps and for text
-    text: np.ndarray  # True where a cell holds text
+from lrcore.tables import cells as typed
+from lrcore.tables.cells import GAPS, NO_NUMBER, Numbers  # noqa: F401
+from lrcore.tables.names import listed, match, tidy
 
 
 class Labels(NamedTuple):
@@ -73,99 +21,147 @@ class Labels(NamedTuple):
     names: list[str]  # sorted
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Column:
+    """One column of a `Table`."""
+
     name: str
-    cells: pa.ChunkedArray  # text, or numbers from a typed source
+    cells: pa.ChunkedArray  # text; or numbers, dates or categories from a typed source
     decimal: str | None = "."  # the file's mark, where it is known
+    original: pd.Series | None = None  # the values themselves, unless the source was text
+
+    @classmethod
+    def of(cls, name: str, series: pd.Series, decimal: str = ".") -> "Column":
+        """The column of a data frame, whatever it holds."""
+        values = series.dt.start_time if isinstance(series.dtype, pd.PeriodDtype) else series
+        try:
+            cells = pa.array(values, from_pandas=True)
+            kind = cells.type
+            if pa.types.is_duration(kind):
+                cells = pa.array(pd.to_timedelta(values).dt.total_seconds())
+            elif pa.types.is_floating(kind):
+                cells, decimal = pc.if_else(pc.is_nan(cells), None, cells), "."
+            elif pa.types.is_dictionary(kind):
+                cells[:1].cast(pa.string())  # Fails on categories such as intervals.
+            elif not pa.types.is_primitive(kind) or pa.types.is_time(kind):
+                cells = cells.cast(pa.string())
+        except (pa.ArrowException, OverflowError, TypeError):
+            texts = series.astype(object).map(typed.as_text, na_action="ignore")
+            cells = pa.array(texts, pa.string(), from_pandas=True)
+        return cls(
+            name, pa.chunked_array(getattr(cells, "chunks", [cells]), cells.type), decimal, series
+        )
+
+    def __repr__(self) -> str:
+        first = [self.cell(row) for row in range(min(len(self.cells), 3))]
+        return f"Column {self.name!r}: {len(self.cells):,} cells, starting {listed(first)}"
 
     @lazy
     def numbers(self) -> Numbers:
-        with suppress(pa.ArrowInvalid):
-            _plain_numbers(self.cells[:100], self.decimal)  # A long cast is slow to fail.
-            return Numbers(
-                _plain_numbers(self.cells, self.decimal), np.zeros(len(self.cells), bool)
-            )
-        coded = self._coded
-        distinct = _without_unit(coded.dictionary.cast(pa.string()))
-        mark = decimal_mark(distinct[:1000]) or self.decimal
-        values, text = parse_numbers(distinct, mark or ".")
-        if mark is None and not text.any():
-            for cell in distinct.filter(pc.match_substring(distinct, ","))[:1].to_pylist():
+        if not pa.types.is_temporal(self.cells.type):
+            with suppress(pa.ArrowException):
+                self._plain_numbers(self.cells[:100])  # A long cast is slow to fail.
+                return Numbers(self._plain_numbers(self.cells), np.zeros(len(self.cells), bool))
+        distinct = typed.without_unit(self.distinct)
+        mark = typed.decimal_mark(distinct[:1000]) or self.decimal
+        values, text = typed.parse_numbers(distinct, mark or ".")
+        if not text.any():
+            if mark is None and (commas := distinct.filter(typed.matches(distinct, ","))):
                 raise ValueError(
-                    f"{cell!r} in column {self.name!r} may have a decimal comma or a thousands "
-                    "comma; save the file as xlsx, or without thousands separators"
+                    f"{commas[0].as_py()!r} in column {self.name!r} may have a decimal comma or a "
+                    "thousands comma; give the decimal mark with --decimal"
                 )
-        index = coded.indices.fill_null(-1).to_numpy()
-        return Numbers(np.append(values, np.nan)[index], np.append(text, False)[index])
+            percent = typed.matches(distinct, "%")
+            if percent.any() and (bare := distinct.filter(~percent & (abs(values) > 1))):
+                raise ValueError(
+                    f"column {self.name!r} mixes percents with {bare[0].as_py()!r}; "
+                    "give all of its numbers a % sign, or none"
+                )
+        return self._spread(values, text)
+
+    def _plain_numbers(self, cells: pa.Array) -> np.ndarray:
+        """The quick way, for a column of nothing but bare numbers and empty cells."""
+        if self.decimal == "," and cells.type == pa.string():  # A point may separate thousands.
+            cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+        return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+
+    def dates(self, day_first: bool | None = None) -> Numbers:
+        """Seconds since 1970. `day_first` settles `01/02/2024` where no other cell does."""
+        if pa.types.is_temporal(self.cells.type):
+            seconds = typed.since_1970(self.cells.to_numpy(zero_copy_only=False))
+            return Numbers(seconds, np.zeros(len(seconds), bool))
+        own = typed.day_first(self.distinct)
+        try:
+            return self._spread(
+                *typed.parse_dates(self.distinct, day_first if own is None else own)
+            )
+        except ValueError as error:
+            raise ValueError(f"in column {self.name!r}, {error}") from None
 
     @lazy
     def labels(self) -> Labels:
-        typed = [tidy(cell) for cell in self._coded.dictionary.cast(pa.string()).to_pylist()]
-        whole = {f"{cell}.0": cell for cell in typed if cell.isdecimal()}  # as in joined files
-        typed = [whole.get(cell, cell) for cell in typed]
-        names = sorted(set(typed) - GAPS)
+        index = self._coded[1]
+        present = np.bincount(index + 1, minlength=len(self.distinct) + 1)[1:] > 0
+        texts = [tidy(cell) for cell in self.distinct.to_pylist()]
+        whole = {f"{cell}.0": cell for cell in texts if cell.isdecimal()}  # as in joined files
+        texts = [whole.get(cell, cell) for cell in texts]
+        names = sorted({cell for cell, used in zip(texts, present, strict=True) if used} - GAPS)
         place = {name: i for i, name in enumerate(names)}
-        recode = np.array([place.get(cell, -1) for cell in typed] + [-1], np.int32)
-        return Labels(recode[self._coded.indices.fill_null(-1).to_numpy()], names)
+        return Labels(np.array([place.get(c, -1) for c in texts] + [-1], np.int32)[index], names)
+
+    @property
+    def distinct(self) -> pa.Array:
+        """Each different cell once, as text."""
+        return self._coded[0]
 
     @lazy
-    def categories(self) -> Labels:
-        """The labels, with a rare spelling such as `RED` or `red.` counted as the usual `red`."""
-        codes, names = self.labels
-        counts = np.bincount(codes[codes >= 0])
-        usual = {_loosely(names[i]): i for i in counts.argsort(kind="stable")}
-        best = np.array([usual[_loosely(name)] for name in names], int)
-        kept, recode = np.unique(
-            np.where(counts[best] >= 5 * counts, best, np.arange(len(names))), return_inverse=True
-        )
-        return Labels(np.append(recode, -1)[codes], [names[i] for i in kept])
+    def _coded(self) -> tuple[pa.Array, np.ndarray]:
+        coded = self.cells.combine_chunks().dictionary_encode()
+        index = coded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+        return coded.dictionary.cast(pa.string()), index
 
-    @lazy
-    def _coded(self) -> pa.DictionaryArray:
-        return self.cells.combine_chunks().dictionary_encode()
+    def _spread(self, values: np.ndarray, text: np.ndarray) -> Numbers:
+        """From the distinct cells to all."""
+        index = self._coded[1]
+        return Numbers(np.append(values, np.nan)[index], np.append(text, False)[index])
 
     def cell(self, row: int) -> str:
         return tidy(str(self.cells[int(row)]))[:40]
 
 
-def _plain_numbers(cells: pa.ChunkedArray, decimal: str | None) -> np.ndarray:
-    """The quick way, for a column of nothing but bare numbers and empty cells."""
-    if decimal == ",":  # A point may then separate thousands, so it must fail.
-        cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
-    return cells.cast(pa.float64(), safe=False).to_numpy()
-
-
-def _without_unit(cells: pa.Array) -> pa.Array:
-    """Drop a unit that follows every number, as in `12 kg`."""
-    found = pc.extract_regex(cells[:1000], r"^\s*[-+]?[\d.,]+\s(?P<unit>[^\d\s]+)\s*$").drop_null()
-    units = found.field("unit").unique().to_pylist()
-    if len(units) == 1 and len(found) > 0.8 * len(cells[:1000]):
-        return pc.replace_substring(cells, units[0], "")
-    return cells
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    """A file's columns by name. `rows` holds each row's number in the file, for messages."""
+    """A file's columns by name, from `read_table`.
+
+    `rows` holds each row's number in the file, and `notes` what was skipped or assumed. A workbook
+    has `sheets`, of which `sheet` was read. `options` are the keywords that `read_table` was given.
+    """
 
     name: str
     columns: dict[str, Column]
     rows: np.ndarray
     notes: tuple[str, ...] = ()
     has_header: bool = True
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    target: str | None = None  # where the file itself marks one
+    options: Mapping[str, str | int] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    def __repr__(self) -> str:
+        size = f"Table {self.name!r}: {len(self):,} rows, {len(self.columns):,} columns"
+        return "\n".join([size, f"columns: {listed(list(self.columns))}", *self.notes])
+
     def column(self, name: str) -> Column:
         """The column called `name`, in any letter case, or at that position, counted from 1."""
         names = list(self.columns)
-        index = match([tidy(name)], names)[0]
+        index = names.index(name) if name in self.columns else match([tidy(name)], names)[0]
         if index < 0 and name.isdecimal() and 1 <= int(name) <= len(names):
             return self.columns[names[int(name) - 1]]
         if index < 0:
-            cause = "" if self.has_header else " (the file has no header row)"
+            cause = "" if self.has_header else " (found no header row; name it with --header)"
             raise ValueError(f"there is no column {name!r}{cause}; there are {listed(names)}")
         column, twin = self.columns[names[index]], self.columns.get(f"{names[index]} (2)")
         if twin is not None and not twin.cells.equals(column.cells):
@@ -175,42 +171,14 @@ class Table:
         return column
 
     def frame(self, numeric: Iterable[str] = (), head: int | None = None) -> pd.DataFrame:
-        """The cells as typed, except that the `numeric` columns become numbers."""
-        numeric = {name for name in numeric if not self.columns[name].numbers.text.any()}
-        return pd.DataFrame(
-            {
-                name: column.numbers.values[:head]
-                if name in numeric
-                else pd.arrays.ArrowExtensionArray(
-                    pc.utf8_trim_whitespace(column.cells[:head].cast(pa.string()))
-                )
-                for name, column in self.columns.items()
-            }
-        )
-
-
-def match(names: Sequence[str], known: Sequence[str]) -> np.ndarray:
-    """The index in `known` of each name, or −1.
-
-    `1.0` finds `1`. `Cat` finds `cat` and `7` finds `007`, unless another name has a claim on it.
-    """
-    place = {name: i for i, name in enumerate(known)}
-    found = [place.get(name, place.get(re.sub(r"(?<=\d)[.,]0+$", "", name), -1)) for name in names]
-    alike = defaultdict(list)
-    for i in set(place.values()) - set(found):
-        alike[_loosely(known[i])].append(i)
-    for position, name in enumerate(names):
-        if found[position] < 0 and len(alike[_loosely(name)]) == 1:
-            found[position] = alike[_loosely(name)].pop()
-    return np.array(found, int)
-
-
-def _loosely(name: str) -> str:
-    name = re.sub(r"^0*(\d+)(?:[.,]0+)?$", r"\1", unicodedata.normalize("NFKC", name))
-    return name.casefold().replace("_", " ").removesuffix(".")
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    """A few names for a one-line message."""
-    shown = ", ".join(repr(name[:40]) for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+        """The cells exactly as they came, except that the `numeric` columns become numbers."""
+        columns = {
+            name: pd.Series(pd.arrays.ArrowExtensionArray(column.cells[:head]))
+            if column.original is None
+            else column.original.iloc[:head].reset_index(drop=True)
+            for name, column in self.columns.items()
+        }
+        for name in numeric:
+            if not self.columns[name].numbers.text.any():
+                columns[name] = self.columns[name].numbers.values[:head]
+        return pd.DataFrame(columns, copy=False)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,97 +12,141 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore.tables import formats
-from lrcore.tables.columns import GAPS, Column, Table, decimal_mark, listed, parse_numbers, tidy
+from lrcore.tables.cells import GAPS, decimal_mark, parse_numbers
+from lrcore.tables.columns import Column, Table
 from lrcore.tables.limits import check, check_shape
+from lrcore.tables.names import listed, tidy
 
 Source: TypeAlias = Table | str | Path | bytes | pd.DataFrame
 _TOP = 30  # The header is looked for in this many rows,
 _SAMPLE = 300  # which are compared with this many.
-_FOOTER = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean|```", re.I)
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean|```", re.I)
 
 
-def read_table(source: Source, name: str | None = None, encoding: str | None = None) -> Table:
-    """Read a path, an upload's bytes or a data frame. The content decides the format."""
+def read_table(
+    source: Source,
+    name: str | None = None,
+    encoding: str | None = None,
+    *,
+    sheet: str | None = None,
+    header: int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+) -> Table:
+    """Read a path, an upload's bytes or a data frame. The content decides the format.
+
+    `name` is for messages. The rest are worked out unless given: the `encoding` of text; a
+    workbook's `sheet`; the number of the `header` row, from 1, or 0 for none; the `separator`, one
+    character or `tab` or `space`; and the `decimal` mark.
+
+    >>> table = read_table(b"Trees in May\\nheight;tree\\n7,9;oak\\n11,9;elm\\n8,2;oak\\n")
+    >>> table
+    Table 'table': 3 rows, 2 columns
+    columns: 'height', 'tree'
+    Skipped as titles, units or totals: row 1.
+    >>> table.column("height").numbers.values.tolist()
+    [7.9, 11.9, 8.2]
+    """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
+    if header is not None and header < 0:
+        raise ValueError(f"the header row must be counted from 1, or be 0 for none, not {header}")
     if isinstance(source, Table):
         return source
-    if isinstance(source, pd.DataFrame):
-        cells = [_from_series(source.iloc[:, i]) for i in range(source.shape[1])]
-        return _typed(name or "table", [str(label) for label in source.columns], cells)
-    if not isinstance(source, bytes):
+    if not isinstance(source, bytes | pd.DataFrame):
         path = Path(source)
         check("MB", path.stat().st_size / 2**20)
         name, source = name or path.name, path.read_bytes()
     name = name or "table"
-    check("MB", len(source) / 2**20)
-    if not source or source.isspace():
-        raise ValueError("the file is empty")
-    if source.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ValueError("the file is an old or password-protected Office file; save it as xlsx")
     try:
-        if source.startswith(b"PAR1\x15"):
-            table = formats.read_parquet(source)
-            return _typed(name, table.column_names, table.columns)
-        if source.startswith(b"PK\x03\x04"):
-            return _locate(name, formats.read_workbook(source))
-        return _locate(name, formats.read_text(source, encoding))
+        if isinstance(source, pd.DataFrame):
+            table = _from_frame(name, source, decimal)
+        elif (data := formats.unpacked(source)).startswith(b"PAR1\x15"):
+            table = _from_frame(name, formats.read_parquet(data), decimal)
+        elif data.startswith(b"PK\x03\x04"):
+            table = _locate(name, formats.read_workbook(data, sheet), header, decimal)
+        else:
+            grid = formats.read_text(data, encoding, separator, max((header or 0) - 1, 0))
+            table = _locate(name, grid, header, decimal)
+    except pa.ArrowMemoryError:
+        raise
     except formats.DAMAGE:
-        raise ValueError("the file is damaged, or is not a table") from None
+        raise ValueError(formats.DAMAGED) from None
+    given = {
+        "encoding": encoding,
+        "sheet": sheet,
+        "header": header,
+        "separator": separator,
+        "decimal": decimal,
+    }
+    return replace(table, options={key: value for key, value in given.items() if value is not None})
 
 
-def _from_series(series: pd.Series) -> pa.ChunkedArray:
-    if not pd.api.types.is_numeric_dtype(series):
-        series = series.astype("string")
-    cells = pa.array(series, from_pandas=True)
-    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
-
-
-def _typed(name: str, header: list[str], columns: list[pa.ChunkedArray]) -> Table:
-    """A table whose source knows its own header, and which columns are numbers."""
-    if not columns or not len(columns[0]):
+def _from_frame(name: str, frame: pd.DataFrame, decimal: str | None) -> Table:
+    if frame.empty:
         raise ValueError("the table has no rows")
-    check_shape(len(columns[0]), len(columns))
-    for i, cells in enumerate(columns):
-        if pa.types.is_floating(cells.type):
-            columns[i] = pc.if_else(pc.is_nan(cells), None, cells)
-        elif not pa.types.is_integer(cells.type):
-            columns[i] = cells.cast(pa.string())
-    names, notes = _distinct(header)
-    named = {name: Column(name, cells) for name, cells in zip(names, columns, strict=True)}
-    return Table(name, named, np.arange(1, len(columns[0]) + 1), tuple(notes))
+    check_shape(*frame.shape)
+    names, notes = _distinct([str(label) for label in frame.columns])
+    columns = {n: Column.of(n, frame.iloc[:, j], decimal or ".") for j, n in enumerate(names)}
+    return Table(name, columns, np.arange(1, len(frame) + 1), tuple(notes))
 
 
-def _locate(name: str, grid: formats.Grid) -> Table:
+def _locate(name: str, grid: formats.Grid, header_row: int | None, decimal: str | None) -> Table:
     body = pa.table(grid.columns, names=[""] * len(grid.columns))
     rows = _filled_rows(body)
+    if header_row:
+        if header_row - 1 not in rows:
+            raise ValueError(f"row {header_row} is empty, so it cannot be the header")
+        rows = rows[rows >= header_row - 1]
     if not len(rows):
         raise ValueError("the file is empty")
     sample = _texts(body, rows[:_SAMPLE])
-    decimal = decimal_mark(pa.array(sample.ravel()[-5000:], pa.string())) or grid.decimal
-    header, skipped = _find_header(sample, decimal)
-    keep = np.ones(len(rows), bool)
-    keep[skipped] = False
-    footers = _footers(body, rows)
-    keep[footers] = False
-    notes = list(grid.notes)
-    if not keep.all():
-        numbers = ", ".join(str(row + 1) for row in rows[~keep])
-        notes.append(f"Skipped as titles, units or totals: row {numbers}.")
-    if header is None:
-        notes.append("Found no header row, so the columns are numbered.")
-    else:
-        keep[header] = False
-        keep &= ~np.isin(rows, _repeats(body, rows[header]))
-    if not keep.any():
+    decimal = decimal or decimal_mark(pa.array(sample.ravel()[-5000:], pa.string())) or grid.decimal
+    header, skipped = (0 if header_row else None), list[int]()
+    if header_row is None:
+        header, skipped = _find_header(sample, decimal)
+    notes, top = list(grid.notes), [] if header is None else [rows[header]]
+    titles = [""] * body.num_columns if header is None else list(sample[header])
+    data = np.delete(rows, skipped)
+    if top:
+        data = data[~np.isin(data, _repeats(body, top[0]))]
+    footers = _footers(body, data, decimal)
+    if passed := [int(row) + 1 for row in (*rows[skipped], *data[len(data) - footers :])]:
+        notes.append(f"Skipped as titles, units or totals: row {listed(passed)}.")
+    if not top and header_row is None:
+        notes.append("Found no header row, so the columns are numbered; --header names one.")
+    if not len(rows := data[: len(data) - footers]):
         raise ValueError("the file has no rows of data")
-    rows = rows[keep]
     check_shape(len(rows), body.num_columns)
     whole = rows[-1] - rows[0] + 1 == len(rows)
     body = body.slice(rows[0], len(rows)) if whole else body.take(rows)
-    titles = [""] * body.num_columns if header is None else list(sample[header])
     used = [i for i, title in enumerate(titles) if title or len(_filled_rows(body.select([i])))]
+    _check_lengths(grid.lengths, np.r_[top, rows], used[-1] + 1)
     names, renamed = _distinct([titles[i] for i in used])
-    columns = {name: Column(name, body[i], decimal) for name, i in zip(names, used, strict=True)}
-    return Table(name, columns, rows + 1, (*notes, *renamed), header is not None)
+    columns = {}
+    for title, i in zip(names, used, strict=True):
+        mark, original = decimal, None
+        if grid.values is not None:
+            values = grid.values[rows, i]
+            original = pd.Series(np.where(values == "", None, values), dtype=object)
+            mark = "." if float in map(type, values) else decimal
+        columns[title] = Column(title, body[i], mark, original)
+    target = dict(zip(used, names, strict=True)).get(-1 if grid.target is None else grid.target)
+    notes += renamed
+    return Table(name, columns, rows + 1, tuple(notes), bool(top), grid.sheets, grid.sheet, target)
+
+
+def _check_lengths(lengths: dict[int, int], rows: np.ndarray, width: int) -> None:
+    """Nothing tells which cell a row lacks or has too many, so its cells may have shifted."""
+    uneven = rows[np.isin(rows, list(lengths))].astype(int).tolist()
+    if wrong := [row for row in uneven if lengths[row] != width]:
+        count, also = lengths[wrong[0]], [row + 1 for row in wrong[1:]]
+        raise ValueError(
+            f"row {wrong[0] + 1} has {count} cells where the table has {width}"
+            + (f" (also wrong: row {listed(also)})" if also else "")
+            + "; give each row one cell a column, with quotes round text that holds the separator, "
+            "or name another with --separator"
+        )
 
 
 def _filled_rows(body: pa.Table) -> np.ndarray:
@@ -172,19 +217,34 @@ def _are_names(numbers: np.ndarray, among_fractions: bool, beside_words: bool) -
     return bool(counting or rising or (among_fractions and not (numbers % 1).any()))
 
 
-def _footers(body: pa.Table, rows: np.ndarray) -> list[int]:
-    """The places of totals, and of remarks set apart under the table."""
-    footers: list[int] = []
-    for place in range(len(rows) - 1, max(len(rows) - 6, 1), -1):
+def _footers(body: pa.Table, rows: np.ndarray, decimal: str | None) -> int:
+    """How many of the last rows are totals, or remarks set apart under the table."""
+    remarks: list[bool] = []
+    for place in range(len(rows) - 1, max(len(rows) - 6, 0), -1):
         row = _texts(body, rows[place : place + 1])[0]
         first, *rest = np.flatnonzero(row != "").tolist() or [0]
         alone = pc.sum(pc.equal(body[first], body[first][rows[place]])).as_py() == 1
-        apart = (np.diff(rows[-6 : place + 1]) > 1).any() or row[first].startswith("#")
+        apart = (np.diff(rows[-6 : place + 1]) > 1).any() or row[first].startswith(("#", "```"))
         remark = apart and not rest and body.num_columns > 2
-        if not alone or not (remark or _FOOTER.fullmatch(row[first])):
+        if not alone or not (remark or _TOTAL.fullmatch(row[first])):
             break
-        footers.append(place)
-    return footers
+        remarks.append(remark)
+    for count, remark in enumerate(remarks):
+        if not remark and not _is_total(body, [*rows[: -len(remarks)], rows[-1 - count]], decimal):
+            return count
+    return len(remarks)
+
+
+def _is_total(body: pa.Table, rows: list[int], decimal: str | None) -> bool:
+    """`average` may be a category. A total adds up, or has a gap or a word where no row does."""
+    adds_up = []
+    for cells in body.take(rows).columns:
+        values, text = Column("", cells, decimal or ".").numbers
+        if any(odd[-1] and not odd[:-1].any() for odd in (text, np.isnan(values) & ~text)):
+            return True
+        if np.isfinite(values[-1]) and len(above := values[:-1][np.isfinite(values[:-1])]):
+            adds_up.append(np.isclose(values[-1], [above.sum(), above.mean()], 0.01).any())
+    return sum(adds_up) > len(adds_up) / 2
 
 
 def _repeats(body: pa.Table, header: int) -> np.ndarray:

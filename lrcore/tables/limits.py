@@ -2,10 +2,11 @@
 
 LIMITS = {
     "MB": 256,
-    "MB when unpacked": 2_048,
+    "MB when unpacked": 512,
     "rows": 2_000_000,
     "columns": 4_000,
-    "cells": 130_000_000,
+    "cells": 50_000_000,
+    "cells in a workbook": 5_000_000,
     "classes": 1_000,
 }
 

@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 
 from lrcore import samples
 from lrcore.analysis.scores import rescore_table
-from lrcore.tables import dataset, guess_target, limits, read_table
-from lrcore.tables.columns import match
+from lrcore.tables import Question, dataset, guess_target, limits, match, read_table
 
 
 def rows_of(name):
@@ -174,7 +173,8 @@ def test_other_encodings_can_be_named():
         (["-101,234", "3,082"], ";", [-101.234, 3.082]),
         (["1 234,5", "1,234"], ";", [1234.5, 1.234]),
         (["−1.5", "(2.5)", "3.5-", "１２"], ",", [-1.5, -2.5, -3.5, 12]),
-        (["12%", "$3", "+1e-3"], ",", [12, 3, 0.001]),
+        (["$3", "-$3.50", "+1e-3"], ",", [3, -3.5, 0.001]),
+        (["14%", "14.3 %", "0.5"], ",", [0.14, 0.143, 0.5]),
         (["12 kg", "3.5 kg"], ",", [12, 3.5]),
         (["1", "NA", "?", "#N/A", "-inf"], ",", [1, np.nan, np.nan, np.nan, -np.inf]),
     ],
@@ -300,5 +300,5 @@ def test_any_bytes_give_a_table_or_a_plain_refusal(data):
         assert {len(column.cells) for column in table.columns.values()} == {len(table)}
         dataset(table, guess_target(table))
     except ValueError as refusal:
-        assert type(refusal) is ValueError  # not a library's subclass, with its own wording
+        assert type(refusal) in (ValueError, Question)  # not a library's subclass, with its own wording
         assert "\n" not in str(refusal)

@@ -45,7 +45,7 @@ def test_columns_left_out_are_named_and_can_be_put_back():
     data = dataset(read_table(frame), "y")
     assert list(data.features) == ["x"]
     assert "identifiers or free text: 'id'" in data.notes[0]
-    assert "copies of the target: 'again'" in data.notes[1]
+    assert "target in other words: 'again'" in data.notes[1]
     assert list(dataset(read_table(frame), "y", kinds={"ID": "number"}).features) == ["id", "x"]
 
 

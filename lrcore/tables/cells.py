@@ -1,0 +1,121 @@
+"""Numbers and dates as people type them."""
+
+import datetime
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.tseries.api import guess_datetime_format
+
+GAPS = {"", "?", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}
+# Gaps among numbers, but possible names of a class.
+NO_NUMBER = {"na", "n/a", "n.a.", "nan", "none", "null", "missing", "-", "--", "–", "—", "."}
+_GAP_WORDS = pa.array({gap.lower() for gap in GAPS} | NO_NUMBER)
+_BETWEEN = r" '’\x{a0}\x{202f}"
+_THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:[%s]\d{3})+"
+_NUMBER = {
+    mark: rf"(?i)^(?:[-+]?(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:e[-+]?\d+)?|[-+]?inf(?:inity)?|"
+    + _THOUSANDS % (other + _BETWEEN)
+    + rf"(?:[{mark}]\d*)?)$"
+    for mark, other in (".,", ",.")
+}
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = (
+    r"(?i)^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|"
+    rf"(?:\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ]\d\d(?:\d\d)?)"
+    r"(?:[ T]\d\d?:\d\d(?::[\d.]+)?(?: ?[ap]m)? ?(?:Z|UTC|[-+][\d:]+)?)?$"
+)
+
+
+class Numbers(NamedTuple):
+    values: np.ndarray  # NaN for gaps and for text
+    text: np.ndarray  # True where a cell holds text
+
+
+def as_text(cell: object) -> str:
+    """A Python value as someone would type it."""
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    found = pc.match_substring_regex(cells, pattern).fill_null(False)
+    return found.to_numpy(zero_copy_only=False)
+
+
+def _bare(cells: pa.Array) -> pa.Array:
+    """Cells without what people type round a number: spaces, currencies, accountants' signs."""
+    cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), r" ?[%$€£¥] ?", "")
+    cells = pc.utf8_trim(cells, " \t\r\n\0")
+    cells = pc.replace_substring_regex(cells, r"^[−–](\d)|^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2\3")
+    return pc.if_else(pc.is_in(pc.utf8_lower(cells), _GAP_WORDS), None, cells)
+
+
+def decimal_mark(cells: pa.Array) -> str | None:
+    """The mark that most cells call for. `1,234` fits either, and has no say."""
+    cells = _bare(cells)
+    lead = matches(cells, _NUMBER["."]).sum() - matches(cells, _NUMBER[","]).sum()
+    return None if lead == 0 else "." if lead > 0 else ","
+
+
+def parse_numbers(cells: pa.Array, mark: str) -> Numbers:
+    """A cell that fits only the other decimal mark is read with that. `14%` is 0.14."""
+    values, percent = np.full(len(cells), np.nan), matches(cells, "%")
+    cells = _bare(cells)
+    left = pc.is_valid(cells).to_numpy(zero_copy_only=False).copy()
+    for point, other in (".,", ",.") if mark == "." else (",.", ".,"):
+        places = np.flatnonzero(left)[matches(cells.filter(left), _NUMBER[point])]
+        digits = pc.replace_substring_regex(cells.take(places), f"[{other}{_BETWEEN}]", "")
+        values[places] = pc.replace_substring(digits, ",", ".").cast(pa.float64())
+        left[places] = False
+    values[percent] = [float(f"{value / 100:.15g}") for value in values[percent]]
+    return Numbers(values, left)
+
+
+def without_unit(cells: pa.Array) -> pa.Array:
+    """Drop a unit that follows every number, as in `12 kg`."""
+    found = pc.extract_regex(cells[:1000], r"^\s*[-+]?[\d.,]+\s(?P<unit>[^\d\s%]+)\s*$").drop_null()
+    units = found.field("unit").unique().to_pylist()
+    if len(units) == 1 and len(found) > 0.8 * len(cells[:1000]):
+        return pc.replace_substring(cells, units[0], "")
+    return cells
+
+
+def are_dates(cells: pa.Array) -> bool:
+    """Whether nearly all of the cells that are filled look like dates."""
+    cells = _bare(cells).drop_null()
+    return bool(matches(cells, _DATE).sum() > 0.8 * len(cells))
+
+
+def day_first(cells: pa.Array) -> bool | None:
+    """Whether dates such as `01/02/2024` start with the day, or None if the cells leave it open."""
+    day = matches(cells, r"^\s*(?:(?:1[3-9]|[23]\d)[-/]|\d\d?\.)\d\d?[-/.]").any()
+    month = matches(cells, r"^\s*\d\d?[-/.](?:1[3-9]|[23]\d)[-/.]").any()
+    return None if day == month else bool(day)
+
+
+def parse_dates(cells: pa.Array, day_first: bool | None) -> Numbers:
+    """Seconds since 1970."""
+    cells = _bare(cells)
+    seconds, texts = np.full(len(cells), np.nan), cells.to_numpy(zero_copy_only=False)
+    dates, short = matches(cells, _DATE), matches(cells, r"^\d\d?[-/.]\d")
+    if day_first is None and (dates & short).any():
+        raise ValueError(
+            f"{texts[dates & short][0]!r} may start with the day or the month; "
+            "write dates as 2024-01-31, or leave the column out with --ignore"
+        )
+    for left, order in (dates & short, bool(day_first)), (dates & ~short, False):
+        while left.any():  # One format reads many cells at once. Those without one go singly.
+            form = guess_datetime_format(texts[left.argmax()], order) or "mixed"
+            read = pd.to_datetime(texts[left], "coerce", order, utc=True, format=form)
+            seconds[left] = since_1970(read.tz_localize(None).to_numpy())
+            left[left.argmax()] = False
+            left &= np.isnan(seconds) & (form != "mixed")
+    return Numbers(seconds, np.isnan(seconds) & pd.notna(texts))
+
+
+def since_1970(times: np.ndarray) -> np.ndarray:
+    return (times - np.datetime64(0, "s")) / np.timedelta64(1, "s")
