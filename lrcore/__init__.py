@@ -1,37 +1,61 @@
 """Likelihood-ratio classifiers: the KL correction, its tournaments, and discriminative forests.
 
-Names load on first use, so `import lrcore` costs nothing.
+Names and submodules load on first use, so `import lrcore` costs nothing.
 """
 
 from importlib import import_module
-from typing import Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+__version__ = "0.2.0"
 
 _HOMES = {
     "Gaussian": "gaussian",
+    "Discrete": "discrete",
     "kl_divergence": "gaussian",
     "kl_correction": "gaussian",
     "error_probability": "error",
     "correction_matrix": "correction",
     "play": "tournament.strategies",
-    "rescore": "rescoring.auto",
+    "rescore": "rescoring",
     "forest_path": "forests.path",
     "chow_liu_tree": "learning.chow_liu",
     "table_path": "learning.curves",
-    "Discrete": "discrete",
+    "ForestClassifier": "learning.estimators",
+    "TournamentClassifier": "learning.estimators",
     "read_table": "tables",
     "classify_table": "analysis.features",
     "rescore_table": "analysis.scores",
-    "ForestClassifier": "learning.estimators",
-    "TournamentClassifier": "learning.estimators",
 }
-__all__ = list(_HOMES)
 
+if TYPE_CHECKING:  # the same names, for editors and type checkers
+    from lrcore import correction as correction
+    from lrcore import offsets as offsets
+    from lrcore.analysis.features import classify_table as classify_table
+    from lrcore.analysis.scores import rescore_table as rescore_table
+    from lrcore.correction import correction_matrix as correction_matrix
+    from lrcore.discrete import Discrete as Discrete
+    from lrcore.error import error_probability as error_probability
+    from lrcore.forests.path import forest_path as forest_path
+    from lrcore.gaussian import Gaussian as Gaussian
+    from lrcore.gaussian import kl_correction as kl_correction
+    from lrcore.gaussian import kl_divergence as kl_divergence
+    from lrcore.learning.chow_liu import chow_liu_tree as chow_liu_tree
+    from lrcore.learning.curves import table_path as table_path
+    from lrcore.learning.estimators import ForestClassifier as ForestClassifier
+    from lrcore.learning.estimators import TournamentClassifier as TournamentClassifier
+    from lrcore.rescoring import rescore as rescore
+    from lrcore.tables import read_table as read_table
+    from lrcore.tournament.strategies import play as play
+else:
+    __all__ = list(_HOMES)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    def __getattr__(name: str) -> object:
+        if name in _HOMES:
+            return getattr(import_module(f"lrcore.{_HOMES[name]}"), name)
+        if name.isidentifier() and not name.startswith("_") and find_spec(f"lrcore.{name}"):
+            return import_module(f"lrcore.{name}")
         raise AttributeError(f"module 'lrcore' has no attribute {name!r}")
-    return getattr(import_module(f"lrcore.{_HOMES[name]}"), name)
 
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.batches import Progress, split_rows
+from lrcore.checks import check_count, check_groups, check_labels, check_scores
 from lrcore.gaussian import Gaussian, check_same_size
-from lrcore.tournament.matches import check_scores
 from lrcore.tournament.strategies import Game, play
 
 
@@ -38,20 +38,6 @@ def log_priors(priors: ArrayLike | None, classes: int) -> np.ndarray:
     return np.log(weights / weights.sum())
 
 
-def check_labels(labels: ArrayLike, rows: int, classes: int) -> np.ndarray:
-    """One column index a row, −1 where unknown."""
-    given = np.asarray(labels)
-    if given.shape != (rows,):
-        raise ValueError(f"{rows} rows need {rows} labels, not shape {given.shape}")
-    wrong = ~np.isin(given, np.arange(-1, classes))
-    if wrong.any():
-        raise ValueError(
-            f"the label in row {wrong.argmax()} is not a column index from 0 to {classes - 1}, "
-            "or −1 for unknown"
-        )
-    return given.astype(np.intp)
-
-
 def divergences(
     scores: ArrayLike, labels: ArrayLike | None = None, priors: ArrayLike | None = None
 ) -> np.ndarray:
@@ -63,7 +49,7 @@ def divergences(
     """
     table = check_scores(scores)
     rows, classes = table.shape
-    known = np.full(rows, -1) if labels is None else check_labels(labels, rows, classes)
+    known = check_labels(labels, rows, classes)
     if (known < 0).all():
         known = table.argmax(axis=1)
     result = np.full((classes, classes), np.nan)
@@ -158,11 +144,12 @@ def iterate(
     strategy: str = "sequential",
     tournaments: int = 1000,
     seed: int = 0,
+    progress: Progress = None,
 ) -> Iterator[Game]:
     """Endless rounds: the first takes D from `labels`, each later one from the last winners."""
     while True:
         correction = correction_matrix(scores, labels, gate, priors)
-        game = play(scores, correction, strategy, tournaments=tournaments, seed=seed)
+        game = play(scores, correction, strategy, None, tournaments, seed, progress)
         yield game
         labels = game.winners
 
@@ -182,21 +169,20 @@ def correct_groups(
     rounds: int = 2,
     strategy: str = "sequential",
     progress: Progress = None,
+    priors: ArrayLike | None = None,
 ) -> Decisions:
-    """The paper's method with a D of its own for each group of rows. It uses no label."""
+    """The per-group correction: our variant, with a D of its own for each group. It uses no label.
+
+    Its wider gate and second round suit groups that each have a bias. At `gate=1, rounds=1` it is
+    the paper's correction, as `correction_matrix` and `play` give it, group by group.
+    """
     table = check_scores(scores)
     count = len(table)
-    groups = np.zeros(count, dtype=int) if groups is None else np.asarray(groups)
-    if groups.shape != (count,):
-        raise ValueError(f"{count} rows need {count} groups, not shape {groups.shape}")
-    if groups.dtype == object:  # None cannot be sorted among names.
-        groups = groups.astype(str)
-    if rounds < 1:
-        raise ValueError(f"rounds must be at least 1, not {rounds}")
+    check_count(rounds, "rounds")
     result = Decisions(np.empty(count, dtype=np.intp), np.empty(count), np.empty(count, dtype=bool))
     done = 0
-    for _, rows in split_rows(groups):
-        game = next(islice(iterate(table[rows], gate=gate, strategy=strategy), rounds - 1, None))
+    for _, rows in split_rows(check_groups(groups, count)):
+        game = next(islice(iterate(table[rows], None, gate, priors, strategy), rounds - 1, None))
         result.winners[rows], result.confidence[rows] = game.winners, game.confidence
         result.cyclic[rows] = game.outright < 0
         done += len(rows)

@@ -13,24 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.batches import blocks
+from lrcore.checks import check_scores
 from lrcore.lazy import lazy
 
 Index = int | np.ndarray
-
-
-def check_scores(scores: ArrayLike) -> np.ndarray:
-    """An n × N float array. −inf (an impossible class) is allowed; NaN and +inf are not."""
-    try:
-        table = np.ascontiguousarray(scores, dtype=float)
-    except (TypeError, ValueError):
-        raise ValueError("the scores must be numbers, in rows of equal length") from None
-    if table.ndim != 2 or table.shape[1] == 0:
-        raise ValueError(f"the scores must be rows × classes, not shape {table.shape}")
-    if not table.max(initial=0) < np.inf:
-        row, column = np.argwhere(~(table < np.inf))[0]
-        value = "NaN" if np.isnan(table[row, column]) else "+inf"
-        raise ValueError(f"the score in row {row}, column {column} is {value} (counting from 0)")
-    return table
 
 
 def check_correction(correction: ArrayLike, classes: int) -> np.ndarray:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.batches import Progress, blocks
+from lrcore.checks import check_count
 from lrcore.lazy import lazy
 from lrcore.tournament import cycles
 from lrcore.tournament.cycles import Outcome
@@ -90,6 +91,12 @@ STRATEGIES = {
 }
 
 
+def check_strategy(name: str) -> Strategy:
+    if not isinstance(name, str) or name not in STRATEGIES:
+        raise ValueError(f"unknown strategy {name!r}; choose from {', '.join(STRATEGIES)}")
+    return STRATEGIES[name]
+
+
 class Game:
     """One strategy played on n rows. `winners` is ready; the rest is worked out on first use."""
 
@@ -102,10 +109,8 @@ class Game:
         seed: int = 0,
         progress: Progress = None,
     ) -> None:
-        if strategy not in STRATEGIES:
-            raise ValueError(f"unknown strategy {strategy!r}; choose from {', '.join(STRATEGIES)}")
-        if not isinstance(tournaments, int | np.integer) or tournaments < 1:
-            raise ValueError(f"tournaments must be a whole number from 1 up, not {tournaments!r}")
+        how = check_strategy(strategy)
+        check_count(tournaments, "tournaments")
         self.matches: Matches = matches
         self.strategy: str = strategy
         self._tournaments, self._seed, self._progress = tournaments, seed, progress
@@ -115,9 +120,9 @@ class Game:
             self.order = given[0]
             if strategy == "random":
                 self.orders = given
-        elif STRATEGIES[strategy].shuffles:
+        elif how.shuffles:
             self.order = random_orders(len(self.order), 1, seed)[0]
-        self._outcome = STRATEGIES[strategy].rule(self)
+        self._outcome = how.rule(self)
         self._progress = None
         self.winners = self._outcome.winners
 
