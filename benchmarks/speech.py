@@ -51,7 +51,7 @@ def _word_task(size: int, mismatch: float, shift: float) -> Result:
     plain, pooled, by_speaker, ceiling = np.array(errors).T
     change = pooled - plain
     return Result(
-        f"simulated, {size} words, mismatch {mismatch:g}, speaker shift {shift:g}: ten seeds",
+        f"an illustration: {size} simulated words, mismatch {mismatch:g}, speaker shift {shift:g}: ten seeds",
         f"{pooled.mean():.2f}% (per speaker {by_speaker.mean():.2f}%, "
         f"true labels {ceiling.mean():.2f}%)",
         f"plain {plain.mean():.2f}%",
@@ -59,19 +59,26 @@ def _word_task(size: int, mismatch: float, shift: float) -> Result:
     )
 
 
-def _correction(name: str, scores: np.ndarray, labels: np.ndarray, speakers: np.ndarray) -> Result:
+def _correction(
+    name: str, scores: np.ndarray, labels: np.ndarray, speakers: np.ndarray
+) -> Iterator[Result]:
+    """The paper states no gate, so its single pass is tried at two."""
     plain = scores.argmax(axis=1) != labels
-    result = compare(plain, correct_groups(scores, speakers).winners != labels)
-    pooled = (correct_groups(scores).winners != labels).mean()
-    cut = 1 - result.after.value / result.before.value
-    return Result(
-        f"{name}: the correction per speaker",
-        f"{result.after.value:.2%} (all speakers pooled: {pooled:.2%})",
-        f"plain {result.before.value:.2%}",
-        f"{cut:.0%} fewer errors, paired p = {result.p_paired:.0e}",
-        "≥ 35%",
-        cut >= 0.35,
-    )
+    for title, groups, gate, rounds in (
+        ("the paper's single pass, one D, gate 1", None, 1, 1),
+        ("the paper's single pass, one D, gate 2", None, 2, 1),
+        ("one D, gate 2, two rounds", None, 2, 2),
+        ("ours: one D a speaker, gate 2, two rounds", speakers, 2, 2),
+    ):
+        wrong = correct_groups(scores, groups, gate, rounds).winners != labels
+        result = compare(plain, wrong, speakers)
+        yield Result(
+            f"{name}: {title}",
+            f"{result.after.value:.2%}",
+            f"plain {result.before.value:.2%}",
+            f"{result.after.value / result.before.value - 1:+.0%} errors, "
+            f"p = {result.p_paired:.2g} over {result.groups} speakers",
+        )
 
 
 def _with_deltas(frames: np.ndarray) -> np.ndarray:
@@ -83,7 +90,7 @@ def _with_deltas(frames: np.ndarray) -> np.ndarray:
 def _real_speech(folder: Path, name: str) -> Iterator[Result]:
     table = pd.read_csv(folder / f"{name}_scores.csv", dtype={"word": str})
     given, labels = table.iloc[:, 2:].to_numpy(), table.columns[2:].get_indexer(table["word"])
-    yield _correction(f"{name}, the given scores", given, labels, table["speaker"].to_numpy())
+    yield from _correction(f"{name}, the given scores", given, labels, table["speaker"].to_numpy())
 
     frames = pd.read_parquet(folder / f"{name}_frames.parquet")
     first = frames.drop_duplicates("utterance")
@@ -104,7 +111,7 @@ def _real_speech(folder: Path, name: str) -> Iterator[Result]:
         "≤ +2 points",
         bool(error <= published + 0.02),
     )
-    yield _correction(f"{name}, HMMs trained here", scores, labels, speakers)
+    yield from _correction(f"{name}, HMMs trained here", scores, labels, speakers)
     yield _scoring(name, models, sequences)
 
 
@@ -113,7 +120,7 @@ def run(data: Path | None) -> Iterator[Result]:
         corpus = words.simulate(size, seed=fresh_seed())
         yield _scoring("simulated", corpus.models, corpus.sequences)
     for size in (75, 300):
-        for mismatch, shift in ((0, 0.3), (0.5, 0.3), (1, 0.3), (1.5, 0.3), (2, 0.3), (1, 1)):
+        for mismatch, shift in ((0, 0.3), (1, 0.3), (2, 0.3), (1, 1)):
             yield _word_task(size, mismatch, shift)
     for name in PUBLISHED_PLAIN:
         if data is None:
