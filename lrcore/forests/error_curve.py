@@ -10,10 +10,13 @@ class ErrorCurve(np.lib.mixins.NDArrayOperatorsMixin):
     """Reads as a NumPy array. An index or a slice costs those entries alone; other use costs all.
 
     `first[k]` is the first entry that is known to equal entry k, and `compute` takes such indices.
+    `values` are NaN where they are not yet known.
     """
 
-    def __init__(self, compute: Callable[[np.ndarray], np.ndarray], first: np.ndarray) -> None:
-        self._compute, self._first, self._values = compute, first, np.full(len(first), np.nan)
+    def __init__(
+        self, compute: Callable[[np.ndarray], np.ndarray], first: np.ndarray, values: np.ndarray
+    ) -> None:
+        self._compute, self._first, self._values = compute, first, values
 
     def __getitem__(self, index: Any) -> Any:
         wanted = self._first[index]

@@ -11,10 +11,13 @@ from lrcore import discrete
 from lrcore.batches import blocks
 from lrcore.discrete import Discrete
 from lrcore.error import error_bounds, error_of_forms
+from lrcore.forests.least_error import Guess, Rows, three_ways
 from lrcore.forests.trees import Forests, Pairs
 from lrcore.gaussian import Gaussian, check_same_size
 from lrcore.lazy import lazy
 from lrcore.quadratic import Quadratic
+
+_MOST_CELLS = 4096  # that guide the search for edges; errors always count every cell
 
 
 class KnownPair(ABC):
@@ -34,6 +37,10 @@ class KnownPair(ABC):
     @abstractmethod
     def errors(self, tests: Sequence[Forests]) -> np.ndarray:
         """The exact error of each pair of forests, at equal priors."""
+
+    @abstractmethod
+    def guesser(self) -> Guess:
+        """A quick way to rank all edges by the error that would follow from adding each."""
 
     def bounds(self, j_divergence: float) -> tuple[float, float | None]:
         """The slides' bounds on the Bayes error. Only the lower holds for every family."""
@@ -70,14 +77,54 @@ class GaussianPair(KnownPair):
         return Gaussian(self.classes[side].mean, correlation * np.outer(spread, spread))
 
     def errors(self, tests: Sequence[Forests]) -> np.ndarray:
-        forms = [self._forms(tests[part]) for part in blocks(len(tests), 2 * self.dim**2)]
+        forms = []
+        for part in blocks(len(tests), 2 * self.dim**2):
+            curve, slope, constant = self._ratios(tests[part])
+            squares, axes = np.linalg.eigh(curve)
+            forms.append((squares / 2, (slope[..., None, :] @ axes)[..., 0, :], constant))
         return error_of_forms(Quadratic(*map(np.concatenate, zip(*forms, strict=True))))
 
     def bounds(self, j_divergence: float) -> tuple[float, float]:
         return error_bounds(j_divergence)
 
-    def _forms(self, tests: Sequence[Forests]) -> Quadratic:
-        """tests × 2: ln p̂/q̂ under each class, with no model built or inverted."""
+    def guesser(self) -> Guess:
+        """The error if the log-ratio were normal under each class, with its exact two moments."""
+        d, root, signs = self.dim, self.root[0], np.array([[1], [-1]])
+        s, t = np.triu_indices(d, 1)
+        # Ways × classes × edges: a term is x'Ax / 2 + b'x + a constant, where x is the edge's two
+        # variables in p's units, less the mean of the class that they come from.
+        ends = np.column_stack([s, t])
+        units = (self.spread[0] / self.spread)[:, None, ends]
+        a = np.where(np.eye(2), -self.square[:, s, t, None, None], self.cross[:, s, t, None, None])
+        a = (signs[..., None, None] * a)[:, None] * units[..., None]
+        b = (a @ self.shift[:, :, ends, None])[..., 0]
+        mean = signs[..., None] * self.expected_pmi()[..., s, t]
+        a, b, mean = map(three_ways, (a * units[..., None, :], b, mean))
+        cov = (root @ root.mT)[:, ends[..., None], ends[:, None]]
+        bend = a @ cov
+        variance = (bend * bend.mT).sum(axis=(3, 4)) / 2 + np.vecdot(
+            b, (cov @ b[..., None])[..., 0]
+        )
+        # Twice its covariance with the log-ratio is `loads` times five entries of `moments`.
+        loads = (a[..., 0, 0], a[..., 1, 1], 2 * a[..., 0, 1], 2 * b[..., 0], 2 * b[..., 1])
+        places = (s * d + s, t * d + t, s * d + t, d * d + s, d * d + t)
+
+        def guess(tests: Sequence[Forests], ways: np.ndarray) -> np.ndarray:
+            curve, slope, constant = self._ratios(tests)
+            moments = np.concatenate([root @ curve, slope[..., None, :]], axis=2) @ root.mT
+            own = (curve**2).sum(axis=(2, 3)) / 2 + np.vecdot(slope, slope)
+            spread = variance[ways] + own[..., None]
+            for load, place in zip(loads, places, strict=True):
+                spread += load[ways] * moments.reshape(len(tests), 2, -1).take(place, axis=2)
+            centre = mean[ways] + (constant + np.einsum("...ii", curve) / 2)[..., None]
+            z = signs * centre / np.sqrt(np.maximum(spread, 1e-12))
+            odds = np.minimum(z * (1.6 + 0.07 * z * z), 80)  # Φ(z)'s log-odds, nearly
+            return (1 / (1 + np.exp(odds))).sum(axis=1)
+
+        return guess
+
+    def _ratios(self, tests: Sequence[Forests]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """tests × 2: ln p̂/q̂ = z' curve z / 2 + slope' z + constant, in each class's own z."""
         joined = np.zeros((len(tests), 2, self.dim, self.dim), dtype=bool)
         for test, forests in zip(joined, tests, strict=True):
             for side, edges in zip(test, forests, strict=True):
@@ -96,9 +143,11 @@ class GaussianPair(KnownPair):
         # A test has no scale, so rounding noise left in it would act as a real test.
         curve *= np.abs(curve) > 1e-12 * (np.abs(for_p) + np.abs(for_q))
         differ = curve.any(axis=(1, 2)) | self.shift.any()
-        squares, axes = np.linalg.eigh(self.root[0].mT @ curve[:, None] @ self.root[0])
-        linear = ((slope[:, 1] - slope[:, 0])[..., None, :] @ axes)[..., 0, :]
-        return Quadratic(squares / 2, linear, (constant[:, 0] - constant[:, 1]) * differ[:, None])
+        return (
+            self.root[0].mT @ curve[:, None] @ self.root[0],
+            slope[:, 1] - slope[:, 0],
+            (constant[:, 0] - constant[:, 1]) * differ[:, None],
+        )
 
 
 class DiscretePair(KnownPair):
@@ -128,6 +177,20 @@ class DiscretePair(KnownPair):
 
     def errors(self, tests: Sequence[Forests]) -> np.ndarray:
         return np.array([discrete.error_of_scores(*self.classes, self._ratio(f)) for f in tests])
+
+    def guesser(self) -> Guess:
+        """The cells are rows. Of many, some are drawn at evenly spaced quantiles of p + q."""
+        mass = np.stack([each.table.ravel() for each in self.classes]) / 2
+        cells = np.arange(mass.shape[1])
+        if len(cells) > _MOST_CELLS:
+            quantiles = (np.arange(_MOST_CELLS) * 0.5 * (5**0.5 - 1)) % 1
+            cells = np.searchsorted(mass.sum(axis=0).cumsum(), quantiles)
+            mass = mass[:, cells] / mass[:, cells].sum(axis=0) / _MOST_CELLS
+        x = np.unravel_index(cells, self.classes[0].table.shape)
+        terms = np.empty((2, len(self.pmi), len(cells)), dtype=np.float32)
+        for edge, ((s, t), pmi) in enumerate(self.pmi.items()):
+            terms[:, edge] = (pmi * [[[1]], [[-1]]])[:, x[s], x[t]]
+        return Rows(self.dim, self._ratio(([], [])).ravel()[cells], terms, mass).guesses
 
     @lazy
     def _node_terms(self) -> list[np.ndarray]:

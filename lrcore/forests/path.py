@@ -14,12 +14,15 @@ import numpy as np
 from lrcore import discrete
 from lrcore.discrete import Discrete
 from lrcore.error import error_probability
-from lrcore.forests import trees
+from lrcore.forests import least_error, trees
 from lrcore.forests.error_curve import ErrorCurve
 from lrcore.forests.known import KnownPair, known_pair
 from lrcore.forests.trees import Forests
 from lrcore.gaussian import Gaussian, kl_divergence
 from lrcore.lazy import lazy
+
+LEAST_ERROR = "least-error"
+METHODS = (*trees.METHODS, LEAST_ERROR)
 
 Edges = Iterable[tuple[int, int]]
 
@@ -72,7 +75,7 @@ class Growth:
         self.forests = tuple(
             [
                 Edge(int(s[i]), int(t[i]), float(w[s[i], t[i]]), int(joins[i]))
-                for i in np.flatnonzero(used & (joins < len(ks)))
+                for i in np.flatnonzero(used)
             ]
             for w, s, t, used in zip(weights, *slots, strict=True)
         )
@@ -129,13 +132,18 @@ class ForestPath(Growth):
         means = pair.expected_pmi()
         own, rival = means[[0, 1], [0, 1]], means[[0, 1], [1, 0]]
         weights = trees.edge_weights(own, 0.0 if method == "chow-liu" else rival)
-        slots, taken = trees.grow(weights, method), np.arange(pair.dim)
+        if method == LEAST_ERROR:
+            slots, taken, errors = least_error.grow(pair.dim, pair.guesser(), pair.errors)
+        else:
+            slots = trees.grow(weights, method)
+            taken, errors = np.arange(pair.dim), np.full(pair.dim, np.nan)
         self._psi, self._node_j = own - rival, _j_divergence(pair.model(0, []), pair.model(1, []))
         gains = (trees.at_edges(self._psi, slots.s, slots.t) * slots.used).sum(axis=0)
         j_divergence = np.append(self._node_j, gains).cumsum()[taken]
         super().__init__(method, weights, slots, j_divergence, taken)
-        first = np.searchsorted(taken, taken).clip(max=self.stop)
-        self.error = ErrorCurve(partial(_errors, pair, self.forests), first)
+        self.error = ErrorCurve(
+            partial(_errors, pair, self.forests), taken.clip(max=self.stop), errors
+        )
 
     def models(self, k: int) -> tuple[Any, Any]:
         """p̂ and q̂ after k steps, of the same type as the classes."""
@@ -181,7 +189,8 @@ def forest_path(
         The classes: both `Gaussian` or both `Discrete`, of one size.
     method
         "chow-liu" fits each class alone. "discriminative" maximises Ĵ, and "joint" is the slides'
-        single pass over pairs.
+        single pass over pairs. "least-error", which is not in the slides, adds the edges that
+        lower Pr(err) itself, so that its error never rises with k.
 
     Examples
     --------
@@ -191,7 +200,7 @@ def forest_path(
     >>> path.edges(1), path.error.round(3)
     (([(1, 2)], [(1, 2)]), array([0.5  , 0.403, 0.403]))
     """
-    trees.check_method(method)
+    trees.check_method(method, LEAST_ERROR)
     return ForestPath(known_pair(p, q), method)
 
 

@@ -9,7 +9,8 @@ from lrcore import Gaussian, error_probability, forest_path, kl_divergence
 from lrcore.discrete import Discrete
 from lrcore.examples import FOREST_EXAMPLES
 from lrcore.forests.known import GaussianPair
-from lrcore.forests.trees import METHODS, OTHER_FOREST
+from lrcore.forests.path import METHODS
+from lrcore.forests.trees import OTHER_FOREST
 from tests.oracles import forests as oracle
 from tests.oracles.gaussians import random_gaussian
 
@@ -78,8 +79,10 @@ def test_units_and_origin_change_nothing(classes, method):
     assert_allclose(before.error, after.error, rtol=1e-8)
 
 
-def test_one_variable_has_a_path_of_one_step():
-    path = forest_path(Gaussian(0, 1), Gaussian(2, 1))
+@pytest.mark.parametrize("method", METHODS)
+def test_one_variable_has_a_path_of_one_step(method):
+    assert forest_path(Discrete([1, 3]), Discrete([3, 1]), method).error.tolist() == [0.25]
+    path = forest_path(Gaussian(0, 1), Gaussian(2, 1), method)
     assert (path.edges(3), path.traces) == (([], []), ([], []))
     assert_allclose([path.j_divergence, path.error], [[4], [0.15865525393145707]])
 

@@ -1,0 +1,135 @@
+"""Nested forests grown by what lowers the error itself. This method is ours, not the slides'.
+
+ψ averages an edge's term over the whole of each class, but errors are made at the boundary, and
+where that lies depends on the edges so far. So each step guesses, for all edges at once, the loss
+that would follow; pairs the best few with the best edge for the other forest; and keeps whichever
+proposal truly has the least loss. Edges are numbered as in `np.triu_indices(d, 1)`.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from lrcore.forests import trees
+from lrcore.forests.trees import Forests
+
+# Ways × edges: a rough loss, in any units, once an edge joins a test in way 0 (p̂), 1 (q̂) or
+# 2 (both). There is a test for each way that is asked for, or one for all.
+Guess = Callable[[Sequence[Forests], np.ndarray], np.ndarray]
+Judge = Callable[[Sequence[Forests]], np.ndarray]  # the true loss of each test
+
+_PATIENCE = 3  # steps that may gain nothing, in the hope of more later
+_TIE = 1e-9  # losses that differ by a smaller share are equal
+
+
+def grow(d: int, guess: Guess, judge: Judge) -> tuple[trees.Slots, np.ndarray, np.ndarray]:
+    """The slots; and for each k, how many of them are taken and the loss with those.
+
+    A step that does not pay at once waits for the one that makes it pay, so the loss never rises.
+    """
+    ends = np.column_stack(np.triu_indices(d, 1))
+    chosen, labels = np.zeros((2, d - 1, 2), dtype=np.intp), np.tile(np.arange(d), (2, 1))
+    forests: Forests = [], []
+    taken, losses = np.zeros(d, dtype=np.intp), np.full(d, judge([forests])[0])
+    for k in range(1, d):
+        proposals = _proposals(forests, labels[:, ends[:, 0]] != labels[:, ends[:, 1]], ends, guess)
+        judged = judge(proposals)
+        pick = np.argmax(judged <= judged.min() * (1 + _TIE))
+        for side, (old, new) in enumerate(zip(forests, proposals[pick], strict=True)):
+            for s, t in new[len(old) :]:
+                chosen[side, k - 1] = s, t
+                labels[side, labels[side] == labels[side, t]] = labels[side, s]
+        forests = proposals[pick]
+        if judged[pick] < losses[k] * (1 - _TIE):
+            taken[k:], losses[k:] = k, judged[pick]
+        elif k - taken[k] > _PATIENCE:
+            break
+    s, t = np.moveaxis(chosen, -1, 0)
+    return trees.Slots(s, t, (s < t) & (np.arange(d - 1) < taken[-1])), taken, losses
+
+
+def three_ways(sides: np.ndarray) -> np.ndarray:
+    """What an edge adds in p̂ and in q̂, followed by what it adds in both."""
+    return np.concatenate([sides, sides[:1] + sides[1:]])
+
+
+def _proposals(forests: Forests, free: np.ndarray, ends: np.ndarray, guess: Guess) -> list[Forests]:
+    """The likeliest ways to add an edge to one forest or to each. `free` edges close no loop."""
+
+    def extended(old: Forests, side: int, edge: int) -> Forests:
+        new = [*old[side], (int(ends[edge, 0]), int(ends[edge, 1]))]
+        return (old[0], new) if side else (new, old[1])
+
+    width = max(4, 120 // len(ends))  # with few variables, guesses are rough and judging is cheap
+    first = np.where(np.vstack([free, free.all(axis=0)]), guess([forests], np.arange(3)), np.inf)
+    ways, edges = np.divmod(_least(first.ravel(), width), len(ends))
+    sides = ways % 2  # an edge for both opens in p̂, and may yet find a better partner
+    openings = [extended(forests, side, edge) for side, edge in zip(sides, edges, strict=True)]
+    second = np.where(free[1 - sides], guess(openings, 1 - sides), np.inf)
+    found = list(zip(first[sides, edges], openings, strict=True))
+    for opening, side, values in zip(openings, sides, second, strict=True):
+        found += [(values[edge], extended(opening, 1 - side, edge)) for edge in _least(values, 2)]
+    ranked = [found[i][1] for i in _least(np.array([value for value, _ in found]), len(found))]
+    return [each for i, each in enumerate(ranked) if each not in ranked[:i]][:width]
+
+
+def _least(values: np.ndarray, count: int) -> np.ndarray:
+    """The places of the least finite values, in order. Rounding noise breaks no tie."""
+    values = values.astype(np.float32)
+    limit = np.partition(values, min(count, len(values)) - 1)[:count].max()
+    near = np.flatnonzero((values <= limit) & (values < np.inf))
+    return near[np.argsort(values[near], kind="stable")[:count]]
+
+
+class Rows:
+    """Guesses and losses for labelled rows, whose log-ratio is `start` plus the terms of edges.
+
+    `terms` (2 × edges × rows) are what each edge of p̂ and of q̂ adds to the log-ratio. Row i counts
+    `mass[0, i]` times for p and `mass[1, i]` times for q. The loss is logistic at the best scale,
+    as a test has none: it gives weight to the rows near the boundary, and to those beyond it.
+    """
+
+    def __init__(self, d: int, start: np.ndarray, terms: np.ndarray, mass: np.ndarray) -> None:
+        self.start, self.terms, self.mass = start, three_ways(terms), mass
+        self.squares = self.terms**2
+        self.number = np.zeros((d, d), dtype=np.intp)
+        self.number[np.triu_indices(d, 1)] = np.arange(terms.shape[1])
+
+    def losses(self, tests: Sequence[Forests]) -> np.ndarray:
+        odds = self._calibrated(self._ratios(tests))
+        return np.logaddexp(0, odds) @ self.mass.sum(axis=0) - odds @ self.mass[0]
+
+    def guesses(self, tests: Sequence[Forests], ways: np.ndarray) -> np.ndarray:
+        """To second order, the loss falls as the new log-ratio lines up with Newton's target."""
+        ratios = self._ratios(tests)
+        odds = self._calibrated(ratios)
+        slope, curve = self._derivatives(odds)
+        parts = np.broadcast_arrays(ways[:, None], ratios, slope + curve * odds, curve)[1:]
+        guesses = []
+        for way, ratio, target, weight in zip(ways, *np.float32(parts), strict=True):
+            along = self.terms[way] @ target + ratio @ target
+            size = self.squares[way] @ weight + 2 * (self.terms[way] @ (weight * ratio))
+            guesses.append(-along / np.sqrt(np.maximum(size + weight @ ratio**2, 1e-12)))
+        return np.array(guesses)
+
+    def _ratios(self, tests: Sequence[Forests]) -> np.ndarray:
+        ratios = np.tile(self.start, (len(tests), 1))
+        for ratio, forests in zip(ratios, tests, strict=True):
+            for terms, edges in zip(self.terms[:2], forests, strict=True):
+                ratio += terms[[self.number[edge] for edge in edges]].sum(axis=0)
+        return ratios
+
+    def _derivatives(self, odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How fast the loss falls as each row's log-odds rise, and its curvature."""
+        says_p = (1 + np.tanh(odds / 2)) / 2
+        expected = self.mass.sum(axis=0) * says_p
+        return self.mass[0] - expected, expected * (1 - says_p)
+
+    def _calibrated(self, ratios: np.ndarray) -> np.ndarray:
+        """Each test's log-ratios at their best scale. From 0, Newton's steps never overshoot."""
+        scale = np.zeros((len(ratios), 1))
+        for _ in range(6):
+            slope, curve = self._derivatives(scale * ratios)
+            step = np.vecdot(slope, ratios) / (np.vecdot(curve, ratios**2) + 1e-12)
+            scale = np.maximum(scale + step[:, None], 0)
+        return scale * ratios
