@@ -2,21 +2,17 @@
 
 import streamlit as st
 
-from pages.ui import server, shell
+from pages.boards import PAGES
+from pages.shell import live, server
 
 
 def main() -> None:
-    shell.prepare()
-    st.navigation(
-        [
-            st.Page("pages/home.py", title="Home", default=True),
-            st.Page("pages/correction.py", title="Correction"),
-            st.Page("pages/tournaments.py", title="Tournaments"),
-            st.Page("pages/forests.py", title="Forests"),
-            st.Page("pages/your_data.py", title="Your data"),
-        ],
-        position="top",
-    ).run()
+    live.prepare()
+    pages = [
+        st.Page(f"pages/{path or 'home'}.py", title=page.title, default=not path)
+        for path, page in PAGES.items()
+    ]
+    st.navigation(pages, position="top").run()
 
 
 app = st.App(main, routes=server.ROUTES, lifespan=server.lifespan)

@@ -49,17 +49,16 @@ def chromium() -> Iterator[Browser]:
 
 
 def settle(page: Page) -> None:
-    """Wait until Python has answered and the charts in sight are drawn."""
-    page.wait_for_timeout(150)
-    page.wait_for_function(
-        """() => document.querySelector('[data-test-script-state="notRunning"]')
-            && document.querySelector('[data-testid="stMain"] h1')
-            && !document.querySelector('.lr-board[data-busy]')
-            && [...document.querySelectorAll('.lr-plot')].every((plot) => plot.data
-                || !plot.clientWidth || plot.getBoundingClientRect().top > innerHeight)""",
-        timeout=120_000,
-    )
-    page.wait_for_timeout(100)
+    """Wait until Python has answered, slow parts included, and the charts in sight are drawn."""
+    ready = """() => document.querySelector('.lr-board[data-view]')
+        && !document.querySelector('[data-test-script-state="running"]')
+        && !document.querySelector('.lr-board[data-busy]:not([data-busy=stopped])')
+        && [...document.querySelectorAll('.lr-plot')].every((plot) => plot.querySelector('svg')
+            || !plot.clientWidth || plot.getBoundingClientRect().top >= innerHeight
+            || plot.getBoundingClientRect().bottom <= 0)"""
+    for _ in range(2):
+        page.wait_for_timeout(40)
+        page.wait_for_function(ready, timeout=120_000)
 
 
 def _listening(port: int) -> bool:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from lrcore.correction import from_divergences, gaussian_divergences, score_matrix
-from lrcore.decision_map import DecisionMap
 from lrcore.examples import plane_classes
 from lrcore.lazy import lazy
 from lrcore.one_row import RowGame
@@ -28,10 +27,6 @@ class PlaneGame:
         """Order 0 is A, B, C…; any other number seeds a shuffle."""
         count = len(self.classes)
         return np.random.default_rng(number).permutation(count) if number else np.arange(count)
-
-    @lazy
-    def map(self) -> DecisionMap:
-        return DecisionMap(self.classes, self.D)
 
     @lazy
     def errors(self) -> tuple[float, float]:

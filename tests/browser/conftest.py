@@ -29,8 +29,8 @@ def visit(browser, server):
     """
     pages, faults = [], []
 
-    def open_path(path, origin=server, charts=True, **profile):
-        page = browser.new_page(**{"viewport": {"width": 1366, "height": 768}} | profile)
+    def open_path(path, origin=server, **profile):
+        page = browser.new_page(**{"viewport": {"width": 1280, "height": 720}} | profile)
         pages.append(page)
 
         def logged(message):
@@ -46,8 +46,6 @@ def visit(browser, server):
         page.on("request", requested)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(origin + path)
-        if charts:
-            page.wait_for_selector(".lr-plot .main-svg", timeout=120_000)
         driver.settle(page)
         return page
 

@@ -1,0 +1,139 @@
+"""A host's one call: the browser's state and events in, the next state and its picture out.
+
+A request is a pure function's arguments, so repeating one that was lost changes nothing.
+"""
+
+import base64
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from lrcore.batches import Progress
+from pages.boards import PATHS, screen
+from pages.boards.kit import cache, events, exports
+from pages.boards.kit.courses import read_course
+from pages.boards.kit.events import State
+from pages.boards.kit.frame import framed
+from pages.boards.kit.items import Chart, Download, Item, Table, encode
+
+Regions = Mapping[str, Sequence[Item]]
+
+# A published site lacks some libraries.
+_REFUSALS = (ValueError, ModuleNotFoundError)
+
+
+class Question(msgspec.Struct):
+    """What the browser sends."""
+
+    id: int = 0
+    view: str = "home"  # to show if the link names none
+    link: str = ""
+    events: list[tuple[str, Any]] = []
+    moving: str = ""  # the control that is still held
+    patient: bool = False  # it will wait for one result of `later`
+    held: list[str] = []  # the digests of the items that it has
+    file: tuple[str, str] | None = None  # an item to export, and the format
+    course: str = ""
+    undo: str | None = None
+    kept: dict[str, str] = {}
+
+
+def read_question(text: str | bytes) -> Question:
+    return msgspec.json.decode(text, type=Question)
+
+
+def answer(asked: Question, upload: cache.Upload | None = None, progress: Progress = None) -> bytes:
+    request = cache.Request(moving=asked.moving, patience=asked.patient, progress=progress)
+    request.upload = upload or request.upload
+    with cache.answering(request):
+        state = before = _opened(asked)
+        for event, value in asked.events:
+            try:
+                state = events.changed(state, event, value)
+            except _REFUSALS as error:
+                state = _refused(state, "Nothing was changed", error)
+        state, (regions, grid) = _drawn(state, before, request)
+        file = None
+        try:
+            file = asked.file and _export(regions, *asked.file)
+        except _REFUSALS as error:
+            state = _refused(state, "Nothing was saved", error)
+        now = state.scenario
+        message = {
+            "id": asked.id,
+            "view": now.view,
+            "path": PATHS[now.view],
+            "link": now.to_link(),
+            "linked": screen(now.view).linked,
+            "hidden": now.hidden,
+            "grid": grid,
+            "regions": {
+                name: [_entry(item, asked.held) for item in items]
+                for name, items in regions.items()
+            },
+            "notices": state.notices,
+            "waiting": request.waiting,
+            "file": file,
+        }
+        if state.course != asked.course:
+            message |= {"course": state.course, "undo": state.undo}
+        return encode(message)
+
+
+def _opened(asked: Question) -> State:
+    state = State(None, asked.course, asked.undo, asked.kept)
+    try:
+        if asked.course:
+            read_course(asked.course)
+    except _REFUSALS as error:
+        state = _refused(
+            replace(state, course="", undo=asked.course), "Your course is closed", error
+        )
+    return events.go(state, asked.link, asked.view)
+
+
+def _drawn(state: State, before: State, request: cache.Request) -> tuple[State, Any]:
+    """A setting with no picture gives way to the one before it, and that to the opening one."""
+    patience = request.patience
+    try:
+        return state, framed(state)
+    except _REFUSALS as error:
+        if request.patience < patience:  # the slow part failed: the rest can still be shown
+            drawn, request.waiting = framed(state), False
+            return _refused(state, "Not everything is shown", error), drawn
+        if state is not before:
+            back = _refused(before, "Nothing was changed", error)
+            return _drawn(back, back, request)
+        fresh = _refused(state, "Showing the opening example", error)
+        fresh = fresh.showing(type(state.scenario)())
+        return fresh, framed(fresh)
+
+
+def _refused(state: State, outcome: str, error: Exception) -> State:
+    why = str(error)
+    if isinstance(error, ModuleNotFoundError):
+        why = f"this needs {error.name}, which only the full dashboard has (run “lrcore”)"
+    return state.showing(state.scenario, f"{outcome}: {why}.")
+
+
+def _entry(item: Item, held: Sequence[str]) -> tuple[str, str, msgspec.Raw | None]:
+    digest, body = item.encoded
+    return item.name, digest, None if digest in held else msgspec.Raw(body)
+
+
+def _export(regions: Regions, name: str, suffix: str) -> tuple[str, str]:
+    """A file's name, and its content in base 64."""
+    item = next((item for items in regions.values() for item in items if item.name == name), None)
+    if isinstance(item, Download):
+        filename, content = item.filename, item.make()
+    elif isinstance(item, Chart | Table):
+        columns = item.data() if item.data else getattr(item, "columns", {})
+        filename = f"{re.sub(r'[^a-z0-9]+', '-', name.lower())}.{suffix}"
+        content = exports.as_latex(columns) if suffix == "tex" else exports.as_csv(columns)
+    else:
+        raise ValueError("it is no longer on the page")
+    raw = content.encode() if isinstance(content, str) else content
+    return filename, base64.b64encode(raw).decode()

@@ -1,0 +1,189 @@
+"""The one cache, and what a board may ask of the request that it answers.
+
+A board reaches an upload through `upload` alone. Whatever was worked out with its help, at any
+depth, is kept under that upload and found by nobody else. All the rest is shared.
+"""
+
+import gc
+import secrets
+import sys
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from types import FunctionType, ModuleType
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+
+from lrcore.batches import Progress
+
+if TYPE_CHECKING:
+    from lrcore.tables import Dataset
+
+MOST_BYTES = 96 << 20
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(eq=False)
+class Upload:
+    """What one browser tab offers the boards. `stamp` tells one table from the next, in a link."""
+
+    name: str = ""
+    table: "Dataset | None" = None
+    scores: tuple[Any, Any, Any, list[str]] | None = None  # the arguments of `scores_task`
+    result: Any = None
+    stamp: str = field(default_factory=lambda: secrets.token_hex(4))
+    forgotten: bool = field(default=False, init=False)
+
+
+_NOTHING = Upload(stamp="")
+
+
+@dataclass
+class Request:
+    """`patience` is how many results of `later` may be worked out now."""
+
+    upload: Upload = _NOTHING
+    moving: str = ""
+    patience: float = float("inf")
+    progress: Progress = None
+    waiting: bool = False  # set when a result of `later` is still to come
+    private: bool = False  # set when the work in hand has seen the upload
+    used: set[Hashable] = field(default_factory=set)
+
+
+@dataclass
+class _Entry:
+    value: Any
+    size: int = 0
+    uses: int = 0
+
+
+_request: ContextVar[Request | None] = ContextVar("request", default=None)
+_entries: OrderedDict[Any, _Entry] = OrderedDict()  # by (owner, function, arguments)
+_lock = threading.Lock()
+
+
+@contextmanager
+def answering(request: Request) -> Iterator[Request]:
+    token = _request.set(request)
+    try:
+        yield request
+    finally:
+        _request.reset(token)
+        _trim(request)
+
+
+def upload() -> Upload:
+    """This tab's upload; an empty one if it has none."""
+    request = _current()
+    request.private = True
+    return request.upload
+
+
+def moving() -> str:
+    """The name of the control that is being dragged, if any: a rougher picture may then do.
+
+    Pass what follows from it to a remembered function; do not ask from inside one.
+    """
+    return _current().moving
+
+
+def progress() -> Progress:
+    """For long work under `later`. It shows a bar, and raises once the user has moved on."""
+    return _current().progress
+
+
+def remembered(function: F) -> F:
+    """Cache a pure function of hashable arguments. Callers must not alter the result."""
+
+    @wraps(function)
+    def call(*arguments: Hashable) -> Any:
+        request = _current()
+        if entry := _find(request, call, arguments):
+            return entry.value
+        outer, request.private = request.private, False
+        try:
+            value = function(*arguments)
+            key = (request.upload if request.private else None, call, arguments)
+        finally:
+            request.private |= outer
+        with _lock:
+            if not (key[0] and key[0].forgotten):
+                _entries[key] = _Entry(value)
+                request.used.add(key)
+        return value
+
+    return cast(F, call)
+
+
+def later(function: Callable[..., T], *arguments: Hashable) -> T | None:
+    """A remembered function's result, or None for now: the board is then asked for again.
+
+    Results arrive one at a time, in the order asked. Do not call it from a remembered function.
+    """
+    request = _current()
+    if not _find(request, function, arguments):
+        if request.patience < 1:
+            request.waiting = True
+            return None
+        request.patience -= 1
+    return function(*arguments)
+
+
+def forget(gone: Upload) -> None:
+    with _lock:
+        gone.forgotten = True
+        for key in [key for key in _entries if key[0] is gone]:
+            del _entries[key]
+
+
+def size() -> int:
+    with _lock:
+        return sum(entry.size for entry in _entries.values())
+
+
+def _current() -> Request:
+    return _request.get() or Request()
+
+
+def _find(request: Request, function: object, arguments: object) -> _Entry | None:
+    with _lock:
+        for owner in (None, request.upload):
+            if entry := _entries.get(key := (owner, function, arguments)):
+                _entries.move_to_end(key)
+                request.private |= owner is not None
+                request.used.add(key)
+                return entry
+    return None
+
+
+def _trim(request: Request) -> None:
+    """Results grow as their lazy parts are asked for, so each is weighed at use 1, 2, 4, 8…"""
+    for key in request.used:
+        if entry := _entries.get(key):
+            entry.uses += 1
+            if entry.uses.bit_count() == 1:
+                entry.size = _weigh((key, entry.value), request.upload)
+    excess = size() - MOST_BYTES
+    with _lock:
+        while excess > 0 and _entries and next(iter(_entries)) not in request.used:
+            excess -= _entries.popitem(last=False)[1].size
+
+
+def _weigh(value: object, own: Upload) -> int:
+    """The bytes that `value` keeps alive, apart from the upload itself."""
+    total, found, seen = 0, [value], {id(own), *map(id, vars(own).values())}
+    while found:
+        fresh = {id(each): each for each in found if id(each) not in seen}
+        seen.update(fresh)
+        held = [x for x in fresh.values() if not isinstance(x, type | ModuleType | FunctionType)]
+        total += sum(map(sys.getsizeof, held))
+        found = gc.get_referents(*held) + [x.base for x in held if isinstance(x, np.ndarray)]
+        found += [x.__closure__ for x in fresh.values() if isinstance(x, FunctionType)]
+    return total

@@ -1,0 +1,117 @@
+"""Courses: steps through the screens, in one small TOML file. The built-in lessons are one."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationError
+
+from pages.boards import screen
+from pages.boards.kit.cache import remembered
+from pages.boards.kit.links import AROUND, Name, Record, Scenario, cause
+from pages.boards.kit.markup import markdown
+
+VERSION = 1  # its settings are those of links of format 2
+MOST_BYTES = 300_000
+MOST_STEPS = 100
+LESSONS = Path(__file__).parent.parent / "lessons.toml"
+_NONE = "none"  # TOML has no null
+
+Prose = Annotated[str, Field(max_length=4000)]
+
+
+class Step(Record):
+    """`controls` and `layers` are the ones to show; without them, the page shows its usual."""
+
+    title: Annotated[Name, Field(min_length=1)]
+    page: str
+    note: Prose = ""
+    question: Prose = ""
+    answer: Prose = ""
+    controls: tuple[Name, ...] | None = None
+    layers: tuple[Name, ...] | None = None
+    settings: dict[str, Any] = Field(default_factory=dict)
+
+    def scenario(self) -> Scenario:
+        given = {name: None if value == _NONE else value for name, value in self.settings.items()}
+        return screen(self.page).settings().changed(**given | {"lesson": self.title})
+
+    @classmethod
+    def showing(cls, scenario: Scenario, **written: Any) -> Self:
+        kept = {name: value for name, value in scenario.settings().items() if name not in AROUND}
+        settings = {name: _NONE if value is None else value for name, value in kept.items()}
+        return cls.checked(written | {"page": scenario.view, "settings": settings})
+
+    @classmethod
+    def checked(cls, given: object) -> Self:
+        try:
+            step = cls.model_validate(given)
+        except ValidationError as error:
+            raise ValueError(cause(error.errors()[0], named=True)) from None
+        if step.scenario().uses_upload or not screen(step.page).linked:
+            raise ValueError("a course cannot hold an upload")
+        if bool(step.question) != bool(step.answer):
+            raise ValueError("a question needs an answer, and an answer a question")
+        for text in (step.note, step.question, step.answer):
+            markdown(text)
+        return step
+
+
+class Course(Record):
+    title: Name = "My course"
+    steps: tuple[Step, ...] = ()
+
+    def find(self, title: str) -> Step | None:
+        return next((step for step in self.steps if step.title == title), None)
+
+    def to_toml(self) -> str:
+        import tomli_w
+
+        steps = [step.model_dump(mode="json", exclude_defaults=True) for step in self.steps]
+        saved = {"lrcore_course": VERSION, "title": self.title, "steps": steps}
+        return tomli_w.dumps(saved, multiline_strings=True)
+
+
+@remembered
+def read_course(text: str) -> Course:
+    """A course from its file's text. A ValueError names the step that is at fault."""
+    title, entries = _parse(text)
+    steps: dict[str, Step] = {}
+    for number, entry in enumerate(entries, start=1):
+        try:
+            step = Step.checked(entry)
+            if steps.setdefault(step.title, step) is not step:
+                raise ValueError("an earlier step has the same title")
+        except ValueError as error:
+            named = f", “{entry['title']}”" if isinstance(entry, dict) and "title" in entry else ""
+            raise ValueError(f"in step {number}{named[:130]}: {error}") from None
+    return Course(title=title, steps=tuple(steps.values()))
+
+
+@cache
+def lessons() -> Course:
+    """Checked by the tests or on publishing, not here, where it would load every screen."""
+    title, entries = _parse(LESSONS.read_text("utf-8"))
+    return Course(title=title, steps=entries)
+
+
+def _parse(text: str) -> tuple[str, Any]:
+    if len(text) > MOST_BYTES:
+        raise ValueError(f"a course is at most {MOST_BYTES // 1000} kB")
+    try:
+        saved = tomllib.loads(text.removeprefix("\ufeff"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        _, _, line = str(error).partition("at line ")
+        before = text.splitlines()[: int(line.split(",")[0]) if line else None]
+        number = sum(each.strip().startswith("[[steps]]") for each in before)
+        where = f"in step {number}: " if number else ""
+        raise ValueError(f"{where}this is not valid TOML: {error}") from None
+    if saved.pop("lrcore_course", None) != VERSION:
+        raise ValueError(f"a course begins with “lrcore_course = {VERSION}”")
+    title, entries = str(saved.pop("title", "My course"))[:120], saved.pop("steps", [])
+    if saved or not isinstance(entries, list):
+        raise ValueError(f"a course has a title and [[steps]], not “{next(iter(saved), 'steps')}”")
+    if len(entries) > MOST_STEPS:
+        raise ValueError(f"a course has at most {MOST_STEPS} steps")
+    return title, entries

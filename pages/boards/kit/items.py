@@ -1,0 +1,187 @@
+"""What a board is made of. An item's name is unique on its board, and is the event that it sends.
+
+All text is plain, except a `Note`'s. `span` is in twelfths of the region's width. An item whose
+`scrub` names a slider holds a frame for each of its values, which the browser picks by itself.
+"""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+import msgspec
+
+from lrcore.lazy import lazy
+from pages.boards.kit.figures import Figure
+from pages.boards.kit.theme import INK
+
+Columns = Mapping[str, Any]  # equally long columns, by name
+
+
+def encode(value: object) -> bytes:
+    """JSON, with NaN as null."""
+    return msgspec.json.encode(value, enc_hook=_plain)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else list(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    name: str
+    _: KW_ONLY
+    span: int = 12
+
+    @lazy
+    def encoded(self) -> tuple[str, bytes]:
+        """A digest and the JSON, worked out once: a cached item costs nothing to show again."""
+        fields = {name: value for name, value in vars(self).items() if not callable(value)}
+        if isinstance(self, Table):  # as pairs, since JavaScript reorders keys that are numbers
+            fields["columns"] = [(str(name), cells) for name, cells in self.columns.items()]
+        body = encode(fields | {"kind": type(self).__name__})
+        return hashlib.blake2s(body, digest_size=8).hexdigest(), body
+
+
+@dataclass(frozen=True, eq=False)
+class Control(Item):
+    """An item that a step of a course may leave out."""
+
+    label: str
+    _: KW_ONLY
+    help: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Slider(Control):
+    """Moves through `stops`. `words` has a readout for each, where the bare number will not do."""
+
+    value: float
+    stops: Sequence[float]
+    words: Sequence[str] = ()
+    play: bool = False
+    steppers: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Choice(Control):
+    """`options` maps values, which may be None or numbers, to their titles."""
+
+    value: Any
+    options: Mapping[Any, str] | Sequence[tuple[Any, str]]
+    look: Literal["menu", "tabs"] = "menu"
+
+    def __post_init__(self) -> None:
+        if isinstance(self.options, Mapping):
+            object.__setattr__(self, "options", list(self.options.items()))
+
+
+@dataclass(frozen=True, eq=False)
+class Button(Control):
+    """Sends `value`, as the event `event` if that is given. With `pressed`, it is a switch."""
+
+    value: Any = True
+    event: str = ""
+    pressed: bool | None = None
+    disabled: bool = False
+    primary: bool = False
+    symbol: str = ""  # shown in place of the label
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Control):
+    """One line of text, sent on Enter or on leaving it."""
+
+    value: str
+
+
+@dataclass(frozen=True, eq=False)
+class Form(Control):
+    """Boxes of text, by label, sent together as a list. What was typed stays until it is used."""
+
+    boxes: Mapping[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Opener(Control):
+    """Sends the text of a small file that the user picks."""
+
+    accept: str
+
+
+@dataclass(frozen=True, eq=False)
+class Download(Control):
+    """`make` runs only when the file is asked for."""
+
+    filename: str
+    make: Callable[[], bytes | str]
+
+
+@dataclass(frozen=True, eq=False)
+class Code(Control):
+    """Text with a button to copy it. An empty `text` stands for the page's address."""
+
+    text: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Note(Item):
+    """HTML, or a piece of it a frame. Users' text must pass through `text.in_html`."""
+
+    html: str | Sequence[str]
+    look: Literal["plain", "title", "formula", "verdict", "lesson"] = "plain"
+    scrub: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Table(Item):
+    """Cells as shown, the first of each row its heading. `data`, if given, is exported instead.
+
+    With `values`, a click on a row sends that row's value.
+    """
+
+    title: str
+    columns: Columns
+    about: str = ""
+    data: Callable[[], Columns] | None = None
+    values: Sequence[Any] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Chart(Item):
+    """`data` gives the numbers that the chart shows. `height`, in pixels, holds off the stage."""
+
+    title: str
+    figure: Figure
+    data: Callable[[], Columns]
+    about: str = ""
+    height: int = 320
+    scrub: str = ""
+
+    @property
+    def layers(self) -> list[str]:
+        return [each["legendgroup"] for each in self.figure["data"] if each.get("legendgroup")]
+
+
+@dataclass(frozen=True)
+class Handle:
+    """A point of a chart that is dragged, or moved with the arrow keys. It sends [x, y]."""
+
+    name: str
+    label: str
+    x: float
+    y: float
+    colour: str = INK
+    shape: Literal["disc", "diamond", "ring"] = "disc"
+    axes: Literal["x", "y", "xy"] = "xy"
+    text: str = ""
+    follows_clicks: bool = False
+    layer: str = ""  # it is hidden with this layer
+
+
+@dataclass(frozen=True, eq=False)
+class Handles(Item):
+    """The handles on one chart. They travel apart from it, so moving them redraws nothing."""
+
+    chart: str
+    handles: Sequence[Handle]

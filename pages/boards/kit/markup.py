@@ -1,0 +1,75 @@
+"""HTML for notes: typeset maths, a live formula, a verdict, and a lecturer's Markdown."""
+
+import html
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import tostring
+
+from latex2mathml.converter import convert_to_element
+
+from pages.boards.kit.cache import remembered
+from pages.boards.kit.text import in_html
+
+# Of MathML's attributes, those that only shape a formula: none can link, fetch or restyle.
+_SHAPING = {"display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent"}
+_SHAPING |= {"lspace", "rspace", "width", "linethickness", "columnalign", "movablelimits"}
+
+
+@remembered
+def maths(tex: str, block: bool = False) -> str:
+    """TeX as MathML."""
+    try:
+        tree = convert_to_element(tex, display="block" if block else "inline")
+    except Exception:  # its errors have no common base
+        raise ValueError(f"the formula “{tex[:60]}” is not TeX that can be typeset") from None
+    for element in tree.iter():
+        element.text = element.text and html.unescape(element.text)
+        element.attrib = {key: value for key, value in element.attrib.items() if key in _SHAPING}
+    return tostring(tree, encoding="unicode", short_empty_elements=False)
+
+
+class Term(NamedTuple):
+    """A part of a formula, over its current number and what it is in words."""
+
+    tex: str
+    value: str = ""
+    words: str = ""
+    colour: str = ""
+
+
+def formula(*terms: Term | str) -> str:
+    """For a note whose look is "formula". A bare string is TeX, such as an operator."""
+    parts = (Term(term) if isinstance(term, str) else term for term in terms)
+    return "".join(
+        f'<span style="--mark:{colour or "transparent"}"><span>{maths(tex)}</span>'
+        f"<b>{in_html(value)}</b><small>{in_html(words)}</small></span>"
+        for tex, value, words, colour in parts
+    )
+
+
+def verdict(sentence: str, *numbers: tuple[str, str] | tuple[str, str, str]) -> str:
+    """For a note whose look is "verdict": HTML, then (label, value, maybe a colour) a number."""
+    tiles = "".join(
+        f'<span style="--mark:{colour[0] if colour else "transparent"}">'
+        f"<b>{in_html(value)}</b><small>{in_html(label)}</small></span>"
+        for label, value, *colour in numbers
+    )
+    return f"<p>{sentence}</p><div>{tiles}</div>"
+
+
+def link(label: str, query: str) -> str:
+    """An anchor that opens another setting, such as `scenario.to_link()`, in either host."""
+    return f'<a href="?{in_html(query)}" data-go="{in_html(query)}">{in_html(label)}</a>'
+
+
+@remembered
+def markdown(text: str) -> str:
+    """Markdown with $maths$. HTML stays text, and there are no images, so nothing is fetched."""
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    def typeset(tex: str, options: dict[str, Any]) -> str:
+        return maths(tex, options["display_mode"])
+
+    reader = MarkdownIt("js-default").disable("image")
+    options = dict.fromkeys(["allow_labels", "allow_space", "allow_digits"], False)
+    return reader.use(dollarmath_plugin, renderer=typeset, **options).render(text)

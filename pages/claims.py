@@ -1,0 +1,5 @@
+"""/claims: what each paper claims, and whether it holds here."""
+
+from pages.shell import live
+
+live.show("claims")

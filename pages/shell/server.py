@@ -1,0 +1,84 @@
+"""What the web server does besides running pages: scripts, the socket, and keeping house."""
+
+import asyncio
+import gzip
+import mimetypes
+import os
+import threading
+import time
+import zlib
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+from starlette.formparsers import MultiPartParser
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route, WebSocketRoute
+from streamlit import net_util
+from threadpoolctl import threadpool_limits
+
+from pages.boards import PATHS, screen
+from pages.shell import socket, tabs
+
+# By default, an upload over 1 MB passes through a temporary file. Zero keeps it in memory.
+MultiPartParser.spool_max_size = 0
+
+# Streamlit would ask an outside service for this machine's address: to print it when serving a
+# network, and to check a foreign origin.
+net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+ASSETS = Path(__file__).parent.parent / "assets"
+_FILES = {path.name: path for path in ASSETS.iterdir()} | {
+    "plotly.min.js": Path(str(resources.files("plotly") / "package_data" / "plotly.min.js"))
+}
+
+
+@cache
+def _packed(name: str) -> tuple[bytes, str]:
+    content = _FILES[name].read_bytes()
+    return gzip.compress(content, compresslevel=1), f'"{zlib.crc32(content)}"'
+
+
+def _asset(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in _FILES:
+        return Response(status_code=404)
+    content, tag = _packed(name)
+    headers = {"ETag": tag, "Cache-Control": "no-cache"}
+    if request.headers.get("If-None-Match") == tag:
+        return Response(status_code=304, headers=headers)
+    kind = "text/javascript" if name.endswith(".js") else mimetypes.guess_type(name)[0]
+    return Response(content, media_type=kind, headers=headers | {"Content-Encoding": "gzip"})
+
+
+def _warm_up() -> None:
+    """Load the screens while the browser is still loading Streamlit."""
+    for view in PATHS:
+        screen(view)
+
+
+async def _expire_uploads() -> None:
+    while True:
+        await asyncio.sleep(10)
+        tabs.expire(time.monotonic())
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    # The pages' matrices are small: further BLAS threads would only spin, and slow other users.
+    # The variables reach SciPy's BLAS, which loads later; the limit reaches NumPy's.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    threading.Thread(target=_warm_up, daemon=True).start()
+    expiry = asyncio.create_task(_expire_uploads())
+    with threadpool_limits(1, "blas"):
+        yield
+    expiry.cancel()
+
+
+ROUTES = [
+    Route("/{base:path}lrcore-assets/{name}", _asset),
+    WebSocketRoute("/{base:path}lrcore-socket", socket.serve),
+]

@@ -1,0 +1,75 @@
+"""The socket on which a tab asks for its boards. A Streamlit rerun would cost several frames."""
+
+import asyncio
+import secrets
+import time
+from contextlib import suppress
+
+from starlette.concurrency import run_in_threadpool
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from pages.boards.kit.answer import Question, answer, read_question
+from pages.boards.kit.items import encode
+from pages.shell import tabs
+
+# Given only to pages that Streamlit has let in, so another site's page cannot use the socket.
+KEY = secrets.token_urlsafe()
+
+
+class _Overtaken(Exception):
+    """The tab has asked something newer, or has gone."""
+
+
+class _Line:
+    """One tab's questions. One that is patient runs beside the others, and never holds them up."""
+
+    def __init__(self, socket: WebSocket, name: str) -> None:
+        self.socket, self.name = socket, name
+        self.latest: Question | None = None
+        self.turns = {patient: asyncio.Lock() for patient in (False, True)}
+
+    async def send(self, message: bytes) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):
+            await self.socket.send_text(message.decode())
+
+    async def reply(self, asked: Question) -> None:
+        loop, due = asyncio.get_running_loop(), time.monotonic() + 0.3
+
+        def report(done: float) -> None:
+            nonlocal due
+            if self.latest is not asked:
+                raise _Overtaken
+            if time.monotonic() > due:
+                due = time.monotonic() + 0.15
+                message = encode({"id": asked.id, "progress": done})
+                asyncio.run_coroutine_threadsafe(self.send(message), loop)
+
+        async with self.turns[asked.patient]:
+            try:
+                if self.latest is asked:
+                    upload = tabs.tab(self.name).upload
+                    await self.send(await run_in_threadpool(answer, asked, upload, report))
+            except _Overtaken:
+                pass
+            except Exception:
+                await self.send(encode({"id": asked.id, "failed": True}))
+                raise
+
+
+async def serve(socket: WebSocket) -> None:
+    """The first message is the key and the tab's token; each further one is a question."""
+    await socket.accept()
+    key, _, name = (await anext(socket.iter_text(), "")).partition(" ")
+    if not secrets.compare_digest(key.encode(), KEY.encode()):
+        return
+    line, tab, replies = _Line(socket, name), tabs.tab(name), set()
+    tab.sockets += 1
+    try:
+        with suppress(ValueError):
+            async for text in socket.iter_text():
+                line.latest = read_question(text)
+                replies.add(task := asyncio.create_task(line.reply(line.latest)))
+                task.add_done_callback(replies.discard)
+    finally:
+        line.latest = None
+        tabs.tab(name).sockets -= 1

@@ -1,1 +1,0 @@
-"""What the pages share: the live component, figures, widgets and the theme."""

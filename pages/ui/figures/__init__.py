@@ -1,1 +1,0 @@
-"""Data in, a Plotly figure out. Nothing here imports Streamlit."""
