@@ -1,5 +1,6 @@
 """The Chow-Liu tree of one discrete table, from exact counts on packed bits."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -11,40 +12,64 @@ from lrcore.forests.path import Edge
 from lrcore.learning.counting import pair_counts
 from lrcore.learning.encoding import as_table, plain_array
 
-_MOST_LEVELS = 10_000  # in all columns together: the counts take their square
+_MOST_LEVELS = 10_000  # in all columns together: the time goes with their square
+_GROUP_LEVELS = 800  # the memory goes with the square of these
 
 
 def chow_liu_tree(table: Any) -> list[Edge]:
-    """The edges between column positions, by falling mutual information. None is forced."""
-    weights = mutual_information(table)
-    s, t, used = trees.kruskal(weights)
-    edges = zip(s[used].tolist(), t[used].tolist(), weights[s, t][used].tolist(), strict=True)
-    return [Edge(*edge, k) for k, edge in enumerate(edges, start=1)]
+    """The tree that fits a discrete table best, by falling mutual information. No edge is forced.
 
+    Parameters
+    ----------
+    table
+        An array or a data frame. Every distinct value is a level, and so is a gap. Edges name
+        columns by position, and their weights are in nats.
 
-def mutual_information(table: Any) -> np.ndarray:
-    """d × d, in nats, with a zero diagonal. Every distinct value is a level, and so is a gap."""
+    Examples
+    --------
+    >>> [edge[:2] for edge in chow_liu_tree([[0, 0, 0], [0, 1, 0], [1, 0, 1], [1, 1, 1]])]
+    [(0, 2)]
+    """
     codes, top = _codes(as_table(table))
-    n, starts = len(codes), top.cumsum() - top
     if top.sum() > _MOST_LEVELS:
         raise ValueError(f"the columns have over {_MOST_LEVELS:,} levels in all: bin them first")
+    # An edge of the whole tree is in the tree of any columns that hold both of its ends.
+    group = (top.cumsum() - top) // _GROUP_LEVELS
+    offers: list[tuple[float, int, int]] = []
+    for both in list(combinations(np.unique(group), 2)) or [0]:
+        some = np.flatnonzero(np.isin(group, both))
+        weights = _information(codes if len(some) == len(top) else codes[:, some], top[some])
+        s, t, used = trees.kruskal(weights)
+        offers += zip(*(a[used].tolist() for a in (-weights[s, t], some[s], some[t])), strict=True)
+    labels, tree = np.arange(len(top)), list[Edge]()
+    for weight, first, second in sorted(offers):
+        if labels[first] != labels[second]:
+            labels[labels == labels[second]] = labels[first]
+            tree.append(Edge(first, second, -weight, len(tree) + 1))
+    return tree
+
+
+def _information(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
+    """The mutual information of each pair of columns, in nats."""
+    n, starts = len(codes), top.cumsum() - top
 
     def by_column(values: np.ndarray) -> np.ndarray:
         return values if len(values) == len(top) else np.add.reduceat(values, starts)
 
     both = pair_counts(codes, top)
-    single = both.diagonal()
-    one_zero = single - by_column(both)
-    zero = n - by_column(single)
-    both_zero = zero - by_column(one_zero.T)
+    single = both.diagonal().astype(int)
     c_log_c = np.arange(n + 1) * np.log(np.arange(n + 1).clip(min=1) / n) / n
+    one_zero, one_one = np.empty((len(top), len(both)), int), np.empty((len(top), len(both)))
+    for part in blocks(*both.shape, cells=1 << 20):
+        counts = both[:, part].astype(int)
+        one_zero[:, part] = single[part] - by_column(counts)
+        one_one[:, part] = by_column(c_log_c.take(counts))
+    zero = n - by_column(single)
     entropy = -by_column(c_log_c[single]) - c_log_c[zero]
-    half = by_column(by_column(c_log_c.take(both)).T) + c_log_c.take(both_zero)
+    half = by_column(one_one.T) + c_log_c.take(zero - by_column(one_zero.T))
     half /= 2
     half += by_column(c_log_c.take(one_zero).T) + entropy
-    information = trees.edge_weights(half + half.T)
-    np.fill_diagonal(information, 0)
-    return information
+    return trees.edge_weights(half + half.T)
 
 
 def _bytes(table: Any) -> np.ndarray | None:

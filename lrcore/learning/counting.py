@@ -17,12 +17,14 @@ def pair_counts(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
     """How many rows hold each pair of levels from 1. The cores share the rows."""
     workers = min(os.cpu_count() or 1, 4, 1 + len(codes) * int(top.sum()) ** 2 // 10**9)
     parts = np.array_split(codes, workers * -(-len(codes) // (workers * _MOST_ROWS)))
-    counts = np.zeros((top.sum(), top.sum()), dtype=np.int32)
     with ThreadPoolExecutor(workers) as pool:
-        each = pool.map if workers > 1 else map
-        for upper in each(lambda part: _common_bits(_bit_planes(part, top)), parts):
-            counts += upper
-    return np.maximum(counts, counts.T)
+        each = (pool.map if workers > 1 else map)(
+            lambda part: _common_bits(_bit_planes(part, top)), parts
+        )
+        counts = next(each).astype(np.uint16 if len(codes) <= _MOST_ROWS else np.int32, copy=False)
+        for more in each:
+            counts += more
+    return counts
 
 
 def all_pair_counts(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
@@ -56,12 +58,13 @@ def _bit_planes(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
 
 
 def _common_bits(planes: np.ndarray) -> np.ndarray:
-    """The upper triangle of shared set bits, by diagonals: they keep the operands contiguous."""
+    """The set bits that each two planes share, by diagonals: they keep the operands contiguous."""
     size, shared = planes.shape[1], np.empty_like(planes)
     counts = np.zeros((size, size), dtype=np.uint16)
     for shift in range(size):
         bits = np.bitwise_and(planes[:, shift:], planes[:, : size - shift], out=shared[:, shift:])
         a, b, c = np.bitwise_count(bits)  # three words' counts add up within a byte
-        diagonal = counts.ravel()[shift :: size + 1]
-        diagonal[: size - shift] = np.einsum("ij->i", a + b + c, dtype=np.uint16)
+        diagonal = np.einsum("ij->i", a + b + c, dtype=np.uint16)
+        for start in (shift, shift * size):
+            counts.ravel()[start :: size + 1][: size - shift] = diagonal
     return counts

@@ -1,15 +1,21 @@
+import tracemalloc
+
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.metrics import mutual_info_score
 
-from lrcore.learning.chow_liu import chow_liu_tree, mutual_information
+from lrcore.learning.chow_liu import chow_liu_tree
 
 
-def expected(x):
+def assert_best_tree(tree, x):
+    """Each weight is the mutual information, and no tree is heavier."""
     information = np.array([[mutual_info_score(a, b) for a in x.T] for b in x.T])
-    return information * (1 - np.eye(len(information)))
+    assert_allclose([e.weight for e in tree], [information[e[:2]] for e in tree], atol=1e-12)
+    best = nx.maximum_spanning_tree(nx.from_numpy_array(information))
+    assert sum(e.weight for e in tree) == pytest.approx(best.size("weight"), 1e-10, 1e-12)
 
 
 @pytest.mark.parametrize("rows", [1, 63, 777])
@@ -17,13 +23,25 @@ def expected(x):
 @pytest.mark.parametrize("dtype", [int, np.float32])
 def test_mutual_information_is_exact(rows, levels, dtype):
     x = np.random.default_rng(rows).integers(levels, size=(rows, len(levels)))
-    assert_allclose(mutual_information(x.astype(dtype)), expected(x), atol=1e-12)
+    assert_best_tree(chow_liu_tree(x.astype(dtype)), x)
 
 
 def test_long_and_wide_tables_neither_overflow_nor_lose_a_diagonal():
     x = np.random.default_rng(0).random((140_000, 100)) < np.linspace(1, 0.5, 100)
-    some = [0, 1, 2, 50, 99]
-    assert_allclose(mutual_information(x)[np.ix_(some, some)], expected(x[:, some]), atol=1e-12)
+    tree = chow_liu_tree(x)
+    assert len(tree) == 98
+    for s, t, weight, _ in tree[::20]:
+        assert weight == pytest.approx(mutual_info_score(x[:, s], x[:, t]), abs=1e-12)
+
+
+def test_many_levels_give_the_best_tree_in_little_memory():
+    x = np.random.default_rng(0).integers(500, size=(1500, 12))
+    tracemalloc.start()
+    tree = chow_liu_tree(x)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_best_tree(tree, x)
+    assert peak < 100e6
 
 
 def test_text_gaps_fractions_and_negative_numbers_are_levels():
@@ -33,7 +51,7 @@ def test_text_gaps_fractions_and_negative_numbers_are_levels():
         np.array([0.5, np.nan, -1])[x],
         x * 256,
     ):
-        assert_allclose(mutual_information(table), expected(x), atol=1e-12)
+        assert_best_tree(chow_liu_tree(table), x)
 
 
 def test_a_chain_is_found_and_a_constant_column_is_left_alone():
@@ -53,4 +71,4 @@ def test_one_late_value_among_zeros_and_ones_keeps_its_own_level(odd, layout):
     x = np.random.default_rng(0).integers(2, size=(40_000, 2))
     floats = x.astype(float)
     floats[-1, 1], x[-1, 1] = odd, 1 if odd == 1 else 2
-    assert_allclose(mutual_information(layout(floats)), expected(x), atol=1e-12)
+    assert_best_tree(chow_liu_tree(layout(floats)), x)
