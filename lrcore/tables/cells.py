@@ -23,7 +23,8 @@ _NUMBER = {
 }
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
-    r"(?i)^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|"
+    r"(?i)^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|"
+    r"(?:\d\d?/\d\d?/|\d\d\.\d\d\.)\d\d|"  # but not the version 1.2.10
     rf"(?:\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ]\d\d(?:\d\d)?)"
     r"(?:[ T]\d\d?:\d\d(?::[\d.]+)?(?: ?[ap]m)? ?(?:Z|UTC|[-+][\d:]+)?)?$"
 )
@@ -109,8 +110,10 @@ def parse_dates(cells: pa.Array, day_first: bool | None) -> Numbers:
         )
     for left, order in (dates & short, bool(day_first)), (dates & ~short, False):
         while left.any():  # One format reads many cells at once. Those without one go singly.
-            form = guess_datetime_format(texts[left.argmax()], order) or "mixed"
-            read = pd.to_datetime(texts[left], "coerce", order, utc=True, format=form)
+            form = guess_datetime_format(texts[left.argmax()], dayfirst=order) or "mixed"
+            read = pd.to_datetime(
+                texts[left], errors="coerce", dayfirst=order, utc=True, format=form
+            )
             seconds[left] = since_1970(read.tz_localize(None).to_numpy())
             left[left.argmax()] = False
             left &= np.isnan(seconds) & (form != "mixed")

@@ -9,7 +9,16 @@ import pandas as pd
 
 from lrcore.tables.cells import NO_NUMBER
 from lrcore.tables.columns import Column, Labels, Table
-from lrcore.tables.kinds import FEW, KINDS, Field, Kind, are_whole, guess_kind, usual_spellings
+from lrcore.tables.kinds import (
+    FEW,
+    KINDS,
+    Field,
+    Kind,
+    are_whole,
+    classes_of,
+    guess_kind,
+    usual_spellings,
+)
 from lrcore.tables.limits import check
 from lrcore.tables.names import listed, match
 from lrcore.tables.roles import group_codes, need_columns
@@ -88,8 +97,8 @@ def dataset(
     1 features: 'height'
     """
     need_columns(table)
-    answer = table.column(target)
-    codes, classes = _classes(answer)
+    answer, notes = table.column(target), list(table.notes)
+    codes, classes = _classes(answer, notes)
     grouping = None if group is None else table.column(group)
     if grouping is answer:
         raise ValueError(f"{answer.name!r} cannot be both the target and the group")
@@ -102,7 +111,7 @@ def dataset(
     with ThreadPoolExecutor(4) as pool:  # Guessing reads the numbers, which Arrow does in parallel.
         guessed = pool.map(lambda column: chosen.get(column) or guess_kind(column), others)
     used = dict(zip(others, guessed, strict=True))
-    notes, rows = list(table.notes), np.flatnonzero(codes >= 0)
+    rows = np.flatnonzero(codes >= 0)
     sample = np.random.default_rng(0).choice(rows, min(len(rows), _SAMPLE), replace=False)
     values, recodings, giveaways = {}, [], []
     for column, kind in used.items():
@@ -138,7 +147,7 @@ def dataset(
         answer.name,
         None if grouping is None else grouping.name,
         rows,
-        notes + _doubts(answer),
+        notes,
         recodings,
         giveaways,
         list(values),
@@ -191,7 +200,7 @@ def _gives_away(values: np.ndarray, labels: np.ndarray, kind: Kind) -> bool:
     """Whether rows that are neighbours by value nearly always share a class. They come shuffled."""
     order = values.argsort(kind="stable")
     differ, counts = np.diff(labels[order]) != 0, np.bincount(labels)
-    borders = np.count_nonzero(counts) - 1
+    borders = int(np.count_nonzero(counts)) - 1
     if kind == "category":
         differ, borders = differ[np.diff(np.nan_to_num(values[order], nan=-1)) == 0], 0
     by_chance = len(differ) * (1 - ((counts / len(labels)) ** 2).sum())
@@ -203,8 +212,8 @@ def _one_to_one(values: np.ndarray, labels: np.ndarray) -> bool:
     return len(pd.unique(codes + len(distinct) * labels)) == len(distinct) == labels.max() + 1
 
 
-def _classes(column: Column) -> Labels:
-    codes, names = column.labels
+def _classes(column: Column, notes: list[str]) -> Labels:
+    codes, names = classes_of(column, notes)
     what = f"the target {column.name!r}"
     if len(names) < 2:
         held = f"has only one class, {listed(names)}" if names else "is empty"
@@ -218,21 +227,16 @@ def _classes(column: Column) -> Labels:
             f"{what} looks {looks}, with {len(names):,} values; choose a column of classes"
         )
     check("classes", len(names))
-    return column.labels
-
-
-def _doubts(target: Column) -> list[str]:
-    """Notes on classes that are kept as typed, but may not have been meant as classes."""
-    codes, names = target.labels
     doubts = {
         "Classes with one row only, perhaps mistyped": [
             names[i] for i in np.flatnonzero(np.bincount(codes[codes >= 0]) == 1)
         ],
         "Classes that may be rare spellings of others": sorted(
-            set(names) - set(usual_spellings(target))
+            set(names) - set(usual_spellings(column).names)
         ),
         "Taken as classes; empty these cells if they mean unknown": [
             name for name in names if name.lower() in NO_NUMBER and name != "-"
         ],
     }
-    return [f"{doubt}: {listed(classes)}." for doubt, classes in doubts.items() if classes]
+    notes += [f"{doubt}: {listed(classes)}." for doubt, classes in doubts.items() if classes]
+    return Labels(codes, names)

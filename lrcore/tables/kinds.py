@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from lrcore.tables.cells import Numbers, are_dates, day_first
-from lrcore.tables.columns import Column
+from lrcore.tables.columns import Column, Labels
 from lrcore.tables.names import listed, loosely
 
 Kind = Literal["number", "date", "category", "identifier", "ignore"]
@@ -81,12 +81,23 @@ def _numbers_rows(name: str, numbers: np.ndarray) -> bool:
     return suspect and len(pd.unique(numbers)) == len(numbers) > 10
 
 
-def usual_spellings(column: Column) -> list[str]:
-    """The labels, without a rare `RED` or `red.` beside the usual `red`."""
+def usual_spellings(column: Column, rare: float = np.inf) -> Labels:
+    """The labels, with `RED` or `red.` as the far commoner `red`, if in at most `rare` rows."""
     codes, names = column.labels
-    counts, keys = np.bincount(codes[codes >= 0]).tolist(), list(map(loosely, names))
-    most = dict(sorted(zip(keys, counts, strict=True)))
-    return [name for name, key, n in zip(names, keys, counts, strict=True) if 5 * n > most[key]]
+    counts, keys = np.bincount(codes[codes >= 0]), list(map(loosely, names))
+    usual = {keys[i]: i for i in counts.argsort(kind="stable")}
+    best = np.array([usual[key] for key in keys], int)
+    slips = (counts[best] >= 5 * counts) & (counts <= rare)
+    kept, recode = np.unique(np.where(slips, best, np.arange(len(names))), return_inverse=True)
+    return Labels(np.append(recode, -1)[codes], [names[i] for i in kept])
+
+
+def classes_of(column: Column, notes: list[str]) -> Labels:
+    """Classes stay as typed, since `e` and `E` may be two, but for a slip in one row or two."""
+    classes = usual_spellings(column, rare=2)
+    if slips := sorted(set(column.labels.names) - set(classes.names)):
+        notes.append(f"Taken as slips for the usual spelling of a class: {listed(slips)}.")
+    return classes
 
 
 class Field(NamedTuple):
@@ -100,7 +111,7 @@ class Field(NamedTuple):
 
     @classmethod
     def learn(cls, column: Column, kind: Kind) -> "Field":
-        levels = tuple(usual_spellings(column)) if kind == "category" else ()
+        levels = tuple(usual_spellings(column).names) if kind == "category" else ()
         order = day_first(column.distinct) if kind == "date" else None
         decimal = column.decimal if column.original is None else None
         return cls(column.name, kind, levels, decimal, order)
@@ -145,7 +156,7 @@ class Schema:
         for j, column in columns.items():
             fields[j] = Field.learn(column, value_kind(column))
         x = _numbers(frame, fields, columns)
-        for j in np.flatnonzero(np.isnan(x[:1]).any(0)):
+        for j in np.flatnonzero(np.isnan(x[:1]).any(0)).tolist():
             if np.isnan(x[:, j]).all():  # Whatever it holds later means nothing to a model.
                 fields[j] = Field(fields[j].name, "ignore")
         return cls(fields), x

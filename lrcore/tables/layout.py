@@ -244,7 +244,7 @@ def _is_total(body: pa.Table, rows: list[int], decimal: str | None) -> bool:
             return True
         if np.isfinite(values[-1]) and len(above := values[:-1][np.isfinite(values[:-1])]):
             adds_up.append(np.isclose(values[-1], [above.sum(), above.mean()], 0.01).any())
-    return sum(adds_up) > len(adds_up) / 2
+    return bool(sum(adds_up) > len(adds_up) / 2)
 
 
 def _repeats(body: pa.Table, header: int) -> np.ndarray:

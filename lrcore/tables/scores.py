@@ -10,7 +10,7 @@ import numpy as np
 
 from lrcore.tables.cells import NO_NUMBER
 from lrcore.tables.columns import Column, Table
-from lrcore.tables.kinds import are_whole, guess_kind
+from lrcore.tables.kinds import are_whole, classes_of, guess_kind
 from lrcore.tables.limits import check
 from lrcore.tables.names import Question, listed, loosely, match
 from lrcore.tables.roles import TRUTH, group_codes, need_columns
@@ -45,13 +45,12 @@ class _Family(NamedTuple):
     pattern: str
     stems: dict[Column, str]  # what stands for the star
     found: list[Column | None]  # for each label
+    named: tuple[Column, ...]  # those that are found, in their own order
 
-    @property
-    def named(self) -> list[Column]:
-        return [column for column in self.stems if column in self.found]
-
-    def names_a_column(self, codes: np.ndarray) -> np.ndarray:
-        return np.array([*map(bool, self.found), False])[codes]
+    def places(self, columns: Sequence[Column]) -> np.ndarray:
+        """Where in `columns` each label's is, or −1; and a last −1, for gaps."""
+        place: dict[Column | None, int] = {column: i for i, column in enumerate(columns)}
+        return np.array([place.get(column, -1) for column in (*self.found, None)])
 
 
 def score_set(
@@ -80,32 +79,29 @@ def score_set(
     taken = [truth, grouping, *map(table.column, ignore)]
     others = [column for column in table.columns.values() if column not in taken]
     offered = _chosen(table, others, [scores] if isinstance(scores, str) else scores) or others
+    notes = list(table.notes)
     namer = truth or next(iter(_naming_columns(table, offered)), None)
-    codes, names = (np.full(len(table), -1), []) if namer is None else namer.labels
-    families = _families(names, offered)
-    family, notes = families[0], list(table.notes)
+    codes, names = classes_of(namer, notes) if namer else (np.full(len(table), -1), [])
+    family, *rivals = _families(names, offered)
     known = [name for name in names if name.lower() not in _UNKNOWN]
-    pair = known if len(known) == 2 else names
-    single = [c for c in offered if _is_probability(c)] if len(pair) == 2 else []
-    if len(family.named) < 2 and len(single) == 1:
-        columns, classes = single, pair
-        labels = np.append(match(names, pair), -1)[codes]
-        values = _two_classes(table, single[0], labels, classes, notes)
+    classes = known if len(known) == 2 else names
+    columns = list(filter(_is_probability, offered)) if len(classes) == 2 else []
+    if columns and len(family.named) < 2:
+        if len(columns) > 1:
+            raise Question("which column is the probability?", "scores", [c.name for c in columns])
+        labels = np.append(match(names, classes), -1)[codes]
+        values = _two_classes(table, columns[0], labels, classes, notes)
     else:
-        if len(family.named) < 2 and single and len(single) != len(pair):
-            raise Question("which column is the probability?", "scores", [c.name for c in single])
-        for name, column in zip(names, family.found, strict=True):
-            if column is None and name in known and truth is not None:
-                cause = "" if table.has_header else " (found no header row)"
+        for code, name in enumerate(names if truth else []):
+            if name in known and not family.found[code]:
                 raise ValueError(
-                    f"the label {name[:40]!r} in row "
-                    f"{table.rows[np.argmax(codes == names.index(name))]} is not the name of a "
-                    f"score column{cause}; put each class's name in the header of its column"
+                    f"the label {name[:40]!r} in row {table.rows[np.argmax(codes == code)]} is not "
+                    "the name of a score column; put each class's name in the header of its column"
                 )
-        if len(families) > 1 and len(family.named) > 1:
-            patterns = [family.pattern for family in families]
+        if rivals and len(family.named) > 1:
+            patterns = [each.pattern for each in (family, *rivals)]
             raise Question("the labels name several models' scores. Which?", "scores", patterns)
-        complete = truth is not None and bool(family.names_a_column(codes).all())
+        complete = bool(truth and (family.places(family.named)[codes] >= 0).all())
         columns = offered if scores else _score_columns(family, complete)
         if len(columns) < 2:
             raise ValueError(
@@ -113,15 +109,11 @@ def score_set(
                 "or one of probabilities and --label"
             )
         check("classes", len(columns))
-        spelled = dict(zip(family.found[::-1], names[::-1], strict=True))
-        stems = [family.stems.get(column, column.name) for column in columns]
-        classes = [spelled.get(column, stem) for column, stem in zip(columns, stems, strict=True)]
-        classes = [s if c == f"{s}.0" else c for s, c in zip(stems, classes, strict=True)]
-        place = {column: i for i, column in enumerate(columns)}
-        labels = np.array([*(place.get(c, -1) if c else -1 for c in family.found), -1])[codes]
-        values = _values(table, columns)
-        if truth and known and (unnamed := [c.name for c in columns if c not in spelled]):
-            notes.append(f"Taken as classes, though no label names them: {listed(unnamed)}.")
+        labels, values = family.places(columns)[codes], _values(table, columns)
+        classes = [family.stems.get(column, column.name) for column in columns]
+        for name, i in zip(names, family.places(columns), strict=False):
+            if i >= 0 and name != f"{classes[i]}.0":
+                classes[i] = name
     if left := [column.name for column in others if column not in columns]:
         notes.append(f"Not scores, so only carried along: {listed(left)}.")
     values, probabilities, rows = _with_gaps_ruled_out(values, notes)
@@ -172,37 +164,34 @@ def _families(labels: list[str], columns: list[Column]) -> list[_Family]:
         name = "[ _.-]".join(map(re.escape, loosely(label).split(" ")))
         whole = re.compile(rf"(?<!\d)0*{name}(?!\d)" if name.isdecimal() else name, re.I)
         for column in columns:
-            for found in whole.finditer(column.name):
-                around[column.name[: found.start()], column.name[found.end() :]] = None
+            for part in whole.finditer(column.name):
+                around[column.name[: part.start()], column.name[part.end() :]] = None
     families: dict[tuple[Column, ...], _Family] = {}
     for before, after in around:
         fitting = [c for c in columns if c.name.startswith(before) and c.name.endswith(after)]
         stems = {c: c.name.removeprefix(before).removesuffix(after) for c in fitting}
-        named = [fitting[i] if i >= 0 else None for i in match(labels, list(stems.values()))]
-        family = _Family(f"{before}*{after}", stems, named)
-        families.setdefault(tuple(family.named), family)
+        index = match(labels, list(stems.values()))
+        found = [fitting[i] if i >= 0 else None for i in index]
+        named = tuple(fitting[i] for i in np.unique(index[index >= 0]))
+        families.setdefault(named, _Family(f"{before}*{after}", stems, found, named))
     most = max(map(len, families))
     return [family for named, family in families.items() if len(named) == most]
 
 
 def _naming_columns(table: Table, offered: list[Column]) -> dict[Column, float]:
     """The columns whose values name others, with how often they name the highest."""
-    naming, families = {}, cache(lambda names: _families(list(names), offered)[:4])
+    naming: dict[Column, float] = {}
+    families = cache(lambda names: _families(list(names), offered)[:4])
     for column in table.columns.values():
-        if (
-            not 1
-            < len(column.cells[:_SAMPLE].unique())
-            <= min(len(offered) + 2, len(table) / 2 + 2)
-        ):
+        if not 1 < len(column.cells[:_SAMPLE].unique()) <= min(len(offered), len(table) / 2) + 2:
             continue
         codes, names = column.labels
         for family in families(tuple(names)):
-            known = family.names_a_column(codes[:_SAMPLE])
-            if len(named := family.named) > max(1, len(names) / 2) and known.any():
-                place = np.array([named.index(c) if c else -1 for c in family.found])
-                values = np.nan_to_num(_sample(named), nan=-np.inf)[:, known]
-                own = values[place[codes[:_SAMPLE][known]], np.arange(known.sum())]
-                agreement, chance = np.mean(own == values.max(0)), 1 / len(named)
+            labels = family.places(family.named)[codes[:_SAMPLE]]
+            if len(family.named) > max(1, len(names) / 2) and (labels >= 0).any():
+                values = np.nan_to_num(_sample(family.named), nan=-np.inf)[:, labels >= 0]
+                own = values[labels[labels >= 0], np.arange(values.shape[1])]
+                agreement, chance = np.mean(own == values.max(0)), 1 / len(values)
                 # Classes 1 and 2 beside features x1 and x2 are a coincidence.
                 scoring = agreement > chance + (1 - chance) / 3 and not are_whole(own)
                 if family.pattern == "*" or scoring:
@@ -221,7 +210,7 @@ def _score_columns(family: _Family, complete: bool) -> list[Column]:
     if is_named.all() or _add_up(values.sum(0)):
         return columns
     if len(named) > 1 and _add_up(values[is_named].sum(0)):
-        return named
+        return list(named)
     for j in np.flatnonzero(~is_named)[::-1] if len(columns) > 2 else ():
         if _add_up(values.sum(0) - values[j]):
             return columns[:j] + columns[j + 1 :]
@@ -246,7 +235,7 @@ def _score_columns(family: _Family, complete: bool) -> list[Column]:
     return [column for column in columns if column not in odd]
 
 
-def _sample(columns: list[Column]) -> np.ndarray:
+def _sample(columns: Sequence[Column]) -> np.ndarray:
     """The first rows, with a row of the result for each column."""
     return np.array([column.numbers.values[:_SAMPLE] for column in columns], ndmin=2)
 

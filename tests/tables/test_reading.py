@@ -1,6 +1,8 @@
 """The reader: files as people save them give the clean file's table, or name the cause."""
 
+import bz2
 import csv
+import gzip
 import io
 import re
 import zipfile
@@ -45,10 +47,6 @@ def with_comma(cell):
     return re.sub(r"(?<=\d)\.", ",", cell)
 
 
-def without_trailing_gaps(rows):
-    return b"\n".join(line.rstrip(b",") for line in text(rows).splitlines())
-
-
 FORMS = {
     "tabs": lambda r: text(r, "\t"),
     "decimal commas": lambda r: text(each_cell(r, with_comma), ";"),
@@ -65,7 +63,8 @@ FORMS = {
     "space, then quote": lambda r: text(r, quoting=csv.QUOTE_ALL).replace(b',"', b', "'),
     "question marks": lambda r: text(each_cell(r, lambda c: c or "?")),
     "trailing separator": lambda r: text([[*row, ""] for row in r]),
-    "short rows": without_trailing_gaps,
+    "gzip": lambda r: gzip.compress(text(r)),
+    "separated by spaces": lambda r: text(r, " ", quoting=csv.QUOTE_ALL).replace(b'" "', b'"  "'),
     "totals": lambda r: text([*r, ["Total"] + ["9"] * (len(r[0]) - 2)]),
     "remark": lambda r: text([*r, [], ["Source: the lab"]]),
     "joined files": lambda r: text([*r[:20], r[0], *r[20:]]),
@@ -203,6 +202,63 @@ def test_loose_matches_never_merge_two_names():
     assert match(["HID"], ["hid", "hId"]).tolist() == [-1]
 
 
+def test_text_as_statistics_programs_write_it():
+    rows = [(i, i / 4, ["sand", "clay, wet"][i % 2], "abc"[i % 3]) for i in range(1, 13)]
+    files = {
+        '"x" "soil" "y"\n': '{} {} "{}" "{}"\n',
+        "x,soil,y\n": "{1},'{2}',{3}\n",
+        "y\tx\tsoil\nd\tc\td\nclass\t\t\n": "{3}\t{1}\t{2}\n",
+    }
+    for header, line in files.items():
+        table = read_table((header + "".join(line.format(*row) for row in rows)).encode())
+        data = dataset(table, guess_target(table))
+        assert data.features.to_numpy().tolist() == [list(row[1:3]) for row in rows]
+        assert data.classes == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("last", "rows"),
+    [("average,0.9,7", 4), ("average,2.0,4", 3), ("Total,6.0,12", 3), ("Total,,5", 3)],
+)
+def test_a_last_row_is_skipped_only_if_it_is_a_total(last, rows):
+    assert (
+        len(read_table(f"credit,x,n\ngood,1.5,3\npoor,2.0,4\ngood,2.5,5\n{last}".encode())) == rows
+    )
+
+
+def test_a_header_may_be_very_long():
+    names = [f"{'measurement ' * 8}{i}" for i in range(4000)]
+    assert list(read_table(text([names, *[[0.5] * 4000] * 2])).columns) == names
+
+
+def test_each_guess_can_be_overridden():
+    content = b"a:b:c:d\nx:y\n1.234:a\n2.345:b\n"
+    table = read_table(content, header=2, separator=":", decimal=",")
+    assert table.column("x").numbers.values.tolist() == [1234, 2345]
+    assert table.options == {"header": 2, "separator": ":", "decimal": ","}
+    assert len(read_table(b"x,y\n1,a\n2,b\n", header=0)) == 3
+    assert list(read_table(b"5,3\n1,2\n2,4\n", header=1).columns) == ["5", "3"]
+    for wrong in {"header": 9}, {"header": -1}, {"separator": "::"}, {"decimal": ";"}:
+        with pytest.raises(ValueError, match=next(iter(wrong))):
+            read_table(content, **wrong)
+
+
+def test_two_sheets_with_tables_give_a_question():
+    book = workbook(rows_of("glass")[:40], [["Read me"]], rows_of("zoo")[:20])
+    with pytest.raises(Question, match="--sheet: 'Sheet1', 'Sheet3'"):
+        read_table(book)
+    for sheet in "sheet3", "3":
+        table = read_table(book, sheet=sheet)
+        assert (len(table), table.sheet, len(table.sheets)) == (19, "Sheet3", 3)
+    with pytest.raises(ValueError, match="no sheet 'data'; there are 'Sheet1'"):
+        read_table(book, sheet="data")
+
+
+def test_a_decimal_mark_leaves_a_sheets_real_numbers_alone():
+    book = workbook([["x", "z"], [1.234, "1.234"], [2.345, "2.345"]], numbers=False)
+    assert read_table(book, decimal=",").frame(["x", "z"]).to_numpy()[0].tolist() == [1.234, 1234]
+
+
 def zipped(parts):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -223,8 +279,13 @@ REFUSED = {
         zipped({"a.csv": "a,b"}),
         b"PAR1\x15 cut short",
     ],
-    "damaged": [workbook([["a"]])[:300]],
+    "damaged": [workbook([["a"]])[:300], gzip.compress(b"x,y")[:-5]],
     "row 3 has 3 cells": [b"x,y\n1,a\n2,5,b\n3,a\n4,b\n"],
+    "row 3 has 2 cells where the table has 3": [b"x,z,y\n1,2,a\n5,b\n3,4,a\n4,5,b\n"],
+    "row 1 has 3 cells where the table has 4": [b"x,z,y\n" + b"1,5,2,a\n1,7,3,b\n" * 5],
+    r"row 42 has 3 cells.*row 43": [b"x;y\n" + b"1,5;a\n2,5;b\n" * 20 + b"1,5;a;b\n" * 2],
+    "ARFF": [b"% Trees\n\n@RELATION trees\n@attribute x numeric\n@data\n1\n"],
+    "not by gzip": [bz2.compress(b"x,y\n1,a\n")],
     "row 3 opens a quote": [b'x,y\n1,a\n"2,b\n3,a\n', b'x,y\n1,a\n2,"b\n3,a\n4,b\n'],
     "only one class": [b"x,y\n1,a\n2,a\n3,\n"],
     "looks continuous": [text([["x", "y"], *([i % 7, i % 50 / 7] for i in range(500))])],
@@ -300,5 +361,8 @@ def test_any_bytes_give_a_table_or_a_plain_refusal(data):
         assert {len(column.cells) for column in table.columns.values()} == {len(table)}
         dataset(table, guess_target(table))
     except ValueError as refusal:
-        assert type(refusal) in (ValueError, Question)  # not a library's subclass, with its own wording
+        assert type(refusal) in (
+            ValueError,
+            Question,
+        )  # not a library's subclass, with its own wording
         assert "\n" not in str(refusal)

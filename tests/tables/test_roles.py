@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from lrcore import samples
-from lrcore.tables import dataset, guess_group, guess_kind, guess_target, read_table
-from lrcore.tables.roles import features_like
+from lrcore.tables import Question, dataset, guess_group, guess_kind, guess_target, read_table
 
 RNG = np.random.default_rng(0)
 CLASSES = ["a", "b"] * 30
@@ -81,7 +80,7 @@ TRAINING = read_table(b"x,c,y\n1.5,red,a\n2.5,blue,b\n3.5,red,a\n4.5,blue,b\n")
     ],
 )
 def test_a_second_file_lines_up_by_name_or_by_position(content):
-    features, notes = features_like(dataset(TRAINING, "y"), TRAINING, read_table(content))
+    features, notes = dataset(TRAINING, "y").features_of(read_table(content))
     assert features["x"].tolist() == [7.5, 8.5, 9.5]
     assert features["c"].cat.codes.tolist() == [1, -1, 1]
     assert "'pink'" in notes[-1]
@@ -89,13 +88,13 @@ def test_a_second_file_lines_up_by_name_or_by_position(content):
 
 @pytest.mark.parametrize("content", [b"x,c\n7.5,red\n", b"c,x\nred,7.5\n", b"7.5,red\n"])
 def test_a_second_file_may_have_one_row(content):
-    features, _ = features_like(dataset(TRAINING, "y"), TRAINING, read_table(content))
+    features, _ = dataset(TRAINING, "y").features_of(read_table(content))
     assert features.to_numpy().tolist() == [[7.5, "red"]]
 
 
 def test_a_second_file_must_have_every_feature():
     with pytest.raises(ValueError, match="lacks the columns 'c'"):
-        features_like(dataset(TRAINING, "y"), TRAINING, read_table(b"x,z\n1.5,2\n2.5,3\n"))
+        dataset(TRAINING, "y").features_of(read_table(b"x,z\n1.5,2\n2.5,3\n"))
 
 
 @pytest.mark.parametrize("name", ["Kunden-Nr", "Sample code number", "customerid"])
@@ -106,7 +105,98 @@ def test_scattered_identifiers_are_known_by_name_if_all_differ(name):
 
 
 def test_doubtful_classes_are_kept_and_named():
-    labels = ["0", "0.0", "NA", "yes"] * 14 + ["YES"] * 2
-    data = dataset(read_table(pd.DataFrame({"x": np.arange(58) / 7, "y": labels})), "y")
+    labels = ["0", "0.0", "NA", "yes"] * 14 + ["YES"] * 2 + ["yes", "YES"]
+    data = dataset(read_table(pd.DataFrame({"x": np.arange(60) / 7, "y": labels})), "y")
     assert data.classes == ["0", "NA", "YES", "yes"]
     assert [note.split(": ")[1] for note in data.notes] == ["'YES'.", "'NA'."]
+
+
+def test_a_slip_in_a_class_joins_the_usual_spelling():
+    data = dataset(read_table(pd.DataFrame({"x": RNG.random(60), "y": ["A", *CLASSES[1:]]})), "y")
+    assert np.take(data.classes, data.labels).tolist() == CLASSES
+    assert "'A'" in data.notes[0]
+
+
+def test_an_infinite_cell_is_named():
+    data = dataset(read_table(b"x,y\n1.5,a\ninf,b\n2.5,a\n3.5,b\n"), "y")
+    assert np.isnan(data.features["x"][1])
+    assert "'inf' in row 3" in data.notes[0]
+
+
+def test_the_target_is_guessed_only_when_it_stands_out():
+    frame = pd.DataFrame({"Id": range(60), "Survived": [0, 1] * 30, "Age": RNG.random(60)})
+    assert guess_target(read_table(frame)) == "Survived"
+    frame["Port"] = RNG.choice(list("SCQ"), 60)
+    with pytest.raises(Question, match="--target: 'Port', 'Survived'"):
+        guess_target(read_table(frame))
+    assert guess_target(read_table(frame), read_table(frame.drop(columns="Survived"))) == "Survived"
+    assert guess_target(read_table(frame.rename(columns={"Port": "Class"}))) == "Class"
+
+
+def test_one_class_is_said_to_be_one_class():
+    table = read_table(pd.DataFrame({"x": RNG.random(60), "Fe": [0, 0.1] * 30, "type": 1}))
+    with pytest.raises(ValueError, match="'type' has only one class"):
+        dataset(table, guess_target(table))
+
+
+def test_columns_that_give_the_target_away():
+    y = np.sort(RNG.integers(0, 2, 300))
+    frame = pd.DataFrame(
+        {
+            "alive": np.where(y, "yes", "no"),
+            "code": 7 - y,
+            "boat": np.where(y, RNG.choice(list("ABC"), 300), None),
+            "refund": y * RNG.uniform(5, 50, 300),
+            "strong": 2.5 * y + RNG.normal(size=300),
+            "coarse": RNG.integers(0, 2, 300),
+            "y": y,
+        }
+    )
+    data = dataset(read_table(frame), "y")
+    assert (data.recodings, data.giveaways) == (["alive", "code"], ["boat", "refund"])
+    assert list(data.features) == ["boat", "refund", "strong", "coarse"]
+    assert "alive" in dataset(read_table(frame), "y", kinds={"alive": "category"}).giveaways
+
+
+FIRST = pd.DataFrame(
+    {
+        "x": RNG.normal(size=60),
+        "rate": RNG.random(60),
+        "c": RNG.choice(["y", "n"], 60),
+        "y": CLASSES,
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"x": np.nan}, "'x' is empty"),
+        ({"c": None}, "'c' is empty"),
+        ({"rate": FIRST["rate"] * 100}, "'rate' is on another scale"),
+        ({"x": FIRST["x"] / 1000}, "'x' is on another scale"),
+        ({"x": "tall"}, "'x' should hold numbers"),
+        ({"c": "yes"}, "'c' should hold known categories"),
+    ],
+)
+def test_a_column_that_no_longer_fits_stops_the_run(change, cause):
+    with pytest.raises(ValueError, match=cause):
+        dataset(read_table(FIRST), "y").features_of(read_table(FIRST.assign(**change)))
+
+
+def test_new_rows_like_the_old_are_never_stopped():
+    rng = np.random.default_rng(1)
+
+    def draw(n):
+        columns = [rng.normal(size=n), rng.lognormal(0, 2, n), rng.poisson(0.2, n)]
+        return pd.DataFrame(np.transpose(columns)).assign(y=rng.choice(["a", "b"], n))
+
+    data = dataset(read_table(draw(200)), "y")
+    for count in [1, 2, 5, 20] * 25:
+        assert len(data.features_of(read_table(draw(count)))[0]) == count
+
+
+def test_the_first_file_teaches_the_decimal_mark():
+    data = dataset(read_table(b"x;y\n1.200,5;a\n980,25;b\n1.100,5;a\n870,0;b\n"), "y")
+    features, _ = data.features_of(read_table(b"x;z\n1.234;1\n950;2\n"))
+    assert features["x"].tolist() == [1234, 950]

@@ -1,5 +1,6 @@
 """Downloads hold no formulas, keep labels as typed, and never damage a file."""
 
+import datetime
 import io
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from lrcore.tables import read_table, to_bytes, write_table
+from lrcore.tables import check_output, read_table, to_bytes, write_table
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "{=1}", "-1e3+cmd|' /C calc'!A0"]
 PLAIN = ["007", "-1.5", "+3", "-2,5", "-", "+", "NA", "a=b", "niño"]
@@ -59,3 +60,38 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     with pytest.raises(OSError, match="No space"):
         write_table(FRAME, out)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+CELLS = b'n,x,day,zip,account,weight\n1,0.10,2020-01-31,02134,669189459294206408," 58 kg"\n'
+
+
+def test_a_files_cells_come_back_as_typed():
+    frame = read_table(CELLS + b"2,,,1,1,?\n").frame()
+    assert to_bytes(frame).replace(b'"', b"") == CELLS.replace(b'"', b"") + b"2,,,1,1,?\n"
+
+
+def test_typed_formats_get_numbers_and_dates_where_nothing_is_lost():
+    frame, texts = read_table(CELLS, header=1).frame(), ["02134", "669189459294206408", " 58 kg"]
+    sheet = openpyxl.load_workbook(io.BytesIO(to_bytes(frame, ".xlsx"))).active
+    assert [cell.value for cell in sheet[2]] == [1, 0.1, datetime.datetime(2020, 1, 31), *texts]
+    back = pd.read_parquet(io.BytesIO(to_bytes(frame, ".parquet")))
+    assert back.iloc[0].tolist() == [1, 0.1, datetime.date(2020, 1, 31), *texts]
+
+
+def test_parquet_keeps_its_types():
+    frame = pd.DataFrame({"code": ["1", "2"], "big": [2**62 + 1, 5], "at": pd.Timestamp("2020")})
+    back = pd.read_parquet(io.BytesIO(to_bytes(read_table(frame.to_parquet()).frame(), ".parquet")))
+    assert back.to_numpy().tolist() == frame.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [(range(2**20), "too many for xlsx"), (["x" * 2**15], "'a' has text too long")],
+)
+def test_what_a_sheet_cannot_hold_is_refused_before_the_work(tmp_path, cells, cause):
+    table = read_table(pd.DataFrame({"a": cells}))
+    check_output(tmp_path / "out.csv", table=table)
+    with pytest.raises(ValueError, match=cause):
+        check_output(tmp_path / "out.xlsx", table=table)
+    with pytest.raises(ValueError, match=cause):
+        to_bytes(table.frame(), ".xlsx")
