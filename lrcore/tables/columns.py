@@ -46,8 +46,8 @@ class Column:
             elif not pa.types.is_primitive(kind) or pa.types.is_time(kind):
                 cells = cells.cast(pa.string())
         except (pa.ArrowException, OverflowError, TypeError):
-            texts = series.astype(object).map(typed.as_text, na_action="ignore")
-            cells = pa.array(texts, pa.string(), from_pandas=True)
+            pairs = zip(series, series.isna(), strict=True)
+            cells = pa.array([None if gap else typed.as_text(v) for v, gap in pairs], pa.string())
         return cls(
             name, pa.chunked_array(getattr(cells, "chunks", [cells]), cells.type), decimal, series
         )

@@ -165,10 +165,12 @@ def _dialect(head: list[str], given: str | None) -> tuple[str, str, int]:
         if separator in text
     ]
     evenest = max((evenness for evenness, _, _ in tried), default=0)
-    if evenest > (0 if given else 0.2):  # Decimal commas split rows evenly too, but not the header.
-        return max((t for t in tried if t[0] > evenest - 0.1), key=lambda found: found[1])[2]
-    evenness, _, spaced = split(" ", '"')
-    return spaced if evenness > 0.8 and not given else (given or ",", '"', 1)
+    if evenest < 0.8 and not given and (spaced := split(" ", '"'))[0] > 0.8:
+        return spaced[2]
+    if evenest <= (0 if given else 0.2):
+        return given or ",", '"', 1
+    # Decimal commas split the rows evenly too, but not the header.
+    return max((found for found in tried if found[0] > evenest - 0.1), key=lambda f: f[1])[2]
 
 
 def _split(

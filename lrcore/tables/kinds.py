@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lrcore.tables.cells import Numbers, are_dates, day_first
+from lrcore.tables.cells import Numbers, are_dates, day_first, matches
 from lrcore.tables.columns import Column, Labels
 from lrcore.tables.names import listed, loosely
 
@@ -32,6 +32,9 @@ def value_kind(column: Column) -> Kind:
         return "category"
     if pa.types.is_temporal(column.cells.type):
         return "date"
+    worded = not pa.types.is_primitive(column.cells.type) and not re.search(r"\d", column.cell(0))
+    if worded and not matches(column.distinct, r"\pN").any():  # spares most of the work
+        return "category" if column.labels.names else "ignore"
     values, text = column.numbers
     if text.any():
         numbers = values[np.isfinite(values)]
@@ -39,7 +42,7 @@ def value_kind(column: Column) -> Kind:
             return "number"
         return "date" if are_dates(column.distinct[:1000]) else "category"
     if np.isnan(values).all():
-        return "category" if column.labels.names else "ignore"
+        return "ignore"
     # Whole numbers that a data frame holds as text, and that repeat, are codes such as postcodes.
     declared = column.original is not None and isinstance(column.original.dtype, pd.StringDtype)
     codes = declared and are_whole(values) and len(column.distinct) <= max(FEW, len(values) / 4)

@@ -241,11 +241,10 @@ def _sample(columns: Sequence[Column]) -> np.ndarray:
 
 
 def _add_up(total: np.ndarray) -> bool:
-    """To 1 or 100, but for rounding."""
+    """To 1 or 100, but for rounding, which does not add to most rows."""
     total = total[~np.isnan(total)]
-    return any(
-        (abs(total - whole) <= 0.021 * whole).sum() > 0.99 * len(total) for whole in (1, 100)
-    )
+    total = total / 100 if (total > 10).any() else total
+    return bool((abs(total - 1) < 0.021).sum() > 0.99 * len(total) and np.mean(total > 1.001) < 0.5)
 
 
 def _holds_numbers(column: Column) -> bool:

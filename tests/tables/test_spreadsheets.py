@@ -41,11 +41,11 @@ def workbook(rows):
 
 def shown(rows, date, marks, money):
     swap = str.maketrans(",.", marks)
-    return [
-        [f"{day:{date}}", f"{share:.1%}".translate(swap), money % f"{sales:,.2f}".translate(swap)]
-        + rest
-        for day, share, sales, *rest in rows
-    ]
+    cells = []
+    for day, share, sales, *rest in rows:
+        share, sales = (text.translate(swap) for text in (f"{share:.1%}", f"{sales:,.2f}"))
+        cells.append([f"{day:{date}}", share, money % sales, *rest])
+    return cells
 
 
 def saved(cells, separator, encoding):
