@@ -29,7 +29,7 @@ def run(data: Path | None) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         files = {rows: _write(folder / f"{rows}.csv", rows) for rows in (1_000, 100_000, 1_000_000)}
-        yield from _reading(files[1_000], files[100_000], files[1_000_000])
+        yield from _reading(*files.values())
         output = ["--group", "site", "--output", folder / "out.csv"]
         for command, flag in (("rescore", "--label"), ("classify", "--target")):
             costs = {
@@ -63,6 +63,7 @@ def _reading(small: Path, medium: Path, large: Path) -> Iterator[Result]:
     for path in (small, large):
         ours, name = read(path), f"read a {size(path)} CSV"
         yield faster(name, ours, "pandas.read_csv", peer(path))
+    yield faster(name, ours, "pandas.read_csv, by Arrow", peer(large, engine="pyarrow"))
     yield faster(name, ours, "pandas.read_csv, keeping cells as typed", peer(large, dtype=str), 2)
     european = medium.with_name("european.csv")
     european.write_text(medium.read_text().replace(",", ";").replace(".", ","))
@@ -71,8 +72,10 @@ def _reading(small: Path, medium: Path, large: Path) -> Iterator[Result]:
     yield faster(name, read(european), "pandas.read_csv, told the format", theirs)
     book = small.with_suffix(".xlsx")
     write_table(pd.read_csv(medium, nrows=20_000), book)
-    theirs = measure(lambda: pd.read_excel(book), repeats=1, memory=False)
-    yield faster("read an xlsx of 20,000 rows", read(book), "pandas.read_excel", theirs)
+    theirs = measure(lambda: pd.read_excel(book, engine="calamine"), repeats=1, memory=False)
+    yield faster(
+        "read an xlsx of 20,000 rows", read(book), "pandas.read_excel, by calamine", theirs
+    )
 
 
 def _growth(name: str, tenth: Cost, whole: Cost) -> Iterator[Result]:

@@ -15,6 +15,9 @@ from lrcore.tables import cells as typed
 from lrcore.tables.cells import GAPS, NO_NUMBER, Numbers  # noqa: F401
 from lrcore.tables.names import listed, match, tidy
 
+# A text file's cells, which a format that has types may store as numbers or dates.
+UNTYPED = pd.ArrowDtype(pa.string())
+
 
 class Labels(NamedTuple):
     codes: np.ndarray  # indices into `names`; −1 for a gap
@@ -125,6 +128,13 @@ class Column:
         index = self._coded[1]
         return Numbers(np.append(values, np.nan)[index], np.append(text, False)[index])
 
+    def as_it_came(self, head: int | None = None) -> pd.Series:
+        if self.original is not None:
+            return self.original.iloc[:head].reset_index(drop=True)
+        cells = self.cells[:head]
+        thousands = self.decimal != "." and typed.matches(cells, r"\d\.\d").any()  # maybe: 1.234
+        return pd.Series(cells, dtype="string" if thousands else UNTYPED)
+
     def cell(self, row: int) -> str:
         return tidy(str(self.cells[int(row)]))[:40]
 
@@ -172,12 +182,7 @@ class Table:
 
     def frame(self, numeric: Iterable[str] = (), head: int | None = None) -> pd.DataFrame:
         """The cells exactly as they came, except that the `numeric` columns become numbers."""
-        columns = {
-            name: pd.Series(pd.arrays.ArrowExtensionArray(column.cells[:head]))
-            if column.original is None
-            else column.original.iloc[:head].reset_index(drop=True)
-            for name, column in self.columns.items()
-        }
+        columns = {name: column.as_it_came(head) for name, column in self.columns.items()}
         for name in numeric:
             if not self.columns[name].numbers.text.any():
                 columns[name] = self.columns[name].numbers.values[:head]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -181,12 +180,11 @@ def _families(labels: list[str], columns: list[Column]) -> list[_Family]:
 def _naming_columns(table: Table, offered: list[Column]) -> dict[Column, float]:
     """The columns whose values name others, with how often they name the highest."""
     naming: dict[Column, float] = {}
-    families = cache(lambda names: _families(list(names), offered)[:4])
-    for column in table.columns.values():
-        if not 1 < len(column.cells[:_SAMPLE].unique()) <= min(len(offered), len(table) / 2) + 2:
-            continue
+    most = min(len(offered), len(table) / 2) + 2
+    few = [c for c in table.columns.values() if 1 < len(c.cells[:_SAMPLE].unique()) <= most]
+    for column in few[:10] + few[10:][-10:]:  # A table of scores has few such columns.
         codes, names = column.labels
-        for family in families(tuple(names)):
+        for family in _families(names, offered)[:4]:
             labels = family.places(family.named)[codes[:_SAMPLE]]
             if len(family.named) > max(1, len(names) / 2) and (labels >= 0).any():
                 values = np.nan_to_num(_sample(family.named), nan=-np.inf)[:, labels >= 0]

@@ -14,12 +14,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from lrcore.tables.cells import as_text, decimal_mark, matches
-from lrcore.tables.columns import Column, Table
+from lrcore.tables.columns import UNTYPED, Column, Table
 from lrcore.tables.limits import LIMITS
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 _FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
-_HARMLESS = r"(?i)^[-+]+$|^[-+]([\d.,]+(e[-+]?\d+)?%?|inf)$"  # numbers, and the classes + and -
+# Numbers, and the classes + and -.
+_HARMLESS = r"(?i)^[-+]+$|^[-+]([$€£¥]?[\d., \x{a0}]+(e[-+]?\d+)?[%$€£¥]?|inf)$"
 _PLAIN = r"^-?(0|[1-9]\d{0,14})(%s\d+)?([eE][-+]?\d\d?)?$"  # unlike 007, or an account number
 
 
@@ -57,18 +58,19 @@ def _cells(column: pd.Series) -> pa.Array:
 
 
 def _typed(column: pd.Series) -> pa.Array:
-    """A column in its own type. Text from a CSV file has none, so takes any that loses nothing."""
+    """A column in its own type. `UNTYPED` text takes any type that loses nothing."""
     try:
         cells = pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):
         return _cells(column)
-    if column.dtype == pd.ArrowDtype(pa.string()) and len(distinct := cells.unique().drop_null()):
+    if column.dtype == UNTYPED and len(distinct := cells.unique().drop_null()):
         with suppress(pa.ArrowInvalid):
             return cells.cast(pa.date32())
-        mark = decimal_mark(distinct[:1000])
-        if matches(distinct, _PLAIN % (f"[{mark}]" if mark else "[.]")).all():
-            cells = pc.replace_substring(cells, ",", ".")
-            return cells.cast(pa.float64() if matches(distinct, "[.,eE]").any() else pa.int64())
+        if matches(distinct, _PLAIN % f"[{decimal_mark(distinct[:1000]) or '.'}]").all():
+            kind = pa.float64() if matches(distinct, "[.,eE]").any() else pa.int64()
+            numbers = pc.replace_substring(cells, ",", ".").cast(kind)
+            if pc.count_distinct(numbers).as_py() == len(distinct):  # 1.10 may differ from 1.1
+                return numbers
     return cells
 
 
@@ -97,10 +99,11 @@ def _write_workbook(names: list[str], columns: list[pd.Series], file: io.BytesIO
         }
         formats = {kind: book.add_format({"num_format": look}) for kind, look in looks.items()}
         for j, (name, column) in enumerate(zip(names, columns, strict=True)):
-            cells = column.where(column.notna(), None) if column.dtype == object else None
-            for i, cell in enumerate(
-                [name, *(_typed(column).to_pylist() if cells is None else cells)]
-            ):
+            if column.dtype == object:  # It may mix types, as a sheet's column does.
+                cells = column.where(column.notna(), None)
+            else:
+                cells = _typed(column).to_pylist()
+            for i, cell in enumerate([name, *cells]):
                 if isinstance(cell, float) and math.isfinite(cell):
                     sheet.write_number(i, j, cell)
                 elif isinstance(cell, int) and abs(cell) < 1e15:

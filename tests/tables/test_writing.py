@@ -11,7 +11,7 @@ import pytest
 from lrcore.tables import check_output, read_table, to_bytes, write_table
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "{=1}", "-1e3+cmd|' /C calc'!A0"]
-PLAIN = ["007", "-1.5", "+3", "-2,5", "-", "+", "NA", "a=b", "niño"]
+PLAIN = ["007", "-1.5", "+3", "-2,5", "-1.234,50 €", "-", "+", "NA", "a=b", "niño"]
 FRAME = pd.DataFrame({"=name": FORMULAS + PLAIN, "x": -1.25})
 
 
@@ -76,6 +76,12 @@ def test_typed_formats_get_numbers_and_dates_where_nothing_is_lost():
     assert [cell.value for cell in sheet[2]] == [1, 0.1, datetime.datetime(2020, 1, 31), *texts]
     back = pd.read_parquet(io.BytesIO(to_bytes(frame, ".parquet")))
     assert back.iloc[0].tolist() == [1, 0.1, datetime.date(2020, 1, 31), *texts]
+
+
+def test_a_thousands_point_is_never_written_as_a_decimal_point():
+    frame = read_table(b"x;z\n1.234;0,5\n950;1,25\n").frame()
+    sheet = openpyxl.load_workbook(io.BytesIO(to_bytes(frame, ".xlsx"))).active
+    assert [cell.value for cell in sheet[2]] == ["1.234", 0.5]
 
 
 def test_parquet_keeps_its_types():
