@@ -9,7 +9,7 @@ from scipy import stats
 
 from benchmarks.harness import Result, faster, fresh_seed, measure
 from lrcore.decision_map import DecisionMap
-from lrcore.error import error_probability
+from lrcore.families import error_probability
 from lrcore.examples import random_pair
 from lrcore.gaussian import Gaussian
 from lrcore.offsets import OffsetStudy, shifted_models

@@ -12,9 +12,11 @@ __version__ = "0.2.0"
 _HOMES = {
     "Gaussian": "gaussian",
     "Discrete": "discrete",
-    "kl_divergence": "gaussian",
-    "kl_correction": "gaussian",
-    "error_probability": "error",
+    "kl_divergence": "families",
+    "kl_correction": "families",
+    "error_probability": "families",
+    "RatioTest": "ratio_test",
+    "chernoff_information": "ratio_test",
     "correction_matrix": "correction",
     "play": "tournament.strategies",
     "rescore": "rescoring",
@@ -35,15 +37,17 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from lrcore.analysis.scores import rescore_table as rescore_table
     from lrcore.correction import correction_matrix as correction_matrix
     from lrcore.discrete import Discrete as Discrete
-    from lrcore.error import error_probability as error_probability
+    from lrcore.families import error_probability as error_probability
     from lrcore.forests.path import forest_path as forest_path
     from lrcore.gaussian import Gaussian as Gaussian
-    from lrcore.gaussian import kl_correction as kl_correction
-    from lrcore.gaussian import kl_divergence as kl_divergence
+    from lrcore.families import kl_correction as kl_correction
+    from lrcore.families import kl_divergence as kl_divergence
     from lrcore.learning.chow_liu import chow_liu_tree as chow_liu_tree
     from lrcore.learning.curves import table_path as table_path
     from lrcore.learning.estimators import ForestClassifier as ForestClassifier
     from lrcore.learning.estimators import TournamentClassifier as TournamentClassifier
+    from lrcore.ratio_test import RatioTest as RatioTest
+    from lrcore.ratio_test import chernoff_information as chernoff_information
     from lrcore.rescoring import rescore as rescore
     from lrcore.tables import read_table as read_table
     from lrcore.tournament.strategies import play as play

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +14,19 @@ Seed = int | np.random.Generator | None
 
 
 class Gaussian:
-    """A normal distribution. With a scalar mean, `cov` is the variance.
+    """A normal distribution.
 
-    `mean` (d) and `cov` (d × d) are read-only arrays; `root` is the Cholesky factor of `cov`.
+    Parameters
+    ----------
+    mean : a number, or d of them
+    cov : the variance, or the d × d covariance
+
+    Examples
+    --------
+    >>> Gaussian(0, 4).logpdf([0, 2]).round(4)
+    array([-1.6121, -2.1121])
+
+    `mean` and `cov` are kept as read-only arrays; `root` is the Cholesky factor of `cov`.
     """
 
     def __init__(self, mean: ArrayLike, cov: ArrayLike) -> None:
@@ -39,6 +49,8 @@ class Gaussian:
         rows = _numbers(x, "sample")
         if rows.ndim not in (1, 2) or len(rows) < 2:
             raise ValueError("fitting a Gaussian needs an n × d sample with at least two rows")
+        if not 0 <= shrinkage <= 1:
+            raise ValueError(f"the shrinkage must be between 0 and 1, not {shrinkage}")
         cov = np.atleast_2d(np.cov(rows, rowvar=False))
         return cls(rows.mean(axis=0), (1 - shrinkage) * cov + shrinkage * np.diag(np.diag(cov)))
 
@@ -78,7 +90,34 @@ class Gaussian:
         return self.mean + np.random.default_rng(seed).standard_normal((n, self.dim)) @ self.root.T
 
     def __repr__(self) -> str:
-        return f"Gaussian({self.mean.tolist()}, {self.cov.tolist()})"
+        if self.dim <= 3:
+            return f"Gaussian({self.mean.tolist()}, {self.cov.tolist()})"
+        with np.printoptions(precision=3, threshold=6):
+            return f"Gaussian in {self.dim} dimensions: mean {self.mean}, variances {self.cov.diagonal()}"
+
+
+class _Frozen(Protocol):
+    """SciPy's `norm(…)`, `multivariate_normal(…)` or `Normal(…)`."""
+
+    def entropy(self) -> Any: ...
+
+
+Normal = Gaussian | _Frozen
+
+
+def as_gaussian(normal: Normal) -> Gaussian:
+    """SciPy's normals are known by name, so that SciPy need not be imported."""
+    if isinstance(normal, Gaussian):
+        return normal
+    given: Any = normal
+    name = type(getattr(given, "dist", given)).__name__
+    if name == "norm_gen" and hasattr(given, "dist"):
+        return Gaussian(given.mean(), given.var())
+    if name in ("Normal", "StandardNormal") and hasattr(given, "icdf"):
+        return Gaussian(given.mean(), given.variance())
+    if name == "multivariate_normal_frozen":
+        return Gaussian(given.mean, given.cov)
+    raise ValueError(f"expected a Gaussian or one of SciPy's frozen normals, not {name}")
 
 
 class CorrectionTerms(NamedTuple):
@@ -105,11 +144,6 @@ def expected_log_ratio(p: Gaussian, q: Gaussian, under: Gaussian) -> float:
     return (spread_q - spread_p + (distance_q - distance_p) + (q.log_det - p.log_det)) / 2
 
 
-def kl_divergence(p: Gaussian, q: Gaussian) -> float:
-    """D(p‖q), in nats."""
-    return max(expected_log_ratio(p, q, under=p), 0.0)
-
-
 def correction_terms(p: Gaussian, q: Gaussian, scale: Any = 1.0) -> CorrectionTerms:
     """D_ij = ½ (D(p‖q) − D(q‖p)), split into its trace, mean and log-determinant terms.
 
@@ -125,21 +159,24 @@ def correction_terms(p: Gaussian, q: Gaussian, scale: Any = 1.0) -> CorrectionTe
     )
 
 
-def kl_correction(p: Gaussian, q: Gaussian) -> float:
-    """D_ij = ½ (D(p‖q) − D(q‖p))."""
-    return float(correction_terms(p, q).total)
-
-
 def check_same_size(*classes: Gaussian) -> None:
     sizes = [each.dim for each in classes]
     if len(set(sizes)) > 1:
         raise ValueError(f"sizes do not match: the Gaussians have dimensions {sizes}")
 
 
+def standardised(data: Gaussian, model: Gaussian) -> tuple[np.ndarray, np.ndarray]:
+    """A root of `data`'s covariance, and its mean, in coordinates where `model` is N(0, I)."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        root, mean = model.whitener @ data.root, model.whitener @ (data.mean - model.mean)
+    if not (np.abs(root).max() < 1e100 and np.abs(mean).max() < 1e100):
+        raise ValueError("the Gaussians are too unlike: the limit is 1e100 standard deviations")
+    return root, mean
+
+
 def _mismatch(data: Gaussian, model: Gaussian) -> tuple[float, float]:
     """tr(Σ_model⁻¹ Σ_data), and the squared Mahalanobis distance between the means."""
-    spread = model.whitener @ data.root
-    shift = model.whitener @ (data.mean - model.mean)
+    spread, shift = standardised(data, model)
     return float(np.vdot(spread, spread)), float(shift @ shift)
 
 
@@ -159,7 +196,7 @@ def _cholesky(cov: np.ndarray) -> np.ndarray:
         raise ValueError("the covariance is not positive definite: a variance is zero or negative")
     spread = np.sqrt(np.diag(cov))
     correlation = cov / spread / spread[:, None]
-    if np.abs(correlation - correlation.T).max() > 1e-8:
+    if np.abs(correlation - correlation.T).max() > 1e-5:  # single precision passes
         raise ValueError("the covariance is not symmetric")
     try:
         root = np.linalg.cholesky((correlation + correlation.T) / 2)

@@ -5,7 +5,8 @@ import pytest
 
 from lrcore import correction
 from lrcore.correction import correction_matrix, divergences, from_divergences
-from lrcore.gaussian import Gaussian, kl_correction, kl_divergence
+from lrcore.families import kl_correction, kl_divergence
+from lrcore.gaussian import Gaussian
 from lrcore.tournament.strategies import play
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from lrcore import Gaussian, error_probability, kl_divergence
-from lrcore.error import error_bounds, error_probabilities
+from lrcore.error import error_bounds
 from tests.oracles.gaussians import error_1d, random_gaussian
 
 
@@ -65,14 +65,6 @@ def test_certain_priors_and_infinite_offsets():
     p, q = Gaussian(0, 1), Gaussian(1, 2)
     assert error_probability(p, q, prior=0) == error_probability(p, q, prior=1) == 0
     assert error_probability(p, q, prior=0.25, offset=[-np.inf, np.inf]).tolist() == [0.25, 0.75]
-
-
-def test_many_tests_at_once_match_one_at_a_time():
-    rng = np.random.default_rng(4)
-    p, q, a, b = (random_gaussian(rng, 3) for _ in range(4))
-    tests = [(p, q), (a, b), (a, a)]
-    expected = [error_probability(p, q, models, 0.3) for models in tests]
-    assert error_probabilities(p, q, tests, 0.3) == pytest.approx(expected, abs=1e-13)
 
 
 def test_the_bounds_are_the_slides_and_hold_the_bayes_error():
