@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from lrcore.decision_map import DecisionMap
 from scipy import stats
 
 from benchmarks.harness import Result, faster, fresh_seed, measure
-from lrcore.decision_map import DecisionMap
-from lrcore.families import error_probability
 from lrcore.examples import random_pair
+from lrcore.families import error_probability
 from lrcore.gaussian import Gaussian
 from lrcore.offsets import OffsetStudy, shifted_models
 from lrcore.plane_game import PlaneGame

@@ -38,10 +38,10 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from lrcore.correction import correction_matrix as correction_matrix
     from lrcore.discrete import Discrete as Discrete
     from lrcore.families import error_probability as error_probability
-    from lrcore.forests.path import forest_path as forest_path
-    from lrcore.gaussian import Gaussian as Gaussian
     from lrcore.families import kl_correction as kl_correction
     from lrcore.families import kl_divergence as kl_divergence
+    from lrcore.forests.path import forest_path as forest_path
+    from lrcore.gaussian import Gaussian as Gaussian
     from lrcore.learning.chow_liu import chow_liu_tree as chow_liu_tree
     from lrcore.learning.curves import table_path as table_path
     from lrcore.learning.estimators import ForestClassifier as ForestClassifier

@@ -187,6 +187,10 @@ class OffsetStudy:
 
     def __repr__(self) -> str:
         marks = {"plain": self.plain, "first_pass()": self.first_pass()}
-        marks |= {n: getattr(self, n) for n in ("closed_form", "corrected", "least_squares", "best")}
-        lines = [f"{name:<14}{offset:+9.4f}  {error:.4g}" for name, (offset, error) in marks.items()]
+        marks |= {
+            n: getattr(self, n) for n in ("closed_form", "corrected", "least_squares", "best")
+        }
+        lines = [
+            f"{name:<14}{offset:+9.4f}  {error:.4g}" for name, (offset, error) in marks.items()
+        ]
         return "\n".join(["OffsetStudy      offset   error", *lines])

@@ -180,7 +180,9 @@ def _integrate(forms: _Forms, saddle: np.ndarray, peak: np.ndarray, k: np.ndarra
         move = 1j * np.exp(1j * lean) / pace
         path = s[:, None] + move[:, None] * points
         height = np.exp(forms.exponent(path) - peak[:, None])
-        heights = np.array([height if power == _TAIL else height * path ** (1 - power) for power in k.flat])
+        heights = np.array(
+            [height if power == _TAIL else height * path ** (1 - power) for power in k.flat]
+        )
         area[:, rows] += (heights[..., :-1] @ _WEIGHTS * move).imag / 2
         s = s + move
         more = (np.abs(heights[..., -1] * s) > 1e-13 * np.abs(area[:, rows])).any(axis=0)
@@ -209,7 +211,9 @@ def _quantile(forms: _Forms, share: np.ndarray) -> np.ndarray:
             step = -room * np.expm1(-step / room)  # near its top, a tail is a power of the room
         low[rows], high[rows] = np.where(miss > 0, (now, high[rows]), (low[rows], now))
         close = np.abs(miss) < 1e-6  # the last step squares this
-        t[rows] = np.where(close & np.isfinite(step), now + step, _within(now + step, low[rows], high[rows]))
+        t[rows] = np.where(
+            close & np.isfinite(step), now + step, _within(now + step, low[rows], high[rows])
+        )
         rows = rows[~close & (np.abs(t[rows] - now) > 1e-15 * np.abs(now))]
     return t
 

@@ -52,7 +52,11 @@ class RatioTest:
     """
 
     def __init__(
-        self, p: Normal, q: Normal, models: tuple[Normal, Normal] | None = None, observations: int = 1
+        self,
+        p: Normal,
+        q: Normal,
+        models: tuple[Normal, Normal] | None = None,
+        observations: int = 1,
     ) -> None:
         self.observations = check_count(observations, "observations")
         self._one = log_ratio_forms(p, q, models)
@@ -91,7 +95,9 @@ class RatioTest:
     def auc(self) -> float:
         """The area under the ROC: the chance that data from p score higher than data from q."""
         (p_squares, q_squares), linear, constant, _ = self._forms
-        gap = Quadratic(np.append(p_squares, -q_squares), linear.ravel(), constant @ [1, -1], self.observations)
+        gap = Quadratic(
+            np.append(p_squares, -q_squares), linear.ravel(), constant @ [1, -1], self.observations
+        )
         return float(gap.tails()[1]) if gap.spread else 0.5
 
     @property

@@ -11,14 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrcore import discrete
 from lrcore.discrete import Discrete
-from lrcore.error import error_probability
+from lrcore.families import error_probability, kl_divergence
 from lrcore.forests import least_error, trees
 from lrcore.forests.error_curve import ErrorCurve
 from lrcore.forests.known import KnownPair, known_pair
 from lrcore.forests.trees import Forests
-from lrcore.gaussian import Gaussian, kl_divergence
+from lrcore.gaussian import Gaussian
 from lrcore.lazy import lazy
 
 LEAST_ERROR = "least-error"
@@ -159,14 +158,11 @@ class ForestPath(Growth):
     @lazy
     def true_j(self) -> float:
         """J(p, q), which Ĵ can exceed."""
-        return _j_divergence(self.p, self.q)
+        return kl_divergence(self.p, self.q) + kl_divergence(self.q, self.p)
 
     @lazy
     def bayes_error(self) -> float:
-        error: Any = (
-            discrete.error_probability if isinstance(self.p, Discrete) else error_probability
-        )
-        return float(error(self.p, self.q))
+        return error_probability(self.p, self.q)
 
     @property
     def bounds(self) -> tuple[float, float | None]:
@@ -216,9 +212,3 @@ def _edges(forests: tuple[list[Edge], ...], k: int) -> Forests:
 
 def _errors(pair: KnownPair, forests: tuple[list[Edge], ...], ks: np.ndarray) -> np.ndarray:
     return pair.errors([_edges(forests, k) for k in ks.tolist()])
-
-
-def _j_divergence(p: Any, q: Any) -> float:
-    if isinstance(p, Discrete):
-        return discrete.expected_log_ratio(p, q, p) + discrete.expected_log_ratio(q, p, q)
-    return kl_divergence(p, q) + kl_divergence(q, p)
