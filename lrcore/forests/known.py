@@ -25,6 +25,7 @@ class KnownPair(ABC):
 
     def __init__(self, p: Any, q: Any) -> None:
         self.classes, self.dim = (p, q), p.dim
+        self.ends = np.column_stack(np.triu_indices(p.dim, 1))
 
     @abstractmethod
     def expected_pmi(self) -> np.ndarray:
@@ -40,7 +41,7 @@ class KnownPair(ABC):
 
     @abstractmethod
     def guesser(self) -> Guess:
-        """A quick way to rank all edges by the error that would follow from adding each."""
+        """A quick way to rank all of `ends` by the error that would follow from adding each."""
 
     def bounds(self, j_divergence: float) -> tuple[float, float | None]:
         """The slides' bounds on the Bayes error. Only the lower holds for every family."""
@@ -90,10 +91,9 @@ class GaussianPair(KnownPair):
     def guesser(self) -> Guess:
         """The error if the log-ratio were normal under each class, with its exact two moments."""
         d, root, signs = self.dim, self.root[0], np.array([[1], [-1]])
-        s, t = np.triu_indices(d, 1)
+        ends, (s, t) = self.ends, self.ends.T
         # Ways × classes × edges: a term is x'Ax / 2 + b'x + a constant, where x is the edge's two
         # variables in p's units, less the mean of the class that they come from.
-        ends = np.column_stack([s, t])
         units = (self.spread[0] / self.spread)[:, None, ends]
         a = np.where(np.eye(2), -self.square[:, s, t, None, None], self.cross[:, s, t, None, None])
         a = (signs[..., None, None] * a)[:, None] * units[..., None]
@@ -190,7 +190,7 @@ class DiscretePair(KnownPair):
         terms = np.empty((2, len(self.pmi), len(cells)), dtype=np.float32)
         for edge, ((s, t), pmi) in enumerate(self.pmi.items()):
             terms[:, edge] = (pmi * [[[1]], [[-1]]])[:, x[s], x[t]]
-        return Rows(self.dim, self._ratio(([], [])).ravel()[cells], terms, mass).guesses
+        return Rows(self.ends, self._ratio(([], [])).ravel()[cells], terms, mass).guesses
 
     @lazy
     def _node_terms(self) -> list[np.ndarray]:

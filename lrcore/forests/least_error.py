@@ -3,7 +3,7 @@
 ψ averages an edge's term over the whole of each class, but errors are made at the boundary, and
 where that lies depends on the edges so far. So each step guesses, for all edges at once, the loss
 that would follow; pairs the best few with the best edge for the other forest; and keeps whichever
-proposal truly has the least loss. Edges are numbered as in `np.triu_indices(d, 1)`.
+proposal truly has the least loss.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,17 +22,21 @@ _PATIENCE = 3  # steps that may gain nothing, in the hope of more later
 _TIE = 1e-9  # losses that differ by a smaller share are equal
 
 
-def grow(d: int, guess: Guess, judge: Judge) -> tuple[trees.Slots, np.ndarray, np.ndarray]:
+def grow(
+    d: int, ends: np.ndarray, guess: Guess, judge: Judge
+) -> tuple[trees.Slots, np.ndarray, np.ndarray]:
     """The slots; and for each k, how many of them are taken and the loss with those.
 
-    A step that does not pay at once waits for the one that makes it pay, so the loss never rises.
+    `ends` (edges × 2, with s < t) are the edges on offer, in the order of the guesses. A step that
+    does not pay at once waits for the one that makes it pay, so the loss never rises.
     """
-    ends = np.column_stack(np.triu_indices(d, 1))
     chosen, labels = np.zeros((2, d - 1, 2), dtype=np.intp), np.tile(np.arange(d), (2, 1))
     forests: Forests = [], []
     taken, losses = np.zeros(d, dtype=np.intp), np.full(d, judge([forests])[0])
     for k in range(1, d):
-        proposals = _proposals(forests, labels[:, ends[:, 0]] != labels[:, ends[:, 1]], ends, guess)
+        if not (free := labels[:, ends[:, 0]] != labels[:, ends[:, 1]]).any():
+            break
+        proposals = _proposals(forests, free, ends, guess)
         judged = judge(proposals)
         pick = np.argmax(judged <= judged.min() * (1 + _TIE))
         for side, (old, new) in enumerate(zip(forests, proposals[pick], strict=True)):
@@ -89,11 +93,12 @@ class Rows:
     as a test has none: it gives weight to the rows near the boundary, and to those beyond it.
     """
 
-    def __init__(self, d: int, start: np.ndarray, terms: np.ndarray, mass: np.ndarray) -> None:
+    def __init__(
+        self, ends: np.ndarray, start: np.ndarray, terms: np.ndarray, mass: np.ndarray
+    ) -> None:
         self.start, self.terms, self.mass = start, three_ways(terms), mass
         self.squares = self.terms**2
-        self.number = np.zeros((d, d), dtype=np.intp)
-        self.number[np.triu_indices(d, 1)] = np.arange(terms.shape[1])
+        self.number = {(s, t): number for number, (s, t) in enumerate(ends.tolist())}
 
     def losses(self, tests: Sequence[Forests]) -> np.ndarray:
         odds = self._calibrated(self._ratios(tests))

@@ -132,7 +132,9 @@ class ForestPath(Growth):
         own, rival = means[[0, 1], [0, 1]], means[[0, 1], [1, 0]]
         weights = trees.edge_weights(own, 0.0 if method == "chow-liu" else rival)
         if method == LEAST_ERROR:
-            slots, taken, errors = least_error.grow(pair.dim, pair.guesser(), pair.errors)
+            slots, taken, errors = least_error.grow(
+                pair.dim, pair.ends, pair.guesser(), pair.errors
+            )
         else:
             slots = trees.grow(weights, method)
             taken, errors = np.arange(pair.dim), np.full(pair.dim, np.nan)
