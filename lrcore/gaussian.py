@@ -93,7 +93,7 @@ class Gaussian:
         if self.dim <= 3:
             return f"Gaussian({self.mean.tolist()}, {self.cov.tolist()})"
         with np.printoptions(precision=3, threshold=6):
-            return f"Gaussian in {self.dim} dimensions: mean {self.mean}, variances {self.cov.diagonal()}"
+            return f"Gaussian, d = {self.dim}: mean {self.mean}, variances {self.cov.diagonal()}"
 
 
 class _Frozen(Protocol):

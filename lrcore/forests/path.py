@@ -160,7 +160,7 @@ class ForestPath(Growth):
     @lazy
     def true_j(self) -> float:
         """J(p, q), which Ĵ can exceed."""
-        return kl_divergence(self.p, self.q) + kl_divergence(self.q, self.p)
+        return _j_divergence(self.p, self.q)
 
     @lazy
     def bayes_error(self) -> float:
@@ -214,3 +214,7 @@ def _edges(forests: tuple[list[Edge], ...], k: int) -> Forests:
 
 def _errors(pair: KnownPair, forests: tuple[list[Edge], ...], ks: np.ndarray) -> np.ndarray:
     return pair.errors([_edges(forests, k) for k in ks.tolist()])
+
+
+def _j_divergence(p: Gaussian | Discrete, q: Gaussian | Discrete) -> float:
+    return kl_divergence(p, q) + kl_divergence(q, p)
