@@ -6,6 +6,7 @@ import mimetypes
 import os
 import threading
 import time
+import webbrowser
 import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -17,7 +18,7 @@ from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
-from streamlit import net_util
+from streamlit import get_option, net_util
 from threadpoolctl import threadpool_limits
 
 from pages.boards import PATHS, screen
@@ -26,8 +27,7 @@ from pages.shell import socket, tabs
 # By default, an upload over 1 MB passes through a temporary file. Zero keeps it in memory.
 MultiPartParser.spool_max_size = 0
 
-# Streamlit would ask an outside service for this machine's address: to print it when serving a
-# network, and to check a foreign origin.
+# Streamlit would ask an outside service for this machine's address to check a foreign origin.
 net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 ASSETS = Path(__file__).parent.parent / "assets"
@@ -60,6 +60,14 @@ def _warm_up() -> None:
         screen(view)
 
 
+def _open_browser() -> None:
+    """Streamlit does this for a script, but not for an `st.App`."""
+    if not get_option("server.headless"):
+        host, port = get_option("browser.serverAddress"), get_option("server.port")
+        host = f"[{host}]" if ":" in host else host
+        webbrowser.open(f"http://{host}:{port}/{get_option('server.baseUrlPath')}")
+
+
 async def _expire_uploads() -> None:
     while True:
         await asyncio.sleep(10)
@@ -71,7 +79,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     # The pages' matrices are small: further BLAS threads would only spin, and slow other users.
     # The variables reach SciPy's BLAS, which loads later; the limit reaches NumPy's.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    threading.Thread(target=_warm_up, daemon=True).start()
+    for chore in (_open_browser, _warm_up):
+        threading.Thread(target=chore, daemon=True).start()
     expiry = asyncio.create_task(_expire_uploads())
     with threadpool_limits(1, "blas"):
         yield

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from lrcore import Gaussian, geometry
+from lrcore import Gaussian
+from pages.boards.kit import geometry
 from lrcore.plane_game import PlaneGame
 from tests.oracles.gaussians import random_gaussian
 

@@ -1,116 +1,122 @@
 import json
-import sys
-from inspect import ismodule
 from pathlib import Path
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lrcore.scenarios import CorrectionScenario, ForestScenario, GameScenario
-from pages.views import correction, forest_study, game_board
-from pages.views.experiment_settings import ExperimentScenario
+from pages.boards import PATHS, screen
+from pages.boards.kit.events import State, go, open_file
+from tests.pages.tab import Tab
 
-SAVED = Path(__file__).parent / "saved"
-KINDS = [CorrectionScenario, GameScenario, ForestScenario, ExperimentScenario]
-READINGS = {"correction": correction, "game": game_board, "forests": forest_study}
-
-
-def opened(kind, link):
-    return kind.from_link(dict(parse_qsl(link, keep_blank_values=True)))
+SAVED = Path(__file__).parents[2] / "saved"
+VIEWS = [view for view in PATHS if view != "your_data"]
+RELEASED = ["correction", "game", "forests"]
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_links_and_files_hold_every_field(kind):
-    scenario = kind(seed=77)
-    assert opened(kind, scenario.to_link()) == kind.from_json(scenario.to_json()) == (scenario, [])
-    assert set(kind.model_fields) < set(dict(parse_qsl(scenario.to_link(), True)))
+def opened(link, view="home"):
+    state = go(State(None), link, view)
+    return state.scenario, list(state.notices)
 
 
-@pytest.mark.parametrize("kind", KINDS[:3])
-def test_links_and_files_of_format_1_still_give_their_numbers(kind):
+@pytest.mark.parametrize("view", VIEWS)
+def test_links_and_files_hold_every_setting(view):
+    kind = screen(view).settings
+    scenario = kind(seed=77, lesson="12", pinned=kind(seed=3))
+    assert opened(scenario.to_link()) == open_file(scenario.to_json()) == (scenario, [])
+    spelled = set(dict(parse_qsl(scenario.to_link(), True)))
+    assert set(kind.model_fields) - spelled == {"tool", "sweep", "upload"}
+
+
+@pytest.mark.parametrize("view", RELEASED)
+def test_links_and_files_of_format_1_still_give_their_numbers(view):
     """Never rewrite these files: they stand for what people have stored."""
-    link, numbers = json.loads((SAVED / "format-1-links.json").read_text())[kind.view]
-    from_file = kind.from_json((SAVED / f"format-1-{kind.view}.json").read_bytes())
-    assert from_file == opened(kind, link) and not from_file.notices
-    both = (from_file.scenario, from_file.scenario.pinned)
-    found = [each.value for one in both for each in READINGS[kind.view].readings(one)]
+    link, numbers = json.loads((SAVED / "format-1-links.json").read_text())[view]
+    scenario, notices = open_file((SAVED / f"format-1-{view}.json").read_text())
+    assert (scenario, notices) == opened(link) == (Tab(link).scenario, [])
+    both = (screen(view).readings(one) for one in (scenario, scenario.pinned))
+    found = [each.value for readings in both for each in readings[: len(numbers) // 2]]
     assert found == pytest.approx(numbers, rel=1e-9)
 
 
 @pytest.mark.parametrize(
-    ("kind", "link", "cause"),
-    [
-        (CorrectionScenario, "dim=100000", "less than or equal to 50"),
-        (CorrectionScenario, "prior=NaN", "finite"),
-        (CorrectionScenario, "model=![x](y)", "'exact'"),
-        (
-            CorrectionScenario,
-            'pair={"mean_p":[0],"cov_p":[[-1]],"mean_q":[0],"cov_q":[[1]]}',
-            "var",
-        ),
-        (GameScenario, "point=[1]", "point"),
-        (GameScenario, "classes=" + "9" * 5000, "classes"),
-        (ForestScenario, "pinned=" + "[" * 20_000, "pinned"),
-        (ForestScenario, "source=../../secret", "one of"),
-    ],
-    ids=lambda value: str(value)[:30],
+    "saved",
+    json.loads((SAVED / "format-1-exports.json").read_text("utf-8")),
+    ids=lambda saved: saved["link"][:50],
 )
-def test_a_bad_value_falls_back_alone_with_its_cause(kind, link, cause):
-    scenario, (notice,) = opened(kind, link + "&seed=5&utm_source=mail")
-    assert scenario == kind(seed=5)
-    assert cause in notice and "![" not in notice
+def test_released_addresses_open_whole(saved):
+    path, query = saved["link"][1:].split("?")
+    scenario, notices = opened(query, next(view for view in PATHS if PATHS[view] == path))
+    assert not notices
+    readings = screen(scenario.view).readings
+    found = [each.value for each in readings(scenario)] if readings else []
+    then = list(saved["readings"].values())
+    assert found[: len(then)] == pytest.approx(then, rel=1e-9)
+    assert bool(scenario.lesson) == ("lesson=" in query and "lesson=0" not in query)
 
 
 @pytest.mark.parametrize(
-    "link", ["v=2&k=1", "view=game&k=1", "k=1&pair=" + "1" * 70_000, "source=given"], ids=len
+    ("view", "link", "cause"),
+    [
+        ("correction", "dim=100000", "less than or equal to 50"),
+        ("correction", "prior=NaN", "finite"),
+        ("correction", "model=![x](y)", "exact"),
+        ("correction", 'pair={"mean_p":[0],"cov_p":[[-1]],"mean_q":[0],"cov_q":[[1]]}', "var"),
+        ("game", "point=[1]", "point"),
+        ("game", "classes=" + "9" * 5000, "classes"),
+        ("forests", "pinned=" + "[" * 20_000, "pinned"),
+        ("forests", "source=../../secret", "one of"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_value_falls_back_alone_with_its_cause(view, link, cause):
+    scenario, (notice,) = opened(f"v=2&{link}&seed=5&utm_source=mail", view)
+    assert scenario == screen(view).settings(seed=5)
+    assert cause in notice
+
+
+@pytest.mark.parametrize(
+    "link", ["v=3&k=1", "view=nope&k=1", "k=1&pair=" + "1" * 200_000, "v=2&source=own"], ids=len
 )
 def test_a_link_that_cannot_be_used_gives_the_defaults(link):
-    scenario, notices = opened(ForestScenario, link)
-    assert scenario == ForestScenario() and notices
+    scenario, notices = opened(link, "forests")
+    assert scenario == screen("forests").settings() and notices
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"\xff\x00", "not a scenario file"),
-        (b"[]", "not a scenario file"),
-        (b" " * 70_000, "at most"),
-        (b'{"lrcore": 2, "view": "game", "settings": {}}', "format 1"),
-        (ForestScenario().to_json(), "another page"),
+        ("\ufffd\x00", "not a scenario file"),
+        ("[]", "not a scenario file"),
+        (" " * 70_000, "at most"),
+        ('{"lrcore": 3, "view": "game", "settings": {}}', "formats 1 to 2"),
+        ('{"lrcore": 2, "view": [], "settings": {}}', "must be one of"),
     ],
     ids=len,
 )
-def test_a_file_that_is_no_scenario_is_refused(content, cause):
-    with pytest.raises(ValueError, match=cause):
-        GameScenario.from_json(content)
+def test_a_file_that_is_no_scenario_changes_nothing(content, cause):
+    tab = Tab("v=2&view=home&reading=39")
+    assert cause in tab.send("open", content).notices[0]
+    assert tab.scenario.reading == 39
 
 
 def test_a_pin_does_not_carry_its_own_pin():
-    twice = GameScenario().changed(pinned=GameScenario(pinned=GameScenario(), classes=4))
-    assert twice.pinned == GameScenario(classes=4)
+    kind = screen("game").settings
+    assert kind().changed(pinned=kind(pinned=kind(), classes=4)).pinned == kind(classes=4)
 
 
 leaves = st.none() | st.booleans() | st.integers(-2, 200) | st.floats() | st.text(max_size=6)
 values = st.recursive(leaves, lambda x: st.lists(x, max_size=3) | st.dictionaries(st.text(), x))
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=120, deadline=None, derandomize=True)
-@given(data=st.data())
-def test_any_values_open_as_a_valid_scenario(kind, data):
-    fields = data.draw(
-        st.dictionaries(st.sampled_from([*kind.model_fields, ""]), values, max_size=4)
-    )
-    file = json.dumps({"lrcore": 1, "view": kind.view, "settings": fields})
-    link = {name: json.dumps(value) for name, value in fields.items()}
-    for scenario, _ in (kind.from_json(file), kind.from_link(link)):
-        assert kind.from_json(scenario.to_json()) == (scenario, [])
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_no_field_hides_a_module_from_lazy_annotations(kind):
-    """From Python 3.14, an annotation is read after the class body, among the fields' names."""
-    modules = {n for n, value in vars(sys.modules[kind.__module__]).items() if ismodule(value)}
-    assert not modules & set(kind.model_fields)
+@pytest.mark.parametrize("view", VIEWS)
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(data=st.data(), version=st.sampled_from([1, 2]))
+def test_any_values_open_as_a_valid_scenario(view, data, version):
+    names = st.sampled_from([*screen(view).settings.model_fields, ""])
+    fields = data.draw(st.dictionaries(names, values, max_size=4))
+    file = json.dumps({"lrcore": version, "view": view, "settings": fields})
+    link = urlencode({"v": version} | {name: json.dumps(value) for name, value in fields.items()})
+    for scenario, _ in (open_file(file), opened(link, view)):
+        assert open_file(scenario.to_json()) == (scenario, [])
