@@ -8,7 +8,6 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from scipy.sparse import csr_array
 
 _MOST_ROWS = 2**16 - 1  # counted at once
 
@@ -29,16 +28,15 @@ def pair_counts(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
 
 def all_pair_counts(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
     """`pair_counts` with level 0 put back: the product of the one-hot rows with themselves."""
-    both = pair_counts(codes, top)
-    with_ones = np.block([[both, both.diagonal()[:, None]], [both.diagonal(), len(codes)]])
-    # One-hot rows are a linear map of (levels from 1, 1): level 0 is 1 less the column's others.
-    zeros, counted = top.cumsum() - top + np.arange(len(top)), np.arange(len(both))
-    owner = np.repeat(np.arange(len(top)), top)
-    level = np.concatenate([counted + owner + 1, zeros[owner], zeros])
-    source = np.concatenate([counted, counted, np.full(len(top), len(both))])
-    signs = np.repeat([1, -1, 1], [len(both), len(both), len(top)]).astype(np.int32)
-    one_hot = csr_array((signs, (level, source)))
-    return one_hot @ (one_hot @ with_ones.astype(np.int32)).T
+    both, bounds = pair_counts(codes, top), np.append(0, top.cumsum())
+
+    def with_zeros(counts: np.ndarray, totals: np.ndarray | int) -> np.ndarray:
+        running = np.pad(counts.cumsum(axis=-1, dtype=np.int32), ((0, 0), (1, 0)))
+        zeros = totals - np.diff(running[:, bounds])
+        return np.insert(counts.astype(np.int32, copy=False), bounds[:-1], zeros, axis=1)
+
+    single = both.diagonal()[None]
+    return with_zeros(with_zeros(both, single.T).T, with_zeros(single, len(codes)).T)
 
 
 def _bit_planes(codes: np.ndarray, top: np.ndarray) -> np.ndarray:

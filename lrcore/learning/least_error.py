@@ -10,7 +10,12 @@ _EDGES_A_COLUMN, _MOST_EDGES = 10, 600  # on offer: those of largest |ψ|
 
 
 def grow(
-    family: Family, full: Form, psi: np.ndarray, rows: np.ndarray, is_p: np.ndarray
+    family: Family,
+    full: Form,
+    psi: np.ndarray,
+    rows: np.ndarray,
+    is_p: np.ndarray,
+    weights: np.ndarray | None = None,
 ) -> trees.Slots:
     """The slots of p̂ and q̂. `full` and `psi` are p's, then q's; `rows` are encoded."""
     d = psi.shape[-1]
@@ -22,7 +27,8 @@ def grow(
     strides = [-(-len(members) // _MOST_ROWS) for members in classes]
     kept = np.concatenate([own[::stride] for own, stride in zip(classes, strides, strict=True)])
     rows, mass = rows[kept], np.stack([is_p[kept], ~is_p[kept]]) * np.array(strides)[:, None]
-    mass = mass + 1 / len(kept)  # one row of doubt a class, or separable rows would have no loss
+    mass = mass * (1.0 if weights is None else weights[kept])
+    mass += mass.sum(axis=0) / len(kept)  # a row's worth of doubt: separable rows have no loss
 
     p, q, z = full.at(0), full.at(1), family.features(rows)
     start = p.bias - q.bias + (family.node_terms(p, z) - family.node_terms(q, z)).sum(axis=1)
