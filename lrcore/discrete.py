@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,9 +11,13 @@ _TIE = 1e-12  # rounding must not tip a log-ratio of zero
 class Discrete:
     """A distribution given by a positive table, one axis a variable, scaled to sum to 1.
 
+    Examples
+    --------
     >>> coins = Discrete([[3, 1], [1, 3]])
-    >>> coins, coins.marginal(0).ravel()
-    (Discrete: 2 variables, 2 × 2 levels, array([0.5, 0.5]))
+    >>> coins
+    Discrete: 2 variables, 2 × 2 levels
+    >>> coins.table[0]
+    array([0.375, 0.125])
     """
 
     def __init__(self, table: ArrayLike) -> None:
@@ -40,15 +42,6 @@ class Discrete:
     def dim(self) -> int:
         return self.table.ndim
 
-    def marginal(self, *variables: int) -> np.ndarray:
-        """The table summed over all other variables, whose axes stay with length 1."""
-        return self.table.sum(tuple(set(range(self.dim)) - set(variables)), keepdims=True)
-
-    def pmi(self, s: int, t: int) -> np.ndarray:
-        """ln p(x_s, x_t) / (p(x_s) p(x_t)), shaped as `marginal(s, t)`."""
-        pair = self.marginal(s, t)
-        return np.log(pair / pair.sum(s, keepdims=True) / pair.sum(t, keepdims=True))
-
     def logpdf(self, x: ArrayLike) -> np.ndarray:
         """The log probability of rows of level numbers."""
         return np.log(self.table[tuple(np.moveaxis(np.asarray(x, dtype=np.intp), -1, 0))])
@@ -57,11 +50,6 @@ class Discrete:
         """An n × d array of level numbers."""
         cells = np.random.default_rng(seed).choice(self.table.size, n, p=self.table.ravel())
         return np.column_stack(np.unravel_index(cells, self.table.shape))
-
-    def forest(self, edges: Iterable[tuple[int, int]]) -> Discrete:
-        """The model with this class's node marginals, and its pair marginals on the edges."""
-        log_table = sum(np.log(self.marginal(s)) for s in range(self.dim))
-        return Discrete(np.exp(sum((self.pmi(s, t) for s, t in edges), log_table)))
 
     def __repr__(self) -> str:
         return f"Discrete: {self.dim} variables, {' × '.join(map(str, self.table.shape))} levels"

@@ -34,6 +34,12 @@ class ErrorCurve(np.lib.mixins.NDArrayOperatorsMixin):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self[:], dtype)
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any) -> Any:
+        if "out" in options:  # `error *= 100` gives a new array, and leaves the path as it was
+            options["out"] = tuple(map(np.asarray, options["out"]))
+        plain = (each[:] if isinstance(each, ErrorCurve) else each for each in inputs)
+        return getattr(ufunc, method)(*plain, **options)
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)

@@ -1,4 +1,4 @@
-"""What forests need to know of two known classes. A new family is one more subclass here."""
+"""What forests need to know of two known classes. A family has a subclass and a line in PAIRS."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,10 +11,10 @@ from lrcore import discrete
 from lrcore.batches import blocks
 from lrcore.discrete import Discrete
 from lrcore.error import error_bounds, error_of_forms
+from lrcore.families import Distribution, check_classes
 from lrcore.forests.least_error import Guess, Rows, three_ways
 from lrcore.forests.trees import Forests, Pairs
 from lrcore.gaussian import Gaussian, check_same_size
-from lrcore.lazy import lazy
 from lrcore.quadratic import Quadratic
 
 _MOST_CELLS = 4096  # that guide the search for edges; errors always count every cell
@@ -101,10 +101,8 @@ class GaussianPair(KnownPair):
         mean = signs[..., None] * self.expected_pmi()[..., s, t]
         a, b, mean = map(three_ways, (a * units[..., None, :], b, mean))
         cov = (root @ root.mT)[:, ends[..., None], ends[:, None]]
-        bend = a @ cov
-        variance = (bend * bend.mT).sum(axis=(3, 4)) / 2 + np.vecdot(
-            b, (cov @ b[..., None])[..., 0]
-        )
+        bend, pull = a @ cov, (cov @ b[..., None])[..., 0]
+        variance = (bend * bend.mT).sum(axis=(3, 4)) / 2 + np.vecdot(b, pull)
         # Twice its covariance with the log-ratio is `loads` times five entries of `moments`.
         loads = (a[..., 0, 0], a[..., 1, 1], 2 * a[..., 0, 1], 2 * b[..., 0], 2 * b[..., 1])
         places = (s * d + s, t * d + t, s * d + t, d * d + s, d * d + t)
@@ -142,12 +140,8 @@ class GaussianPair(KnownPair):
         curve = for_q - for_p
         # A test has no scale, so rounding noise left in it would act as a real test.
         curve *= np.abs(curve) > 1e-12 * (np.abs(for_p) + np.abs(for_q))
-        differ = curve.any(axis=(1, 2)) | self.shift.any()
-        return (
-            self.root[0].mT @ curve[:, None] @ self.root[0],
-            slope[:, 1] - slope[:, 0],
-            (constant[:, 0] - constant[:, 1]) * differ[:, None],
-        )
+        curve = self.root[0].mT @ curve[:, None] @ self.root[0]
+        return curve, slope[:, 1] - slope[:, 0], constant[:, 0] - constant[:, 1]
 
 
 class DiscretePair(KnownPair):
@@ -156,11 +150,12 @@ class DiscretePair(KnownPair):
     def __init__(self, p: Discrete, q: Discrete) -> None:
         discrete.check_same_shape(p, q)
         super().__init__(p, q)
-        # For each s < t, both classes' marginals and pmi: 2 × levels of s × levels of t.
-        self.joint, self.pmi = {}, {}
+        # Both classes' log marginals; and for each s < t, their pair marginals and pmi.
+        self.nodes, self.joint, self.pmi = [], {}, {}
         tables = np.stack([p.table, q.table])
         for s in range(self.dim):
             rest, tables = tables, tables.sum(axis=1)
+            self.nodes.append(np.log(rest.reshape(*rest.shape[:2], -1).sum(axis=2)))
             for t in range(s + 1, self.dim):
                 self.joint[s, t] = joint = rest.reshape(*rest.shape[:3], -1).sum(axis=3)
                 nodes = joint.sum(axis=1)[:, None], joint.sum(axis=2)[..., None]
@@ -173,13 +168,14 @@ class DiscretePair(KnownPair):
         return means + means.mT
 
     def model(self, side: int, edges: Pairs) -> Discrete:
-        return self.classes[side].forest(edges)
+        terms = [(edge, self.pmi[edge][side]) for edge in edges]
+        return Discrete(np.exp(_summed([node[side] for node in self.nodes], terms)))
 
     def errors(self, tests: Sequence[Forests]) -> np.ndarray:
         return np.array([discrete.error_of_scores(*self.classes, self._ratio(f)) for f in tests])
 
     def guesser(self) -> Guess:
-        """The cells are rows. Of many, some are drawn at evenly spaced quantiles of p + q."""
+        """The cells are rows. Of many, some are drawn, at golden-ratio quantiles of p + q."""
         mass = np.stack([each.table.ravel() for each in self.classes]) / 2
         cells = np.arange(mass.shape[1])
         if len(cells) > _MOST_CELLS:
@@ -192,26 +188,26 @@ class DiscretePair(KnownPair):
             terms[:, edge] = (pmi * [[[1]], [[-1]]])[:, x[s], x[t]]
         return Rows(self.ends, self._ratio(([], [])).ravel()[cells], terms, mass).guesses
 
-    @lazy
-    def _node_terms(self) -> list[np.ndarray]:
-        p, q = self.classes
-        return [np.log(p.marginal(s) / q.marginal(s)).ravel() for s in range(self.dim)]
-
     def _ratio(self, forests: Forests) -> np.ndarray:
-        """ln p̂/q̂ in every cell. It gains an axis at a time, so most terms meet few cells."""
-        ratio = np.zeros(())
-        for s in reversed(range(self.dim)):
-            ratio = np.add.outer(self._node_terms[s], ratio)
-            for side, edges in enumerate(forests):
-                for t in (t for first, t in edges if first == s):
-                    term = (1 - 2 * side) * self.pmi[s, t][side]
-                    ratio += np.expand_dims(term, [n - s for n in range(s + 1, self.dim) if n != t])
-        return ratio
+        """ln p̂/q̂ in every cell."""
+        terms = [(edge, self.pmi[edge][0]) for edge in forests[0]]
+        terms += [(edge, -self.pmi[edge][1]) for edge in forests[1]]
+        return _summed([p - q for p, q in self.nodes], terms)
 
 
-def known_pair(p: Gaussian | Discrete, q: Gaussian | Discrete) -> KnownPair:
-    if isinstance(p, Gaussian) and isinstance(q, Gaussian):
-        return GaussianPair(p, q)
-    if isinstance(p, Discrete) and isinstance(q, Discrete):
-        return DiscretePair(p, q)
-    raise ValueError("p and q must both be Gaussian or both be Discrete")
+def _summed(nodes: list[np.ndarray], edges: list[tuple[tuple[int, int], np.ndarray]]) -> np.ndarray:
+    """The table of summed terms. It gains an axis at a time, so most terms meet few cells."""
+    table = np.zeros(())
+    for s in reversed(range(len(nodes))):
+        table = np.add.outer(nodes[s], table)
+        for t, term in ((t, term) for (first, t), term in edges if first == s):
+            table += term.reshape(len(term), *[1] * (t - s - 1), -1, *[1] * (len(nodes) - t - 1))
+    return table
+
+
+PAIRS: dict[type, type[KnownPair]] = {Gaussian: GaussianPair, Discrete: DiscretePair}
+
+
+def known_pair(p: Distribution, q: Distribution) -> KnownPair:
+    _, classes = check_classes(p, q)
+    return next(pair for kind, pair in PAIRS.items() if isinstance(classes[0], kind))(*classes)

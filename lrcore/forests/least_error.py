@@ -48,8 +48,8 @@ def grow(
             taken[k:], losses[k:] = k, judged[pick]
         elif k - taken[k] > _PATIENCE:
             break
-    s, t = np.moveaxis(chosen, -1, 0)
-    return trees.Slots(s, t, (s < t) & (np.arange(d - 1) < taken[-1])), taken, losses
+    used = chosen.any(axis=2) & (np.arange(d - 1) < taken[-1])
+    return trees.Slots(chosen[..., 0], chosen[..., 1], used), taken, losses
 
 
 def three_ways(sides: np.ndarray) -> np.ndarray:
@@ -111,7 +111,7 @@ class Rows:
         slope, curve = self._derivatives(odds)
         parts = np.broadcast_arrays(ways[:, None], ratios, slope + curve * odds, curve)[1:]
         guesses = []
-        for way, ratio, target, weight in zip(ways, *np.float32(parts), strict=True):
+        for way, ratio, target, weight in zip(ways, *np.array(parts, np.float32), strict=True):
             along = self.terms[way] @ target + ratio @ target
             size = self.squares[way] @ weight + 2 * (self.terms[way] @ (weight * ratio))
             guesses.append(-along / np.sqrt(np.maximum(size + weight @ ratio**2, 1e-12)))

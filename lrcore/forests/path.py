@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrcore.discrete import Discrete
-from lrcore.families import error_probability, kl_divergence
+from lrcore.checks import check_count
+from lrcore.families import Distribution, error_probability, kl_divergence
 from lrcore.forests import least_error, trees
 from lrcore.forests.error_curve import ErrorCurve
 from lrcore.forests.known import KnownPair, known_pair
 from lrcore.forests.trees import Forests
-from lrcore.gaussian import Gaussian
 from lrcore.lazy import lazy
 
 LEAST_ERROR = "least-error"
@@ -82,8 +81,7 @@ class Growth:
 
     def edges(self, k: int) -> Forests:
         """The edges of p̂ and of q̂ after k steps."""
-        check_k(k)
-        return _edges(self.forests, k)
+        return _edges(self.forests, check_count(k, "k", 0))
 
     @lazy
     def traces(self) -> tuple[list[trees.Step], ...]:
@@ -98,10 +96,9 @@ class Growth:
         self, p_edges: Edges = (), q_edges: Edges = (), most: int | None = None
     ) -> list[Candidate]:
         """The `most` best pairs that could join these forests, by the largest of three weights."""
-        s, t = np.triu_indices(len(self.j_divergence), 1)
-        labels = np.stack(
-            [trees.tree_labels(f, len(self.j_divergence)) for f in (p_edges, q_edges)]
-        )
+        d = len(self.j_divergence)
+        s, t = np.triu_indices(d, 1)
+        labels = np.stack([trees.tree_labels(edges, d) for edges in (p_edges, q_edges)])
         alone = np.where(labels[:, s] != labels[:, t], self.weights[:, s, t], np.nan)
         values = np.vstack([alone, alone.sum(axis=0)])
         best = np.fmax.reduce(values)
@@ -176,22 +173,21 @@ class ForestPath(Growth):
         return self._summary(title, error=self.error)
 
 
-def forest_path(
-    p: Gaussian | Discrete, q: Gaussian | Discrete, method: str = "discriminative"
-) -> ForestPath:
+def forest_path(p: Distribution, q: Distribution, method: str = "discriminative") -> ForestPath:
     """The nested forests p̂ and q̂, of at most k edges each, for every k.
 
     Parameters
     ----------
-    p, q
-        The classes: both `Gaussian` or both `Discrete`, of one size.
-    method
+    p, q : Gaussian, Discrete, or one of SciPy's frozen normals
+        The classes, of one family and size.
+    method : str
         "chow-liu" fits each class alone. "discriminative" maximises Ĵ, and "joint" is the slides'
         single pass over pairs. "least-error", which is not in the slides, adds the edges that
         lower Pr(err) itself, so that its error never rises with k.
 
     Examples
     --------
+    >>> from lrcore import Gaussian
     >>> p = Gaussian([0, 0, 0], [[1, 0.8, 0], [0.8, 1, 0.3], [0, 0.3, 1]])
     >>> q = Gaussian([0, 0, 0], [[1, 0.8, 0], [0.8, 1, -0.3], [0, -0.3, 1]])
     >>> path = forest_path(p, q)
@@ -216,5 +212,5 @@ def _errors(pair: KnownPair, forests: tuple[list[Edge], ...], ks: np.ndarray) ->
     return pair.errors([_edges(forests, k) for k in ks.tolist()])
 
 
-def _j_divergence(p: Gaussian | Discrete, q: Gaussian | Discrete) -> float:
+def _j_divergence(p: Distribution, q: Distribution) -> float:
     return kl_divergence(p, q) + kl_divergence(q, p)

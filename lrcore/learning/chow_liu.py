@@ -36,7 +36,7 @@ def chow_liu_tree(table: Any) -> list[Edge]:
     # An edge of the whole tree is in the tree of any columns that hold both of its ends.
     group = (top.cumsum() - top) // _GROUP_LEVELS
     offers: list[tuple[float, int, int]] = []
-    for both in list(combinations(np.unique(group), 2)) or [0]:
+    for both in list(combinations(np.unique(group), 2)) or [(0, 0)]:
         some = np.flatnonzero(np.isin(group, both))
         weights = _information(codes if len(some) == len(top) else codes[:, some], top[some])
         s, t, used = trees.kruskal(weights)
@@ -60,7 +60,7 @@ def _information(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
     single = both.diagonal().astype(int)
     c_log_c = np.arange(n + 1) * np.log(np.arange(n + 1).clip(min=1) / n) / n
     one_zero, one_one = np.empty((len(top), len(both)), int), np.empty((len(top), len(both)))
-    for part in blocks(*both.shape, cells=1 << 20):
+    for part in blocks(len(both), len(both), cells=1 << 20):
         counts = both[:, part].astype(int)
         one_zero[:, part] = single[part] - by_column(counts)
         one_one[:, part] = by_column(c_log_c.take(counts))

@@ -20,7 +20,8 @@ def pair_counts(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
         each = (pool.map if workers > 1 else map)(
             lambda part: _common_bits(_bit_planes(part, top)), parts
         )
-        counts = next(each).astype(np.uint16 if len(codes) <= _MOST_ROWS else np.int32, copy=False)
+        wide = len(codes) > _MOST_ROWS
+        counts = next(each).astype(np.int32) if wide else next(each)
         for more in each:
             counts += more
     return counts

@@ -100,5 +100,10 @@ def test_the_loss_of_rows_is_logistic_at_the_best_scale():
     start, terms = 30 * (side + rng.normal(size=200)), rng.normal(size=(2, 3, 200))
     margin = side * (start + terms[0, 1] + terms[1, 2])
     best = optimize.minimize_scalar(lambda a: np.logaddexp(0, -a * margin).sum())
-    rows = Rows(np.array([[0, 1], [0, 2], [1, 2]]), start, terms, np.stack([side > 0, side < 0]).astype(float))
+    rows = Rows(
+        np.array([[0, 1], [0, 2], [1, 2]]),
+        start,
+        terms,
+        np.stack([side > 0, side < 0]).astype(float),
+    )
     assert rows.losses([([(0, 2)], [(1, 2)])])[0] == pytest.approx(best.fun, rel=1e-6)

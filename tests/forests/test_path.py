@@ -4,6 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 
 from lrcore import Gaussian, error_probability, forest_path, kl_divergence
 from lrcore.discrete import Discrete
@@ -146,7 +147,16 @@ def test_the_error_reads_as_an_array_and_one_entry_costs_one(monkeypatch):
         lambda e: [e[-1], e.argmin(), len(e), *e.shape, np.max([e, e]), np.mean(e)],
     ):
         assert_allclose(use(error), use(whole), atol=1e-12)
+    percent = error
+    percent *= 100
+    assert_allclose(percent, 100 * whole)
     assert str(error) == str(whole)
+
+
+def test_scipy_normals_are_classes():
+    p, q = pair(0, 3)
+    frozen = (stats.multivariate_normal(c.mean, c.cov) for c in (p, q))
+    assert_allclose(forest_path(*frozen).error, forest_path(p, q).error)
 
 
 def test_only_gaussians_have_an_upper_bound():
@@ -171,15 +181,14 @@ def test_discrete_classes_agree_with_enumeration():
     for k in range(4):
         shares = [
             [
-                np.vdot(a.table - b.table, np.log(a.forest(e).table))
+                np.vdot(a.table - b.table, np.log(oracle.forest_table(a.table, e)))
                 for e in oracle.all_forests(4, k)
             ]
             for a, b in ((p, q), (q, p))
         ]
         assert path.j_divergence[k] == pytest.approx(max(shares[0]) + max(shares[1]))
         first, second = path.models(k)
-        for edge in path.edges(k)[0]:
-            assert_allclose(first.marginal(*edge), p.marginal(*edge))
+        assert_allclose(first.table, oracle.forest_table(p.table, path.edges(k)[0]))
         lost = [(q if first.logpdf(c) > second.logpdf(c) else p).table[tuple(c)] for c in cells]
         assert path.error[k] == pytest.approx(sum(lost) / 2)
     assert path.bayes_error == pytest.approx(np.minimum(p.table, q.table).sum() / 2)
@@ -201,7 +210,7 @@ def test_an_ising_class_has_the_stated_odds_and_samples_them():
         (lambda: forest_path(*pair(0, 2), "best"), "method must be one of"),
         (lambda: forest_path(pair(0, 2)[0], pair(0, 3)[0]), "sizes do not match"),
         (lambda: forest_path(Discrete([1, 2]), Discrete([1, 2, 3])), "sizes do not match"),
-        (lambda: forest_path(Discrete([1, 2]), Gaussian(0, 1)), "both be Gaussian"),
+        (lambda: forest_path(Discrete([1, 2]), Gaussian(0, 1)), "one family"),
         (lambda: forest_path(*pair(0, 2)).edges(-1), "whole number"),
         (lambda: forest_path(*pair(0, 2)).models(0.5), "whole number"),
         (lambda: forest_path(*pair(0, 3)).score([(0, 1), (1, 2), (2, 0)], []), "closes a loop"),

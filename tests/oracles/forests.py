@@ -35,6 +35,19 @@ def separation(p, q, edges):
     return mean_log_density(p, edges, p) - mean_log_density(p, edges, q)
 
 
+def marginal(table, *variables):
+    return table.sum(tuple(set(range(table.ndim)) - set(variables)), keepdims=True)
+
+
+def forest_table(table, edges):
+    model = np.ones(table.shape)
+    for s in range(table.ndim):
+        model *= marginal(table, s)
+    for s, t in edges:
+        model *= marginal(table, s, t) / marginal(table, s) / marginal(table, t)
+    return model
+
+
 def gaussian_log_density(x, mean, cov, edges):
     return stats.multivariate_normal(mean, forest_cov(cov, edges)).logpdf(x)
 
