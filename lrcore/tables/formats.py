@@ -319,9 +319,7 @@ def read_parquet(data: bytes) -> pd.DataFrame:
     check("MB when unpacked", size / 2**20)
     columns = {}
     for j, cells in enumerate(table.columns):
-        if pa.types.is_dictionary(cells.type):
-            cells = cells.cast(cells.type.value_type)
-        columns[j] = pd.Series(
-            cells, dtype="string" if cells.type == pa.string() else pd.ArrowDtype(cells.type)
-        )
+        kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+        dtype = "string" if kind == pa.string() else pd.ArrowDtype(kind)
+        columns[j] = pd.Series(cells.cast(kind), dtype=dtype)
     return pd.DataFrame(columns, copy=False).set_axis(table.column_names, axis=1)

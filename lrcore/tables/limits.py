@@ -1,4 +1,7 @@
-"""The largest inputs that are read. Anything past them is refused before the work starts."""
+"""The largest inputs that are read. Anything past them is refused before the work starts.
+
+Together they keep a command within 4 GB of memory.
+"""
 
 LIMITS = {
     "MB": 256,

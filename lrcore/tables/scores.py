@@ -98,8 +98,10 @@ def score_set(
                     "the name of a score column; put each class's name in the header of its column"
                 )
         if rivals and len(family.named) > 1:
-            patterns = [each.pattern for each in (family, *rivals)]
-            raise Question("the labels name several models' scores. Which?", "scores", patterns)
+            choices = [each.pattern for each in (family, *rivals)]
+            if len(_chosen(table, offered, choices)) < sum(len(f.stems) for f in (family, *rivals)):
+                choices = [",".join(c.name for c in f.named) for f in (family, *rivals)]  # overlap
+            raise Question("the labels name several models' scores. Which?", "scores", choices)
         complete = bool(truth and (family.places(family.named)[codes] >= 0).all())
         columns = offered if scores else _score_columns(family, complete)
         if len(columns) < 2:
@@ -151,7 +153,7 @@ def _chosen(table: Table, columns: list[Column], patterns: Sequence[str]) -> lis
     chosen: set[Column] = set()
     for pattern in patterns:
         fits = [c for c in columns if fnmatchcase(c.name, pattern.replace("[", "[[]"))]
-        chosen.update(fits or [table.column(pattern)])
+        chosen.update(fits or map(table.column, pattern.split(",")))
     return [column for column in columns if column in chosen]
 
 
@@ -212,6 +214,8 @@ def _score_columns(family: _Family, complete: bool) -> list[Column]:
     for j in np.flatnonzero(~is_named)[::-1] if len(columns) > 2 else ():
         if _add_up(values.sum(0) - values[j]):
             return columns[:j] + columns[j + 1 :]
+    if len(named) < 2 and any(map(_add_up, values.cumsum(0)[1:])):
+        raise ValueError("only some of the columns add up to 1; name the classes with --scores")
     if complete and family.pattern == "*" and len(named) > 1:  # Only those among the named.
         inside = slice(columns.index(named[0]), columns.index(named[-1]) + 1)
         columns, values, is_named = columns[inside], values[inside], is_named[inside]

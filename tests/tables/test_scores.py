@@ -70,12 +70,20 @@ def test_without_labels_an_odd_column_stops_the_run():
     assert score_set(unlabelled, ignore=["duration"]).classes == TREES
 
 
-def test_two_models_give_a_question_whose_answers_work():
-    names = [f"{model} ({tree})" for model in ("Forest", "kNN") for tree in TREES]
-    both = table(np.c_[CHANCES, CHANCES[::-1]], names)
+@pytest.mark.parametrize(
+    ("forms", "choices"),
+    [
+        (["Forest ({})", "kNN ({})"], ["Forest (*)", "kNN (*)"]),
+        (["{}", "{}_2"], ["oak,red elm,ash", "oak_2,red elm_2,ash_2"]),
+    ],
+)
+def test_two_models_give_a_question_whose_answers_work(forms, choices):
+    both = table(np.c_[CHANCES, CHANCES[::-1]], [form.format(t) for form in forms for t in TREES])
+    with pytest.raises(ValueError, match="--scores"):
+        score_set(read_table(both.frame().drop(columns="tree")))
     with pytest.raises(Question, match="--scores") as asked:
         score_set(both, "tree")
-    assert asked.value.choices == ["Forest (*)", "kNN (*)"]
+    assert asked.value.choices == choices
     for choice, expected in zip(asked.value.choices, (CHANCES, CHANCES[::-1]), strict=True):
         assert_array_equal(score_set(both, "tree", scores=[choice]).scores, expected)
 
