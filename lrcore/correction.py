@@ -13,16 +13,17 @@ from numpy.typing import ArrayLike
 from lrcore.batches import Progress, split_rows
 from lrcore.checks import check_count, check_groups, check_labels, check_scores
 from lrcore.gaussian import Gaussian, check_same_size
+from lrcore.printing import brief
 from lrcore.tournament.strategies import Game, play
 
 
-class Model(Protocol):
+class Density(Protocol):
     def logpdf(self, x: Any) -> np.ndarray: ...
     def sample(self, n: int, seed: np.random.Generator) -> np.ndarray: ...
 
 
 def score_matrix(
-    models: Sequence[Model], x: ArrayLike, priors: ArrayLike | None = None
+    models: Sequence[Density], x: ArrayLike, priors: ArrayLike | None = None
 ) -> np.ndarray:
     """n × N log-likelihoods of the rows of `x`, plus log priors if given."""
     return np.column_stack([m.logpdf(x) for m in models]) + log_priors(priors, len(models))
@@ -39,7 +40,10 @@ def log_priors(priors: ArrayLike | None, classes: int) -> np.ndarray:
 
 
 def divergences(
-    scores: ArrayLike, labels: ArrayLike | None = None, priors: ArrayLike | None = None
+    scores: ArrayLike,
+    labels: ArrayLike | None = None,
+    priors: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
 ) -> np.ndarray:
     """D̂(i‖j): the mean of ln p̂_i/p̂_j over the rows of class i (estimates 2 and 3).
 
@@ -50,6 +54,9 @@ def divergences(
     table = check_scores(scores)
     rows, classes = table.shape
     known = check_labels(labels, rows, classes)
+    weight = np.ones(rows) if weights is None else np.asarray(weights, dtype=float)
+    if weight.shape != (rows,) or not ((weight >= 0) & (weight < np.inf)).all():
+        raise ValueError(f"{rows} rows need {rows} weights, each a number from 0 up")
     if (known < 0).all():
         known = table.argmax(axis=1)
     result = np.full((classes, classes), np.nan)
@@ -57,8 +64,9 @@ def divergences(
         for label, members in split_rows(known):
             if label >= 0:
                 ratios = table[members, label][:, None] - table[members]
-                finite = np.isfinite(ratios)
-                result[label] = np.where(finite, ratios, 0).sum(axis=0) / finite.sum(axis=0)
+                counted = np.isfinite(ratios) * weight[members, None]
+                total = (np.where(counted, ratios, 0) * counted).sum(axis=0)
+                result[label] = total / counted.sum(axis=0)
     shift = log_priors(priors, classes)
     return result - (shift[:, None] - shift)
 
@@ -77,7 +85,7 @@ def gaussian_divergences(models: Sequence[Gaussian]) -> np.ndarray:
 
 
 def sampled_divergences(
-    models: Sequence[Model],
+    models: Sequence[Density],
     samples: int = 1000,
     seed: int = 0,
     score: Callable[..., np.ndarray] = score_matrix,
@@ -113,12 +121,28 @@ def correction_matrix(
     labels: ArrayLike | None = None,
     gate: float | None = 1.0,
     priors: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
 ) -> np.ndarray:
-    """The N × N correction D from n × N scores: see `divergences` and `from_divergences`.
+    """The paper's N × N correction D, from scores. A class with no rows gets no correction.
 
-    A class with no rows gets no correction.
+    Parameters
+    ----------
+    scores : n × N log-likelihoods
+    labels : one column index a row, −1 where unknown, optional
+        With no label at all, each row takes its largest score: the paper's first pass.
+    gate : float or None
+        Only pairs this close are corrected: see `from_divergences`. None corrects every pair.
+    priors : the N class priors, if the scores include their logs
+        They are no part of a divergence, so they are taken out.
+    weights : one a row, optional
+
+    Examples
+    --------
+    >>> correction_matrix([[0, -5], [0, -3], [-1, 0]])  # ½ (4 − 1)
+    array([[ 0. ,  1.5],
+           [-1.5,  0. ]])
     """
-    return from_divergences(divergences(scores, labels, priors), gate)
+    return from_divergences(divergences(scores, labels, priors, weights), gate)
 
 
 class Split(NamedTuple):
@@ -127,6 +151,8 @@ class Split(NamedTuple):
     bias: np.ndarray
     cyclic: np.ndarray
     cyclic_share: float  # of ‖D‖²
+
+    __repr__ = brief
 
 
 def split_correction(correction: np.ndarray) -> Split:
@@ -160,6 +186,8 @@ class Decisions(NamedTuple):
     winners: np.ndarray
     confidence: np.ndarray
     cyclic: np.ndarray
+
+    __repr__ = brief
 
 
 def correct_groups(

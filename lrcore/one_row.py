@@ -9,17 +9,22 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from lrcore.lazy import lazy
-from lrcore.tournament.cycles import count_triangles, top_cycles
-from lrcore.tournament.matches import Matches
+from lrcore.tournament.cycles import Challenge, Sequel, count_triangles, top_cycles, watch_cycles
+from lrcore.tournament.matches import Index, Matches
 from lrcore.tournament.random_orders import count_winners, random_orders
-from lrcore.tournament.strategies import STRATEGIES
+from lrcore.tournament.strategies import Game, check_strategy
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
 class Match(NamedTuple):
-    """`round` counts from 1; `margin` is the winner's; `flipped`: the lower score won."""
+    """`round` counts from 1; `margin` is the winner's; `flipped`: the lower score won.
+
+    Under skip and break a match may close a `cycle`, in which each class loses to the next. `then`
+    says what follows: a "restart" with the next two classes, a "fall back" on the largest score,
+    or the "drop" of class `dropped`.
+    """
 
     round: int
     first: int
@@ -27,6 +32,17 @@ class Match(NamedTuple):
     winner: int
     margin: float
     flipped: bool
+    cycle: tuple[int, ...] = ()
+    then: Sequel = ""
+    dropped: int = -1
+
+
+class _OneRow(Matches):
+    def __init__(self, matches: Matches, row: int) -> None:
+        self.scores, self._all, self._row = matches.scores[[row]], matches, matches.rows[row]
+
+    def margin(self, rows: Index, i: Index, j: Index) -> np.ndarray:
+        return self._all.margin(rows + self._row, i, j)
 
 
 class RowGame:
@@ -36,9 +52,9 @@ class RowGame:
     """
 
     def __init__(self, matches: Matches, row: int = 0) -> None:
-        self._matches, self._rows = matches, matches.rows[[row]]
-        self.scores = matches.scores[row]
-        pairs = self._rows, matches.classes[:, None], matches.classes
+        self._matches = matches = _OneRow(matches, row)
+        self.scores = matches.scores[0]
+        pairs = matches.rows, matches.classes[:, None], matches.classes
         margins = matches.margin(*pairs)
         self.margins = np.where(np.isnan(margins), 0.0, margins)
         self.beats = matches.beats(*pairs)
@@ -49,7 +65,7 @@ class RowGame:
     @lazy
     def top_cycle(self) -> np.ndarray:
         """The classes of the smallest set that beats all others: one, if it wins outright."""
-        return np.flatnonzero(top_cycles(self._matches, self._rows)[0])
+        return np.flatnonzero(top_cycles(self._matches, self._matches.rows)[0])
 
     @lazy
     def in_cycle(self) -> np.ndarray:
@@ -64,26 +80,36 @@ class RowGame:
     def histogram(self, tournaments: int = 1000, seed: int = 0) -> np.ndarray:
         """How many sequential tournaments in random orders each class wins."""
         orders = random_orders(len(self.wins), tournaments, seed)
-        return count_winners(self._matches, self._rows, orders)[0]
+        return count_winners(self._matches, self._matches.rows, orders)[0]
+
+    def winner(self, strategy: str, order: Sequence[int] | np.ndarray) -> int:
+        return int(Game(self._matches, strategy, order).winners[0])
 
     def played(self, strategy: str, order: Sequence[int] | np.ndarray) -> list[Match]:
-        """The matches of a knockout strategy, in the order played."""
-        bracket = STRATEGIES[strategy].bracket
-        if bracket is None:
-            raise ValueError(f"the strategy {strategy!r} has no fixed bracket")
+        """The matches of a knockout, of skip or of break, in the order played."""
+        how, order = check_strategy(strategy), Game(self._matches, order=order).order
+        if how.on_cycle != "count":
+            steps: list[Challenge] = []
+            watch_cycles(self._matches, order, how.on_cycle, steps)
+            return [self._match(number, step) for number, step in enumerate(steps, start=1)]
+        if how.bracket is None:
+            raise ValueError(f"the strategy {strategy!r} plays many orders, not one")
         log: list[Match] = []
-        rounds = dict.fromkeys(map(int, order), 0)
+        rounds = dict.fromkeys(order.tolist(), 0)
 
         def meet(i: int, j: int) -> int:
-            won = (i, j) if self.beats[i, j] else (j, i)
-            rounds[won[0]] = stage = max(rounds[i], rounds[j]) + 1
-            log.append(
-                Match(stage, i, j, won[0], float(self.margins[won]), bool(self.flipped[won]))
-            )
-            return won[0]
+            log.append(match := self._match(max(rounds[i], rounds[j]) + 1, Challenge(i, j)))
+            rounds[match.winner] = match.round
+            return match.winner
 
-        bracket(meet, list(rounds))
+        how.bracket(meet, list(rounds))
         return log
+
+    def _match(self, number: int, step: Challenge) -> Match:
+        i, j, cycle, then, dropped = step
+        won = (i, j) if self.beats[i, j] else (j, i)
+        margin, flipped = float(self.margins[won]), bool(self.flipped[won])
+        return Match(number, i, j, won[0], margin, flipped, cycle, then, dropped)
 
     def example_cycles(self, limit: int = 10, first: int = -1) -> list[tuple[int, int, int]]:
         """Up to `limit` triangles, those through class `first` or the strongest classes first.
@@ -121,3 +147,7 @@ class RowGame:
                 in_cycle=bool(self.in_cycle[i, j]),
             )
         return graph
+
+    def __repr__(self) -> str:
+        top = np.array2string(self.top_cycle, threshold=12)
+        return f"RowGame: {len(self.wins)} classes, top cycle {top}, triangles: {self.triangles:,}"

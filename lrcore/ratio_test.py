@@ -12,6 +12,7 @@ from lrcore.checks import check_count, check_prior
 from lrcore.error import error_of_forms, log_ratio_forms, number_or_array
 from lrcore.gaussian import Normal, as_gaussian, check_same_size, standardised
 from lrcore.lazy import lazy
+from lrcore.printing import brief
 from lrcore.quadratic import Quadratic
 
 
@@ -21,12 +22,16 @@ class Rates(NamedTuple):
     miss: Any
     false_alarm: Any
 
+    __repr__ = brief
+
 
 class Decay(NamedTuple):
     """For each number of observations: Pr(err), and the miss rate of Neyman and Pearson's test."""
 
     error: np.ndarray
     miss: np.ndarray
+
+    __repr__ = brief
 
 
 class RatioTest:

@@ -178,3 +178,21 @@ def test_rows_with_no_group_form_one_together():
         correction.correct_groups(scores, pair * 20) for pair in (["a", None], [0, 1])
     )
     assert np.array_equal(named.confidence, numbered.confidence)
+
+
+def test_a_weight_counts_as_that_many_rows():
+    rng = np.random.default_rng(0)
+    scores, weights = rng.normal(size=(40, 4)), rng.integers(0, 4, 40)
+    scores[::7, 2] = -np.inf
+    repeated = correction_matrix(np.repeat(scores, weights, axis=0), gate=None)
+    assert correction_matrix(scores, gate=None, weights=weights) == pytest.approx(repeated)
+
+
+def test_priors_stay_out_of_each_groups_correction():
+    rng = np.random.default_rng(0)
+    scores, priors, groups = rng.normal(size=(200, 3)), [0.8, 0.15, 0.05], np.arange(200) % 2
+    first = (scores + np.log(priors)).argmax(axis=1)
+    found = correction.correct_groups(scores + np.log(priors), groups, 1, 1, priors=priors).winners
+    for rows in (groups == 0, groups == 1):
+        D = correction_matrix(scores[rows], first[rows])
+        assert (found[rows] == play(scores[rows] + np.log(priors), D).winners).all()

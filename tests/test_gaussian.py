@@ -82,3 +82,15 @@ def test_impossible_classes_name_the_cause(mean, cov, cause):
 def test_shrinkage_scales_the_correlations_and_keeps_the_variances():
     rows = [[0, 0], [1, 2], [2, 1]]
     assert Gaussian.fit(rows, shrinkage=0.2).cov == pytest.approx(np.array([[1, 0.4], [0.4, 1]]))
+
+
+def test_a_covariance_in_single_precision_is_accepted():
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(6, 6)))[0].astype("float32")
+    cov = (axes * np.arange(1, 7, dtype="float32")) @ axes.T
+    assert Gaussian(np.zeros(6), cov).log_det == pytest.approx(np.log(720), abs=1e-5)
+
+
+@pytest.mark.parametrize("shrinkage", [2, -0.1, np.nan])
+def test_shrinkage_is_a_share(shrinkage):
+    with pytest.raises(ValueError, match="shrinkage"):
+        Gaussian.fit([[0, 1], [1, 0], [2, 2]], shrinkage)

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -53,8 +55,32 @@ def test_matches_in_the_order_played(strategy, expected):
     log = row.played(strategy, [4, 0, 3, 1, 2])
     assert [match[:4] for match in log] == expected
     assert (log[-1].margin, log[-1].flipped) == (1, False)
-    with pytest.raises(ValueError, match="no fixed bracket"):
-        row.played("skip", range(5))
+    for name, order, cause in [
+        ("random", range(5), "many orders"),
+        ("swiss", range(5), "unknown strategy"),
+        ("skip", [0, 0, 1, 2, 3], "each class"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            row.played(name, order)
+
+
+@pytest.mark.parametrize(("strategy", "rule"), [("skip", Row.skip), ("break", Row.break_)])
+def test_skip_and_break_step_by_step(games, strategy, rule):
+    for ours, plain in games[1]:
+        order = list(plain.classes)[::-1]
+        (winner, cycles), log = rule(plain, order), ours.played(strategy, order)
+        assert ours.winner(strategy, order) == winner
+        assert [list(match.cycle) for match in log if match.then] == cycles
+        for match, after in pairwise([*log, None]):
+            assert plain.beats(match.winner, match.first + match.second - match.winner)
+            if match.then == "drop":
+                assert match.dropped == min(match.cycle, key=plain.rank)
+            elif match.then == "restart":
+                assert [after.first, after.second] == order[order.index(match.second) + 1 :][:2]
+            elif match.then == "fall back":
+                assert (after, winner) == (None, max(order, key=plain.rank))
+            else:
+                assert match.winner == (after.first if after else winner)
 
 
 def test_nodes_take_names():

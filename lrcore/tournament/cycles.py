@@ -5,7 +5,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from lrcore.batches import blocks
+from lrcore.printing import brief
 from lrcore.tournament.matches import Index, Matches
+
+OnCycle = Literal["count", "skip", "break"]
+Sequel = Literal["", "restart", "fall back", "drop"]
 
 
 class Outcome(NamedTuple):
@@ -15,48 +19,57 @@ class Outcome(NamedTuple):
     cycles: np.ndarray | None = None
     longest: np.ndarray | None = None
 
+    __repr__ = brief
+
+
+class Challenge(NamedTuple):
+    """One match of `watch_cycles`, the cycle that it closed, and what followed."""
+
+    champion: int
+    player: int
+    cycle: tuple[int, ...] = ()
+    then: Sequel = ""
+    dropped: int = -1
+
 
 def meet(matches: Matches, rows: np.ndarray, i: Index, j: Index) -> np.ndarray:
     """The winner of i against j on each of `rows`."""
     return np.where(matches.beats(rows, i, j), i, j)
 
 
-def outright_winners(matches: Matches) -> np.ndarray:
-    """The class that beats all others on each row, or −1 where there is none."""
-    winners = np.empty_like(matches.rows)
+def leaders(matches: Matches, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A member of each row's top cycle, and whether it wins outright, by beating all others.
+
+    Each leader gives way to the best-scoring class that beats it and every earlier leader. The
+    last one beats each other class, or beats a leader that did, so it is in the top cycle.
+    """
     size = len(matches.classes)
-    for part in blocks(len(winners), size):
-        winners[part] = matches.scores[part].argmax(axis=1)
-    # An outright winner beats everyone, so it is among the rivals of any other class.
-    rows, hopefuls = matches.rows, np.ones(matches.scores.shape, dtype=bool)
-    while len(rows):
-        still_open = []
-        for part in blocks(len(rows), size):
-            some = rows[part]
-            rivals = matches.beaten_by(some, winners[some])
-            beaten = rivals.any(axis=1)
-            some = some[beaten]
-            hopefuls[some] = left = hopefuls[some] & rivals[beaten]
-            best = best_among(matches.scores[some], left)
-            winners[some] = np.where(left.any(axis=1), best, -1)
-            still_open.append(some[winners[some] >= 0])
-        rows = np.concatenate(still_open)
-    return winners
+    leader, outright = matches.scores.argmax(axis=1)[rows], np.ones(len(rows), dtype=bool)
+    live, candidates = np.arange(len(rows)), np.ones((len(rows), size), dtype=bool)
+    while len(live):
+        replaced = []
+        for part in blocks(len(live), size):
+            some = live[part]
+            rivals = matches.beaten_by(rows[some], leader[some])
+            outright[some] = unbeaten = ~rivals.any(axis=1)
+            some = some[~unbeaten]
+            candidates[some] &= rivals[~unbeaten]
+            some = some[candidates[some].any(axis=1)]
+            leader[some] = best_among(matches.scores[rows[some]], candidates[some])
+            replaced.append(some)
+        live = np.concatenate(replaced)
+    return leader, outright
 
 
 def top_cycles(matches: Matches, rows: np.ndarray) -> np.ndarray:
     """len(rows) × N: the members of the smallest set that beats every class outside it.
 
-    A knockout's winner is a member, and so is whoever beats a member.
+    The leader is a member, and so is whoever beats a member.
     """
     size = len(matches.classes)
-    members = np.zeros((len(rows), size), dtype=bool)
+    members = leaders(matches, rows)[0][:, None] == matches.classes
     for part in blocks(len(rows), size, cells=1 << 21):
         some, inside = rows[part], members[part]
-        champion = np.zeros_like(some)
-        for player in range(1, size):
-            champion = meet(matches, some, champion, player)
-        inside[np.arange(len(some)), champion] = True
         live, unasked, quota = np.arange(len(some)), inside.copy(), 4
         while len(live):
             # A few members often bring in nearly everyone. Then it is cheaper to ask the rest.
@@ -103,14 +116,14 @@ def count_triangles(wins: np.ndarray, size: Index) -> np.ndarray:
 
 
 def watch_cycles(
-    matches: Matches, order: np.ndarray, action: Literal["count", "skip", "break"]
+    matches: Matches, order: np.ndarray, action: OnCycle, log: list[Challenge] | None = None
 ) -> Outcome:
     """A sequential tournament that keeps its chain of champions and looks for cycles in it.
 
     When a new champion loses to earlier ones, the chain from the earliest of them is a cycle.
     "skip" then starts afresh with the next two players, or falls back on the largest score if
     fewer remain. "break" drops the cycle's lowest score and, unless that was the newcomer, lets
-    the newcomer challenge again. "count" plays on.
+    the newcomer challenge again. "count" plays on. For a single row, `log` gathers the matches.
     """
     count, size = matches.scores.shape
     chain = np.full((count, min(size, 16)), order[0])
@@ -121,8 +134,13 @@ def watch_cycles(
     for place, player in enumerate(order[1:], start=1):
         if depth.max(initial=0) == chain.shape[1]:
             chain = np.hstack([chain, chain])
-        rows = np.flatnonzero(matches.beats(matches.rows, player, champion) | (depth == 0))
+        rows = matches.rows
         while len(rows):
+            if log is not None and depth[0]:
+                log.append(Challenge(int(champion[0]), int(player)))
+            rows = rows[matches.beats(rows, player, champion[rows]) | (depth[rows] == 0)]
+            if not len(rows):
+                break
             slots = np.arange(depth[rows].max() + 1)
             lost = matches.beats(rows[:, None], chain[rows, : len(slots)], player)
             lost &= slots < depth[rows, None]
@@ -132,20 +150,25 @@ def watch_cycles(
             rows, start = rows[cyclic], lost[cyclic].argmax(axis=1)
             cycles[rows] += 1
             longest[rows] = np.maximum(longest[rows], depth[rows] - start)
+            if log and len(rows):
+                log[-1] = log[-1]._replace(cycle=tuple(chain[0, start[0] : depth[0]].tolist()))
             if action == "skip":
-                depth[rows] = 0
-                stranded[rows] = size - place <= 2
+                depth[rows], stranded[rows] = 0, size - place <= 2
+                if log and len(rows):
+                    log[-1] = log[-1]._replace(then="fall back" if stranded[0] else "restart")
             if action != "break" or not len(rows):
                 break
             links = chain[rows, : len(slots)]
             in_cycle = (slots >= start[:, None]) & (slots < depth[rows, None])
             weakest = _weakest(matches.scores[rows[:, None], links], links, in_cycle)
+            if log:
+                log[-1] = log[-1]._replace(then="drop", dropped=int(links[0, weakest[0]]))
             closed_up = slots[:-1] + (slots[:-1] >= weakest[:, None])
             chain[rows, : len(slots) - 1] = np.take_along_axis(links, closed_up, axis=1)
             again = weakest < depth[rows] - 1
             depth[rows] -= 1 + again
             champion[rows] = chain[rows, depth[rows] - 1]
-            rows = rows[again & matches.beats(rows, player, champion[rows])]
+            rows = rows[again]
     champion[stranded] = matches.scores[stranded].argmax(axis=1)
     return Outcome(champion, cycles, longest)
 

@@ -7,7 +7,6 @@ that both score −inf, goes to the larger score and then to the lower index.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -71,15 +70,14 @@ class Matches(ABC):
         """len(rows) × N: how many matches each class wins."""
         wins = np.zeros((len(self.classes), len(rows)), dtype=np.int32)
         for part in blocks(len(rows), len(self.classes), cells=1 << 17):
-            for i, won in enumerate(self._against_later(rows[part])):
+            for i in self.classes[:-1]:
+                won = self.beats(rows[part], i, self.classes[i + 1 :, None])
                 wins[i, part] += won.sum(axis=0, dtype=np.int32)
                 wins[i + 1 :, part] += ~won
         return wins.T
 
-    def _against_later(self, rows: np.ndarray) -> Iterator[np.ndarray]:
-        """For each class, whether it beats each later one: later classes × rows."""
-        for i in self.classes[:-1]:
-            yield self.beats(rows, i, self.classes[i + 1 :, None])
+    def __repr__(self) -> str:
+        return f"The matches of {len(self.classes)} classes on {len(self.rows):,} rows"
 
     def _settle(self, margin: np.ndarray, rows: Index, i: Index, j: Index) -> np.ndarray:
         won = margin > 0
@@ -101,10 +99,8 @@ class Corrected(Matches):
         size = len(self.correction)
         start = rows * size
         first, second = self.scores.take(start + i), self.scores.take(start + j)
-        return _margin(first, second, self.correction.take(i * size + j))
-
-    def margins(self, rows: np.ndarray, i: np.ndarray) -> np.ndarray:
-        return _margin(self.scores[rows, i][:, None], self.scores[rows], self.correction[i])
+        with np.errstate(invalid="ignore", over="ignore"):  # −inf against −inf is NaN, a tie
+            return first - second - self.correction.take(i * size + j)
 
     def wins(self, rows: np.ndarray) -> np.ndarray:
         first, second = np.nonzero(np.triu(self.correction))
@@ -121,12 +117,6 @@ class Corrected(Matches):
             np.add.at(wins[part], (row, first[pair]), gain)
             np.add.at(wins[part], (row, second[pair]), -gain)
         return wins
-
-    def _against_later(self, rows: np.ndarray) -> Iterator[np.ndarray]:
-        columns = self.scores[rows].T.copy()
-        for i in self.classes[:-1]:
-            margin = _margin(columns[i], columns[i + 1 :], self.correction[i, i + 1 :, None])
-            yield self._settle(margin, rows, i, self.classes[i + 1 :, None])
 
 
 class Pairwise(Matches):
@@ -149,10 +139,3 @@ class Pairwise(Matches):
     def margin(self, rows: Index, i: Index, j: Index) -> np.ndarray:
         with np.errstate(invalid="ignore"):
             return self._margins[rows, self._column[i, j]] * np.sign(j - i)
-
-
-def _margin(first: np.ndarray, second: np.ndarray, correction: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore", over="ignore"):  # −inf against −inf is NaN, a tie
-        margin = first - second
-        margin -= correction
-    return margin

@@ -61,12 +61,17 @@ def _most_wins(game: Game) -> Outcome:
     return Outcome(winners)
 
 
+def _watched(game: Game) -> Outcome:
+    return cycles.watch_cycles(game.matches, game.order, STRATEGIES[game.strategy].on_cycle)
+
+
 class Strategy(NamedTuple):
     title: str
     summary: str
     bracket: Bracket | None = None  # a knockout needs only this
     rule: Callable[[Game], Outcome] = _knockout
     shuffles: bool = True  # with no order given: a seeded random one, or else 0, 1, 2…
+    on_cycle: cycles.OnCycle = "count"
 
 
 STRATEGIES = {
@@ -81,12 +86,14 @@ STRATEGIES = {
     "skip": Strategy(
         "Skip",
         "Sequential, but on meeting a cycle start afresh with the next two classes.",
-        rule=lambda game: cycles.watch_cycles(game.matches, game.order, "skip"),
+        rule=_watched,
+        on_cycle="skip",
     ),
     "break": Strategy(
         "Break",
         "Sequential, but on meeting a cycle drop its least likely class.",
-        rule=lambda game: cycles.watch_cycles(game.matches, game.order, "break"),
+        rule=_watched,
+        on_cycle="break",
     ),
 }
 
@@ -134,7 +141,8 @@ class Game:
     @lazy
     def outright(self) -> np.ndarray:
         """The class that beats all others, or −1."""
-        return cycles.outright_winners(self.matches)
+        leader, outright = cycles.leaders(self.matches, self.matches.rows)
+        return np.where(outright, leader, -1)
 
     @lazy
     def open_rows(self) -> np.ndarray:
@@ -187,9 +195,7 @@ class Game:
     @lazy
     def met(self) -> Outcome:
         """`.cycles` and `.longest`: what skip, break, or a sequential pass in `order` meets."""
-        if self._outcome.cycles is not None:
-            return self._outcome
-        return cycles.watch_cycles(self.matches, self.order, "count")
+        return _watched(self) if self._outcome.cycles is None else self._outcome
 
     @lazy
     def confidence(self) -> np.ndarray:
@@ -203,6 +209,15 @@ class Game:
             margins[np.isnan(margins)] = 0
             confidence[part] = 1 / np.exp(-margins.clip(-600, 600)).sum(axis=1)
         return confidence
+
+    def __repr__(self) -> str:
+        changed = np.count_nonzero(self.winners != self.matches.scores.argmax(axis=1))
+        return (
+            f"Game: {self.strategy}, {len(self.order)} classes, {len(self.winners):,} rows\n"
+            f"  winners: {np.array2string(self.winners, threshold=12)}\n"
+            f"  rows that the correction changed: {changed:,}; "
+            f"with no outright winner: {len(self.open_rows):,}"
+        )
 
     def _all_rows(self, open_values: np.ndarray, outright_value: int) -> np.ndarray:
         table = np.zeros(self.matches.scores.shape, dtype=open_values.dtype)
@@ -220,11 +235,26 @@ def play(
     seed: int = 0,
     progress: Progress = None,
 ) -> Game:
-    """Play S_ij = s_i − s_j − D_ij on each row of the n × N `scores`.
+    """Pick each row's class by a tournament in which i beats j when s_i − s_j − D_ij > 0.
 
-    `order` lists the classes as they enter. By default it is 0, 1, 2… for "sequential" and
-    "tree", and drawn from `seed` for the others. "random" plays `tournaments` such orders, or
-    the rows of `order`. Ties go to the larger score, then to the lower index.
+    Ties go to the larger score, then to the lower index.
+
+    Parameters
+    ----------
+    scores : n × N log-likelihoods
+    D : the N × N correction, as from `correction_matrix`
+    strategy : "sequential", "tree", "random", "world-cup", "skip" or "break"
+    order : the classes as they enter, optional
+        By default 0, 1, 2… for "sequential" and "tree", and drawn from `seed` for the others.
+    tournaments : how many orders "random" plays, unless they are given as the rows of `order`
+    progress : a callback that is told the fraction done, optional
+
+    Examples
+    --------
+    >>> play([[0.2, 0.1, 0], [5, 0, 0]], [[0, 1, -1], [-1, 0, 1], [1, -1, 0]])
+    Game: sequential, 3 classes, 2 rows
+      winners: [2 0]
+      rows that the correction changed: 1; with no outright winner: 1
     """
     return Game(Corrected(scores, D), strategy, order, tournaments, seed, progress)
 
