@@ -17,7 +17,7 @@ from lrcore.forests.trees import Forests, Pairs
 from lrcore.gaussian import Gaussian, check_same_size
 from lrcore.quadratic import Quadratic
 
-_MOST_CELLS = 4096  # that guide the search for edges; errors always count every cell
+_MOST_CELLS = 1024  # that guide the search for edges; errors always count every cell
 
 
 class KnownPair(ABC):

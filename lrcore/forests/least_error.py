@@ -3,7 +3,8 @@
 ψ averages an edge's term over the whole of each class, but errors are made at the boundary, and
 where that lies depends on the edges so far. So each step guesses, for all edges at once, the loss
 that would follow; pairs the best few with the best edge for the other forest; and keeps whichever
-proposal truly has the least loss.
+proposal truly has the least loss. Guesses can be poor where the classes differ widely, so
+Kruskal's next edges are proposed too.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,22 +24,29 @@ _TIE = 1e-9  # losses that differ by a smaller share are equal
 
 
 def grow(
-    d: int, ends: np.ndarray, guess: Guess, judge: Judge
+    d: int, ends: np.ndarray, guess: Guess, judge: Judge, weights: Sequence[np.ndarray] = ()
 ) -> tuple[trees.Slots, np.ndarray, np.ndarray]:
     """The slots; and for each k, how many of them are taken and the loss with those.
 
-    `ends` (edges × 2, with s < t) are the edges on offer, in the order of the guesses. A step that
-    does not pay at once waits for the one that makes it pay, so the loss never rises.
+    `ends` (edges × 2, with s < t) are the edges on offer, in the order of the guesses. Each of
+    `weights` (2 × d × d) proposes its heaviest edges, for as long as that pays now and then. A step
+    that does not pay at once waits for the one that makes it pay, so the loss never rises.
     """
     chosen, labels = np.zeros((2, d - 1, 2), dtype=np.intp), np.tile(np.arange(d), (2, 1))
     forests: Forests = [], []
     taken, losses = np.zeros(d, dtype=np.intp), np.full(d, judge([forests])[0])
+    heavy, heeded = [w[:, ends[:, 0], ends[:, 1]] for w in weights], 0
     for k in range(1, d):
-        if not (free := labels[:, ends[:, 0]] != labels[:, ends[:, 1]]).any():
+        if not (free := labels[:, ends[:, 0]] != labels[:, ends[:, 1]]).any(axis=1).all():
             break
         proposals = _proposals(forests, free, ends, guess)
+        guessed = len(proposals)
+        for each in heavy if k - heeded <= _PATIENCE else []:
+            p_edge, q_edge = ends[np.where(free, each, -np.inf).argmax(axis=1)]
+            proposals.append(_with(_with(forests, 0, p_edge), 1, q_edge))
         judged = judge(proposals)
         pick = np.argmax(judged <= judged.min() * (1 + _TIE))
+        heeded = k if pick >= guessed else heeded
         for side, (old, new) in enumerate(zip(forests, proposals[pick], strict=True)):
             for s, t in new[len(old) :]:
                 chosen[side, k - 1] = s, t
@@ -59,22 +67,24 @@ def three_ways(sides: np.ndarray) -> np.ndarray:
 
 def _proposals(forests: Forests, free: np.ndarray, ends: np.ndarray, guess: Guess) -> list[Forests]:
     """The likeliest ways to add an edge to one forest or to each. `free` edges close no loop."""
-
-    def extended(old: Forests, side: int, edge: int) -> Forests:
-        new = [*old[side], (int(ends[edge, 0]), int(ends[edge, 1]))]
-        return (old[0], new) if side else (new, old[1])
-
-    width = max(4, 120 // len(ends))  # with few variables, guesses are rough and judging is cheap
+    width = 3 + 100 // len(ends)  # with few variables, guesses are rough and judging is cheap
     first = np.where(np.vstack([free, free.all(axis=0)]), guess([forests], np.arange(3)), np.inf)
     ways, edges = np.divmod(_least(first.ravel(), width), len(ends))
     sides = ways % 2  # an edge for both opens in p̂, and may yet find a better partner
-    openings = [extended(forests, side, edge) for side, edge in zip(sides, edges, strict=True)]
+    openings = [_with(forests, side, ends[edge]) for side, edge in zip(sides, edges, strict=True)]
     second = np.where(free[1 - sides], guess(openings, 1 - sides), np.inf)
     found = list(zip(first[sides, edges], openings, strict=True))
     for opening, side, values in zip(openings, sides, second, strict=True):
-        found += [(values[edge], extended(opening, 1 - side, edge)) for edge in _least(values, 2)]
+        found += [
+            (values[edge], _with(opening, 1 - side, ends[edge])) for edge in _least(values, 2)
+        ]
     ranked = [found[i][1] for i in _least(np.array([value for value, _ in found]), len(found))]
     return [each for i, each in enumerate(ranked) if each not in ranked[:i]][:width]
+
+
+def _with(forests: Forests, side: int, edge: np.ndarray) -> Forests:
+    grown = [*forests[side], (int(edge[0]), int(edge[1]))]
+    return (forests[0], grown) if side else (grown, forests[1])
 
 
 def _least(values: np.ndarray, count: int) -> np.ndarray:

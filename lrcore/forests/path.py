@@ -130,7 +130,7 @@ class ForestPath(Growth):
         weights = trees.edge_weights(own, 0.0 if method == "chow-liu" else rival)
         if method == LEAST_ERROR:
             slots, taken, errors = least_error.grow(
-                pair.dim, pair.ends, pair.guesser(), pair.errors
+                pair.dim, pair.ends, pair.guesser(), pair.errors, [weights, trees.edge_weights(own)]
             )
         else:
             slots = trees.grow(weights, method)

@@ -42,14 +42,21 @@ def test_it_is_no_worse_than_the_slides_on_their_examples(name):
     assert forest_path(p, q, "least-error").error[1:].mean() <= better_of_the_slides(p, q) + 1e-12
 
 
-def test_it_saves_a_third_of_the_error_above_bayes_on_random_pairs():
+def unlike_pair(dim, seed):
+    """Strong factors that the classes do not share, so the log-ratio is far from normal."""
+    factors = np.random.default_rng(seed).normal(size=(2, dim, 2))
+    return [Gaussian(np.zeros(dim), each @ each.T + 0.1 * np.eye(dim)) for each in factors]
+
+
+@pytest.mark.parametrize(("make", "share"), [(random_pair, 2 / 3), (unlike_pair, 1)])
+def test_it_leaves_less_error_above_bayes_than_the_slides(make, share):
     ours = theirs = 0
     for seed in range(8):
-        p, q = random_pair(16, seed)
+        p, q = make(16, seed)
         path = forest_path(p, q, "least-error")
         ours += path.error[1:].mean() - path.bayes_error
         theirs += better_of_the_slides(p, q) - path.bayes_error
-    assert ours < 2 / 3 * theirs
+    assert ours < share * theirs
 
 
 def test_it_is_close_to_the_best_of_all_forests():
