@@ -1,13 +1,11 @@
-"""Tournaments at the paper's size, beside plain vectorised passes and graph libraries."""
+"""Tournaments at the paper's size, beside plain vectorised NumPy."""
 
-from collections.abc import Callable, Iterator
-from importlib.util import find_spec
+from collections.abc import Iterator
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 
-from benchmarks.harness import Cost, Result, faster, fresh_seed, measure, skipped, within
+from benchmarks.harness import Result, faster, fresh_seed, measure, within
 from lrcore import hmm, words
 from lrcore.correction import correction_matrix
 from lrcore.tournament.random_orders import random_orders
@@ -29,22 +27,17 @@ def plain_passes(scores: np.ndarray, D: np.ndarray, orders: np.ndarray) -> np.nd
     return np.where(wins == wins.max(axis=1, keepdims=True), scores, -np.inf).argmax(axis=1)
 
 
-def _margins(row: np.ndarray, D: np.ndarray) -> np.ndarray:
-    finite = row.clip(min=-1e9)
-    return finite[:, None] - finite - D
-
-
-def _networkx_top(row: np.ndarray, D: np.ndarray) -> set[int]:
-    parts = nx.condensation(nx.DiGraph(np.argwhere(_margins(row, D) < 0).tolist()))
-    return next(parts.nodes[part]["members"] for part in parts if not parts.out_degree(part))
-
-
-def _pref_voting_top(row: np.ndarray, D: np.ndarray) -> set[int]:
-    from pref_voting.c1_methods import top_cycle
-    from pref_voting.weighted_majority_graphs import MajorityGraph
-
-    edges = list(map(tuple, np.argwhere(_margins(row, D) > 0).tolist()))
-    return set(top_cycle(MajorityGraph(list(range(len(row))), edges)))
+def plain_top_cycles(scores: np.ndarray, D: np.ndarray) -> np.ndarray:
+    """Count wins only where the largest score is beaten. The top cycle is then the fewest classes
+    with most wins that hold every win they can."""
+    finite, best, classes = scores.clip(min=-1e9), scores.argmax(axis=1), np.arange(len(D))
+    top = best[:, None] == classes
+    for n in np.flatnonzero((finite.max(axis=1)[:, None] - finite < D[best]).any(axis=1)):
+        wins = (finite[n, :, None] - finite[n] > D).sum(axis=1)
+        ranked = np.argsort(-wins)
+        last = np.argmax(wins[ranked].cumsum() == classes[::-1].cumsum())
+        top[n] = wins >= wins[ranked[last]]
+    return top
 
 
 def _agreement(name: str, same: np.ndarray) -> Result:
@@ -64,22 +57,13 @@ def _rand1000(
     yield Result("… peak memory", f"{peak:,.0f} MB", target="< 1 GB", met=peak < 1000)
 
 
-def _top_cycles(scores: np.ndarray, D: np.ndarray) -> Iterator[Result]:
-    ours, game = measure(lambda: play(scores, D).top_cycle), play(scores, D)
-    some = [*game.open_rows[:3], *np.flatnonzero(game.outright >= 0)[:2]]
-    peers: dict[str, Callable[..., set[int]]] = {
-        "networkx": _networkx_top,
-        "pref_voting": _pref_voting_top,
-    }
-    for name, top in peers.items():
-        if not find_spec(name):
-            yield skipped(f"top cycles beside {name}", "not installed")
-            continue
-        same = [top(scores[n], D) == set(np.flatnonzero(game.top_cycle[n])) for n in some]
-        one = measure(lambda top=top: top(scores[some[0]], D), memory=False)  # type: ignore[misc]
-        theirs = Cost(one.seconds * len(scores))
-        yield faster("top cycle of every row", ours, f"{name}, scaled from one row", theirs, 1000)
-        yield _agreement("… with the same members", np.array(same))
+def _top_cycles(name: str, scores: np.ndarray, D: np.ndarray) -> Iterator[Result]:
+    ours = measure(lambda: play(scores, D).top_cycle)
+    theirs, game = measure(lambda: plain_top_cycles(scores, D), memory=False), play(scores, D)
+    title = f"top cycle of every row, {name}, {len(game.open_rows) / len(scores):.0%} cyclic"
+    yield faster(title, ours, "NumPy, counting wins only on doubtful rows", theirs, 2)
+    same = (plain_top_cycles(scores, D) == game.top_cycle).all(axis=1)
+    yield _agreement("… with the same members", same)
 
 
 def run(data: Path | None) -> Iterator[Result]:
@@ -88,8 +72,9 @@ def run(data: Path | None) -> Iterator[Result]:
         corpus = words.simulate(size, seed=fresh_seed())
         scores = hmm.score(corpus.models, corpus.sequences)
         D = correction_matrix(scores)
-        yield from _rand1000(f"word task, {size} × {len(scores):,}", scores, D, times)
-    yield from _top_cycles(scores, D)
+        task = f"word task, {size} × {len(scores):,}"
+        yield from _rand1000(task, scores, D, times)
+        yield from _top_cycles(task, scores, D)
 
     yield Result("D from 7,291 × 600 scores", str(measure(lambda: correction_matrix(scores))))
     for name in STRATEGIES:

@@ -45,8 +45,9 @@ def check_groups(groups: ArrayLike | None, rows: int) -> np.ndarray:
     """
     if groups is None:
         return np.zeros(rows, dtype=np.intp)
-    listed = isinstance(groups, list | tuple)  # NumPy would turn a NaN among names into text
-    names = np.fromiter(groups, object) if listed else np.asarray(groups)  # type: ignore[arg-type]
+    if isinstance(groups, list | tuple):  # or NumPy would turn a NaN among names into text
+        groups = np.fromiter(groups, "O")
+    names = np.asarray(groups)
     if names.shape != (rows,):
         raise ValueError(f"{rows} rows need {rows} groups, one name each, not shape {names.shape}")
     values = names.tolist()

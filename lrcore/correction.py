@@ -145,14 +145,13 @@ def correction_matrix(
     return from_divergences(divergences(scores, labels, priors, weights), gate)
 
 
+@brief
 class Split(NamedTuple):
     """D_ij = bias_i − bias_j + cyclic_ij. Only the cyclic part can make a cycle."""
 
     bias: np.ndarray
     cyclic: np.ndarray
     cyclic_share: float  # of ‖D‖²
-
-    __repr__ = brief
 
 
 def split_correction(correction: np.ndarray) -> Split:
@@ -180,14 +179,13 @@ def iterate(
         labels = game.winners
 
 
+@brief
 class Decisions(NamedTuple):
     """One entry a row. `cyclic`: no class beats all the others."""
 
     winners: np.ndarray
     confidence: np.ndarray
     cyclic: np.ndarray
-
-    __repr__ = brief
 
 
 def correct_groups(

@@ -151,7 +151,7 @@ class OffsetStudy:
         alpha, cost = np.asarray(offsets, dtype=float), np.zeros(())
         for share, under in zip(self._shares, (self.p, self.q), strict=True):
             true, model = log_ratio(self.p, self.q, under), log_ratio(*self.models, under)
-            curve, slope, constant = map(np.subtract, true, model)
+            curve, slope, constant = (np.subtract(true[i], model[i]) for i in range(3))
             variance = 2 * np.vdot(curve, curve) + slope @ slope
             cost = cost + share * (variance + (np.trace(curve) + constant - alpha) ** 2)
         return number_or_array(cost)

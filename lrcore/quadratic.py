@@ -15,8 +15,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.batches import blocks
-
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(14)
 _MOST_STEPS = 400  # a step at least doubles |s| or loses several nats: far more than any form needs
 _UNDERFLOW = -760.0  # exp of anything lower is 0
@@ -98,8 +96,8 @@ class _Forms(NamedTuple):
     c: np.ndarray
     n: np.ndarray
 
-    def at(self, rows: np.ndarray | slice) -> _Forms:
-        return _Forms(*(part[rows] for part in self))
+    def at(self, rows: np.ndarray) -> _Forms:
+        return _Forms(self.lam[rows], self.b2[rows], self.c[rows], self.n[rows])
 
     @property
     def mean(self) -> np.ndarray:
@@ -115,17 +113,14 @@ class _Forms(NamedTuple):
 
     def exponent(self, s: np.ndarray) -> np.ndarray:
         """g(s) = K(s) − ln s at m × n points, in real arithmetic: complex logarithms are slow."""
-        sums = np.empty((4, *s.shape))
-        for part in blocks(len(s), self.lam.shape[1] * s.shape[1], cells=1 << 14):
-            twice = -2 * self.lam[part].T[:, :, None]
-            real, imag = 1 + twice * s[part].real, twice * s[part].imag
-            size = real * real + imag * imag
-            weight = self.b2[part].T[:, :, None] / size
-            terms = weight * real, weight * imag, np.log(size), np.arctan2(imag, real)
-            sums[:, part] = [term.sum(axis=0) for term in terms]
-        log_size = self.n[:, None] * sums[2] / 4 + np.log(np.abs(s))
-        angle = self.n[:, None] * sums[3] / 2 + np.angle(s)
-        return s * (self.c[:, None] + s * (sums[0] - 1j * sums[1]) / 2) - log_size - 1j * angle
+        twice, n = -2 * self.lam.T[:, :, None], self.n[:, None]
+        real, imag = 1 + twice * s.real, twice * s.imag
+        size = real * real + imag * imag
+        weight = self.b2.T[:, :, None] / size
+        inverse = (weight * real).sum(axis=0) - 1j * (weight * imag).sum(axis=0)
+        log_size = np.log(size).sum(axis=0) * (n / 4) + np.log(np.abs(s))
+        angle = np.arctan2(imag, real).sum(axis=0) * (n / 2) + np.angle(s)
+        return s * (self.c[:, None] + s * inverse / 2) - log_size - 1j * angle
 
     def slopes(self, s: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """g′ and g″ at one point a form."""

@@ -16,22 +16,20 @@ from lrcore.printing import brief
 from lrcore.quadratic import Quadratic
 
 
+@brief
 class Rates(NamedTuple):
     """P(say q | p) and P(say p | q): numbers, or arrays shaped as the thresholds."""
 
     miss: Any
     false_alarm: Any
 
-    __repr__ = brief
 
-
+@brief
 class Decay(NamedTuple):
     """For each number of observations: Pr(err), and the miss rate of Neyman and Pearson's test."""
 
     error: np.ndarray
     miss: np.ndarray
-
-    __repr__ = brief
 
 
 class RatioTest:
@@ -191,5 +189,5 @@ def _under(forms: Quadratic, side: int) -> Quadratic:
 def _thresholds(forms: Quadratic, false_alarm: ArrayLike) -> np.ndarray:
     level = np.asarray(false_alarm, dtype=float)
     if not ((level >= 0) & (level <= 1)).all():
-        raise ValueError(f"a false-alarm rate must be between 0 and 1, not {false_alarm}")
+        raise ValueError(f"a false-alarm rate must be between 0 and 1, not {level}")
     return _under(forms, 1).exceeded(level)

@@ -12,14 +12,13 @@ OnCycle = Literal["count", "skip", "break"]
 Sequel = Literal["", "restart", "fall back", "drop"]
 
 
+@brief
 class Outcome(NamedTuple):
     """Each row's winner and, where the strategy looks for cycles, those it met in play."""
 
     winners: np.ndarray
     cycles: np.ndarray | None = None
     longest: np.ndarray | None = None
-
-    __repr__ = brief
 
 
 class Challenge(NamedTuple):
