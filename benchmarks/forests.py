@@ -1,11 +1,15 @@
-"""Speed and memory of trees, forests and `ForestClassifier`."""
+"""Speed and memory of trees, forests and `ForestClassifier`, and the gains of "least-error"."""
 
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
+from itertools import combinations, product
 from pathlib import Path
+from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
@@ -14,15 +18,23 @@ from sklearn.naive_bayes import GaussianNB
 
 from benchmarks import peers
 from benchmarks.harness import Cost, Result, faster, fresh_seed, measure, skipped, within
+from lrcore import splits, table_path, tables
+from lrcore.examples import FOREST_EXAMPLES, random_pair
+from lrcore.forests.known import GaussianPair
 from lrcore.forests.path import forest_path
 from lrcore.gaussian import Gaussian
 from lrcore.learning.chow_liu import chow_liu_tree
 from lrcore.learning.estimators import ForestClassifier, TournamentClassifier
 
+_COMPARED = ("least-error", "chow-liu", "discriminative")
+
 
 def run(data: Path | None) -> Iterator[Result]:
     rng = np.random.default_rng(fresh_seed())
-    for part in (_known_classes, _against_pgmpy, _against_deeprob, _against_pyagrum, _gaussian):
+    for part in (_known_classes, _least_error, _brute_force):
+        yield from part(rng)
+    yield from _least_error_from_rows(rng, data)
+    for part in (_level_limit, _against_pgmpy, _against_deeprob, _against_pyagrum, _gaussian):
         yield from part(rng)
     yield from _default_fits(rng, data)
 
@@ -36,8 +48,103 @@ def _known_classes(rng: np.random.Generator) -> Iterator[Result]:
         says_p = [np.mean(first.logpdf(x) > second.logpdf(x)) for x in draws]
         return (1 - says_p[0] + says_p[1]) / 2
 
-    curve, point = measure(lambda: forest_path(p, q).error), measure(sampled, 1)
+    curve, point = measure(partial(_curve, p, q)), measure(sampled, 1)
     yield faster("exact Pr(err) for every k, d = 100", curve, "one k, 400,000 samples", point, 1)
+    one = measure(lambda: forest_path(p, q).error[50])
+    yield faster("exact Pr(err) for one k, d = 100", one, "every k", curve, 10)
+    for d in (12, 50):
+        work = partial(_curve, *random_pair(d, fresh_seed()))
+        slides, ours = measure(work, 7), measure(partial(work, "least-error"), 7)
+        yield within(f"least-error path, d = {d}", ours, "discriminative, with errors", slides, 8)
+
+
+def _curve(p: Gaussian, q: Gaussian, method: str = "discriminative") -> np.ndarray:
+    return np.asarray(forest_path(p, q, method).error)
+
+
+def _gain(name: str, errors: np.ndarray, most: float | None) -> Result:
+    """A row from mean errors in the order of _COMPARED."""
+    ratio = errors[0] / errors[1:].min()
+    slides = f"Chow-Liu {errors[1]:.2%}, discriminative {errors[2]:.2%}"
+    row = Result(name, f"{errors[0]:.2%}", slides, f"{ratio:.2f}× the better")
+    return row._replace(target=f"≤ {most:g}×", met=bool(ratio <= most + 1e-9)) if most else row
+
+
+def _least_error(rng: np.random.Generator) -> Iterator[Result]:
+    """No forest can close the gap to Bayes where the classes differ a little in every pair."""
+    makers: list[tuple[str, Callable[[int], tuple[Gaussian, Gaussian]], float | None]] = [
+        ("shared factors", lambda d: random_pair(d, fresh_seed()), 0.6),
+        ("sparse precisions", partial(_sparse_pair, rng=rng), 0.6),
+        ("unrelated dense covariances", lambda d: _gaussian_pair(d, rng, d * d), None),
+    ]
+    for name, make, most in makers:
+        above = [
+            [_curve(p, q, m)[1:].mean() - forest_path(p, q).bayes_error for m in _COMPARED]
+            for p, q in map(make, range(10, 51, 2))
+        ]
+        title = f"least-error, mean over k above Bayes: 21 pairs, d = 10 to 50, {name}"
+        yield _gain(title, np.mean(above, axis=0), most)
+    for name, example in FOREST_EXAMPLES.items():
+        p, q = example.make()
+        errors = np.array([_curve(p, q, method)[1:].mean() for method in _COMPARED])
+        yield _gain(f"least-error, mean over k: example {name}", errors, 1)
+
+
+def _brute_force(rng: np.random.Generator) -> Iterator[Result]:
+    """Against the best two forests of at most k edges, which need not be nested."""
+    for d, count in ((3, 40), (4, 40), (5, 5)):
+        pairs = list(combinations(range(d), 2))
+        graphs = (edges for size in range(1, d) for edges in combinations(pairs, size))
+        forests = [[], *(list(edges) for edges in graphs if nx.is_forest(nx.Graph(edges)))]
+        sizes, gaps = np.array([len(edges) for edges in forests]), []
+        for p, q in (random_pair(d, seed) for seed in rng.integers(1 << 31, size=count)):
+            errors = np.array(
+                [GaussianPair(p, q).errors(list(product([f], forests))) for f in forests]
+            )
+            best = [errors[np.maximum.outer(sizes, sizes) <= k].min() for k in range(1, d)]
+            gaps.append([np.mean(_curve(p, q, method)[1:] - best) for method in _COMPARED])
+        title = f"least-error, mean over k above brute force: {count} pairs, d = {d}"
+        yield _gain(title, np.mean(gaps, axis=0), None)
+
+
+def _least_error_from_rows(rng: np.random.Generator, data: Path | None) -> Iterator[Result]:
+    title = "least-error, held out, mean over k"
+    if data is None:
+        yield skipped(title, "no --data folder")
+        return
+    means, seconds = [], np.zeros(len(_COMPARED))
+    for path in sorted((data / "tables").glob("*.csv")):
+        roles: Any = ("speaker", {"split": "ignore"}) if path.stem == "vowel" else ()
+        rows = tables.dataset(tables.read_table(path), "class", *roles)
+        pair, errors = splits.closest_pair(rows), []
+        for seed in rng.integers(1 << 31, size=5):
+            split = splits.table_split(rows, pair["first"], pair["second"], 5000, seed)
+            for number, method in enumerate(_COMPARED):
+                start = time.perf_counter()
+                errors.append(table_path(*split, method).held_out.error[1:].mean())
+                seconds[number] += time.perf_counter() - start
+        means.append(np.reshape(errors, (-1, len(_COMPARED))).mean(axis=0))
+        yield _gain(f"{title}: {path.stem}", means[-1], None)
+    ours, better = np.mean(means, axis=0)[0], np.array(means)[:, 1:].min(axis=1).mean()
+    yield Result(
+        f"{title}: mean of the tables",
+        f"{ours:.2%}",
+        f"the better for each table: {better:.2%}",
+        f"{ours / better:.2f}×",
+        "≤ 0.92×",
+        bool(ours <= 0.92 * better),
+    )
+    ours, _, slides = (Cost(each / 5 / len(means)) for each in seconds)
+    yield within(
+        "least-error path from rows, mean of the tables", ours, "discriminative", slides, 8
+    )
+
+
+def _level_limit(rng: np.random.Generator) -> Iterator[Result]:
+    x = rng.integers(100, size=(500, 100))
+    yield Result(
+        "Chow-Liu tree at its limit of 10,000 levels", str(measure(lambda: chow_liu_tree(x), 1))
+    )
 
 
 def _against_pgmpy(rng: np.random.Generator) -> Iterator[Result]:
@@ -138,9 +245,24 @@ def _default_fits(rng: np.random.Generator, data: Path | None) -> Iterator[Resul
         yield Result(name, str(cost), f"the table itself: {rows.nbytes / 1e6:,.2f} MB")
 
 
-def _gaussian_pair(d: int, rng: np.random.Generator) -> tuple[Gaussian, Gaussian]:
-    p, q = (Gaussian.fit(rng.normal(size=(3 * d, d))) for _ in "pq")
+def _gaussian_pair(d: int, rng: np.random.Generator, rows: int = 0) -> tuple[Gaussian, Gaussian]:
+    p, q = (Gaussian.fit(rng.normal(size=(rows or 3 * d, d))) for _ in "pq")
     return p, q
+
+
+def _sparse_pair(d: int, rng: np.random.Generator) -> tuple[Gaussian, Gaussian]:
+    """Graphical models that share about four links a variable, and each have two of their own."""
+
+    def links(count: int) -> np.ndarray:
+        upper = np.triu(rng.normal(size=(d, d)) * (rng.random((d, d)) < count / d), 1)
+        return upper + upper.T
+
+    def one(precision: np.ndarray) -> Gaussian:
+        cov = np.linalg.inv(precision + np.eye(d) * (0.4 - np.linalg.eigvalsh(precision)[0]))
+        return Gaussian(rng.normal(size=d) * np.sqrt(np.diag(cov) / d) / 2, cov)
+
+    shared = links(4)
+    return one(shared + links(2) / 2), one(shared + links(2) / 2)
 
 
 def _tree_sample(n: int, d: int, levels: int, rng: np.random.Generator) -> np.ndarray:
