@@ -41,10 +41,13 @@ class ExperimentScenario(NamedTuple):
     def task(self, progress: Progress = None) -> sources.Task:
         """Make the rows and score them."""
         if self.source not in SOURCE_FIELDS:
-            names = ", ".join(SOURCE_FIELDS)
-            raise ValueError(f"unknown source {self.source!r}; choose from {names}")
+            raise ValueError(f"unknown source {self.source!r}; try {', '.join(SOURCE_FIELDS)}")
         if self.source == "vowels":
-            return sources.table_task(samples.dataset("vowel"), progress)
+            # Plain NumPy, so that a published site can show them too.
+            cells = np.loadtxt(samples.SAMPLES["vowel"].path, str, delimiter=",", skiprows=1)
+            names, labels = np.unique(cells[:, -1], return_inverse=True)
+            x, speakers = cells[:, 1:-1].astype(float), cells[:, 0]
+            return sources.held_out_task(x, labels, speakers, names.tolist(), progress)
         if self.source == "words":
             corpus = words.simulate(
                 self.vocabulary, self.noise, self.mismatch, self.shift, seed=self.seed

@@ -7,13 +7,13 @@ leaving the last, so one with fewer frames than the model has states scores −i
 from __future__ import annotations
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.batches import Progress, blocks, split_rows
+from lrcore.checks import check_count
 from lrcore.gaussian import Seed
 
 Sequences = Sequence[Any] | np.ndarray  # of frames × d arrays
@@ -172,8 +172,7 @@ def train_words(
     """
     if np.shape(labels) != (len(sequences),):
         raise ValueError(f"{len(sequences)} sequences need one label each, not {np.size(labels)}")
-    if not (isinstance(states, Integral) and states > 0):
-        raise ValueError(f"states must be a whole number from 1 up, not {states!r}")
+    check_count(states, "states")
     names, words = np.unique(np.asarray(labels), return_inverse=True)
     if names.dtype.kind in "iuf" and (names != np.arange(len(names))).any():
         raise ValueError("numbered labels are column indices, so they must run from 0 with no gap")

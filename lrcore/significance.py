@@ -7,7 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-_Z = NormalDist().inv_cdf(0.975)
+from lrcore.checks import check_groups
+
+LEVEL = 0.05  # a difference is beyond chance when its p is under this
+_Z = NormalDist().inv_cdf(1 - LEVEL / 2)
 _EXACT_GROUPS = 500  # past this many, a sum over groups is as good as normal
 
 
@@ -67,7 +70,7 @@ def compare(
         raise ValueError(f"a paired test needs the same rows, not {before.shape} and {after.shape}")
     first, second, total = int(before.sum()), int(after.sum()), before.size
     fixed, broken = int((before & ~after).sum()), int((after & ~before).sum())
-    group = _numbered(groups, total)
+    group = several_groups(groups, total)
     if group is None:
         p_paired, count = mcnemar(fixed, broken), 0
     else:
@@ -86,7 +89,7 @@ def rate(wrong: ArrayLike, groups: ArrayLike | None = None) -> Rate:
     much as the groups do.
     """
     rows = np.asarray(wrong, dtype=bool)
-    whole, group = wilson(int(rows.sum()), rows.size), _numbered(groups, rows.size)
+    whole, group = wilson(int(rows.sum()), rows.size), several_groups(groups, rows.size)
     if group is None:
         return whole
     excess = np.bincount(group, rows - whole.value)
@@ -146,14 +149,10 @@ def sign_flip_test(gains: ArrayLike) -> float:
     return min(2 * float(chances.sum()), 1.0)
 
 
-def _numbered(groups: ArrayLike | None, rows: int) -> np.ndarray | None:
-    """Each row's group, counted from 0, or None if there are not two."""
-    if groups is None:
-        return None
-    if np.shape(groups) != (rows,):
-        raise ValueError(f"{rows:,} rows need {rows:,} groups, not {np.size(groups):,}")
-    names, group = np.unique(np.asarray(groups), return_inverse=True)
-    return group if len(names) > 1 else None
+def several_groups(groups: ArrayLike | None, rows: int) -> np.ndarray | None:
+    """Each row's group, counted from 0, or None if there are not two: one is as good as none."""
+    numbers = check_groups(groups, rows)
+    return numbers if numbers.any() else None
 
 
 def _student(freedom: int) -> float:

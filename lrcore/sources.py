@@ -11,15 +11,16 @@ from numpy.typing import ArrayLike
 
 from lrcore import hmm, words
 from lrcore.batches import Progress, split_rows, stages
+from lrcore.checks import check_labels, check_scores
 from lrcore.correction import (
-    check_labels,
     divergences,
     gaussian_divergences,
     sampled_divergences,
     score_matrix,
 )
 from lrcore.gaussian import Gaussian
-from lrcore.tournament.matches import check_scores
+from lrcore.learning.folds import assign_folds
+from lrcore.significance import several_groups
 
 if TYPE_CHECKING:
     from lrcore.tables import Dataset
@@ -36,7 +37,8 @@ class Fold(NamedTuple):
 
 
 class Task(NamedTuple):
-    """Test rows. `labels` are −1 where unknown; `sizes` are the vocabulary sizes to report."""
+    """Test rows. `labels` are −1 where unknown, `groups` are numbered from 0, and `sizes` are
+    the vocabulary sizes to report."""
 
     scores: np.ndarray
     labels: np.ndarray
@@ -73,7 +75,7 @@ def scores_task(
         raise ValueError("the experiment measures errors, so some rows need a label")
     if len(classes) != size:
         raise ValueError(f"{size} columns of scores need {size} class names, not {len(classes)}")
-    return Task(table, known, _groups(groups, rows), list(classes), (size,))
+    return Task(table, known, several_groups(groups, rows), list(classes), (size,))
 
 
 def word_task(corpus: words.Corpus, seed: int = 0, progress: Progress = None) -> Task:
@@ -135,11 +137,8 @@ def held_out_task(
     x = np.asarray(features, dtype=float)
     if x.ndim != 2:
         raise ValueError(f"the features must be rows × columns, not shape {x.shape}")
-    known, group = check_labels(labels, len(x), len(classes)), _groups(groups, len(x))
-    if group is None or not group.any():
-        fold = np.argsort(np.argsort(known, kind="stable")) % 10
-    else:
-        fold = group % 20
+    known, group = check_labels(labels, len(x), len(classes)), several_groups(groups, len(x))
+    fold = assign_folds(known, x, group, 10 if group is None else 20).numbers
     scores, folds = np.empty((len(x), len(classes))), []
     for (number, rows), _ in stages(list(split_rows(fold)), progress):
         models, estimates = _fit(x, np.where(fold == number, -1, known), len(classes), seed=0)
@@ -162,12 +161,6 @@ def table_task(table: Dataset, progress: Progress = None) -> Task:
     if max(numbers.shape[1], len(table.classes)) > 100:
         raise ValueError("Gaussian models are fitted to at most 100 columns and 100 classes")
     return held_out_task(numbers, table.labels, table.groups, table.classes, progress)
-
-
-def _groups(groups: ArrayLike | None, rows: int) -> np.ndarray | None:
-    if groups is not None and np.shape(groups) != (rows,):
-        raise ValueError(f"{rows} rows need {rows} groups, not shape {np.shape(groups)}")
-    return None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
 
 
 def _fit(

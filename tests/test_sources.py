@@ -19,7 +19,10 @@ def test_a_group_is_scored_by_models_that_never_saw_it():
 
     relabelled = np.where(groups == 1, 1 - labels, labels)
     first, second = (
-        sources.held_out_task(x, y, groups, "ab").folds[1] for y in (labels, relabelled)
+        fold
+        for y in (labels, relabelled)
+        for fold in sources.held_out_task(x, y, groups, "ab").folds
+        if 1 in fold.rows
     )
     np.testing.assert_equal(first.estimates(), second.estimates())
 

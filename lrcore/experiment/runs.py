@@ -6,8 +6,9 @@ but `TRUE_LABELS` sees a test label.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -212,9 +213,22 @@ class Experiment:
         strategy, tournaments = _strategy(method)
         for part, report in stages(self._parts, progress):
             labels = self.task.labels[part.rows] - part.classes.start if cheat else None
-            scores = self.task.scores[part]
-            games = iterate(scores, labels, self.gate, None, strategy, tournaments, self.seed)
-            yield part, (next(games) for _ in stages(range(rounds), report))
+            settings = self.gate, None, strategy, tournaments, self.seed
+            yield (
+                part,
+                _rounds(
+                    partial(iterate, self.task.scores[part], labels, *settings), rounds, report
+                ),
+            )
+
+
+def _rounds(start: Callable[..., Iterator[Game]], count: int, progress: Progress) -> Iterator[Game]:
+    """The first games of `start`, whose own progress begins again with each."""
+    done = 0
+    games = start(lambda fraction: progress and progress((done + fraction) / count))
+    while done < count:
+        yield next(games)
+        done += 1
 
 
 def _strategy(method: str) -> tuple[str, int]:

@@ -111,6 +111,12 @@ def test_a_rows_contenders_hold_the_truth_the_winner_and_the_plain_choice(task, 
             assert winner in game.example_cycles(1, winner)[0]
 
 
+def test_progress_rises_through_the_rounds(task):
+    told = []
+    Experiment(task, 6, gate=None).iterations("RAND500", 3, told.append)
+    assert told == sorted(told) and len(set(told)) > 3 and told[-1] == 1
+
+
 def test_progress_can_stop_the_work(task):
     def stop(fraction):
         raise KeyboardInterrupt
