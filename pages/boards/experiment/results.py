@@ -1,0 +1,76 @@
+"""The experiment's results, each worked out once."""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lrcore import sources
+from lrcore.batches import stages
+from lrcore.experiment.runs import METHODS, Experiment, Run
+from lrcore.experiment_scenario import ExperimentScenario
+from lrcore.sources import Task
+from pages.boards.kit import cache
+
+Runs = dict[int, dict[str, Run]]  # by vocabulary size, then by method
+
+
+class Key(NamedTuple):
+    """All that a result depends on."""
+
+    recipe: ExperimentScenario
+    per_group: bool
+    gate: float | None
+    seed: int
+
+
+@cache.remembered
+def task(recipe: ExperimentScenario) -> Task:
+    if recipe.source != "own":
+        return recipe.task(cache.progress())
+    upload = cache.upload()
+    if upload.scores is not None:
+        return sources.scores_task(*upload.scores)
+    if upload.table is not None:
+        return sources.table_task(upload.table, cache.progress())
+    raise ValueError("nothing is uploaded")
+
+
+@cache.remembered
+def task_or_reason(recipe: ExperimentScenario) -> Task | str:
+    """The scored rows, or why the upload gives none."""
+    try:
+        return task(recipe)
+    except ValueError as error:
+        return str(error)
+
+
+@cache.remembered
+def _estimates(recipe: ExperimentScenario, fold: int) -> dict[str, np.ndarray]:
+    return task(recipe).folds[fold].estimates()
+
+
+def experiment(key: Key, size: int = 0) -> Experiment:
+    """On the largest vocabulary, unless a size is given."""
+    scored = task(key.recipe)
+    folds = tuple(
+        fold._replace(estimates=partial(_estimates, key.recipe, number))
+        for number, fold in enumerate(scored.folds)
+    )
+    return Experiment(scored._replace(folds=folds), size or scored.sizes[-1], *key[1:])
+
+
+@cache.remembered
+def result(key: Key, step: str, *arguments: Hashable) -> Any:
+    """What the method `step` of the experiment gives."""
+    return getattr(experiment(key), step)(*arguments, progress=cache.progress())
+
+
+@cache.remembered
+def runs(key: Key) -> Runs:
+    table: Runs = {}
+    for size, part in stages(task(key.recipe).sizes, cache.progress()):
+        played = experiment(key, size)
+        table[size] = {name: played.run(name, step) for name, step in stages(METHODS, part)}
+    return table
