@@ -1,0 +1,24 @@
+"""/forests: which dependences are worth modelling, edge by edge."""
+
+from pages.boards.forests import results
+from pages.boards.forests.board import board
+from pages.boards.forests.changes import changed
+from pages.boards.forests.settings import Settings
+from pages.boards.forests.study import Study
+from pages.boards.forests.words import SYMBOLS
+from pages.boards.kit.screen import Screen
+
+SCREEN = Screen(
+    Settings,
+    "Forests",
+    "Nodes are variables, and edges the dependences that a model keeps. With only k edges a "
+    "class, which ones best tell two classes apart?",
+    board,
+    changed,
+    results.readings,
+    results.sweeps,
+    lambda now: Study.of(now).classes if Study.of(now).numeric == "gaussian" else None,
+    results.script,
+    results.files,
+    SYMBOLS,
+)

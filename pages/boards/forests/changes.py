@@ -1,0 +1,63 @@
+"""What each event does to the setting."""
+
+import re
+from typing import Any
+
+from lrcore import splits
+from lrcore.forests.trees import tree_labels
+from pages.boards.forests.settings import Settings
+from pages.boards.forests.study import Study, forests, table
+
+_AFRESH = {"hand": ((), ()), "picked": None, "row": 0, "step": 0}
+
+
+def changed(now: Settings, event: str, value: Any) -> Settings:
+    match event:
+        case "source" | "pair":
+            new = now.changed(**{"source": "given"} | _AFRESH | {event: value})
+            new = new.changed(method=new.paper) if new.method == "hand" else new
+            return new.changed(**splits.closest_pair(table(new.source))) if new.is_table else new
+        case "first" | "second" if value in (now.first, now.second):
+            swapped = now.changed(first=now.second, second=now.first)
+            return now if value == getattr(now, event) else swapped
+        case "method" | "dim" | "samples":
+            return now.changed(**{event: value}, picked=None)
+        case "variable" if now.picked is None or value == now.picked:
+            return now.changed(picked=value if now.picked is None else None)
+        case "variable":
+            return _toggled(now, [now.picked, value], now.into)
+        case "typed-edge":
+            return _toggled(now, [int(n) - 1 for n in re.findall(r"\d+", str(value))], now.into)
+        case "edge" if isinstance(value, list) and value:
+            return _toggled(now, value[1:], value[0])
+        case "clear":
+            return now.changed(hand=((), ()), picked=None)
+    return now.changed(**{event: value})
+
+
+def _toggled(now: Settings, ends: list[Any], into: str) -> Settings:
+    """The second graph's forests become the user's own, with this edge put in or taken out.
+
+    k follows their size, so that Kruskal has as many edges as the user.
+    """
+    if not now.is_exact:
+        raise ValueError("forests are made by hand only for true classes, not for rows")
+    dim = Study.of(now).dim
+    if len(ends) != 2 or ends[0] == ends[1] or not all(end in range(dim) for end in ends):
+        raise ValueError(f"an edge joins two different variables from 1 to {dim}, such as 1 {dim}")
+    s, t = edge = min(map(int, ends)), max(map(int, ends))
+    hand = dict(zip("ij", forests(now, now.compared[1]), strict=True))
+    sides = [side for side in hand if into in (side, "both")]
+    lacking = [side for side in sides if edge not in hand[side]]
+    for side in lacking:
+        labels = tree_labels(hand[side], dim)
+        if labels[s] == labels[t]:
+            raise ValueError(
+                f"{s + 1} – {t + 1} would close a loop in class {side}'s forest; "
+                "take out an edge between them first"
+            )
+        hand[side].append(edge)
+    for side in [] if lacking else sides:
+        hand[side].remove(edge)
+    size = max(map(len, hand.values()))
+    return now.changed(method="hand", hand=list(hand.values()), picked=None, k=size)
