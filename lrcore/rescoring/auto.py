@@ -2,71 +2,109 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from itertools import count
+from textwrap import fill
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.batches import Progress, split_rows
-from lrcore.correction import check_labels
-from lrcore.rescoring.confidence import confidence
-from lrcore.rescoring.guards import familiar, one_population, trusted
-from lrcore.rescoring.methods import FOLDS, RESCORERS, Problem, offsets
+from lrcore.batches import Progress
+from lrcore.checks import check_groups, check_labels, check_scores
+from lrcore.correction import log_priors
+from lrcore.rescoring.evidence import biased, margins, selection_p_value, unspoken_for
+from lrcore.rescoring.methods import RESCORERS, SUMMARIES, Problem
+from lrcore.rescoring.mixture import cluster
 from lrcore.significance import Comparison, compare
-from lrcore.tournament.matches import check_scores
 
 METHODS = ("auto", *RESCORERS)
-LEVEL = 0.05  # the chance of leaving plain when nothing helps is under this
-TRIAL_ROWS, TRIAL_GROUPS = 20_000, 1_000  # candidates are tried on about this much at most
-MANY_GROUPS = 20  # a group's rows may err together; this many groups can be tested as wholes
-ONE_CLASS = "Kept plain: the labels hold one class only, so always naming it would look perfect."
-NO_LABELS = (
-    "Kept plain: without labels nothing shows that a correction helps, and it does harm where "
-    "groups share no bias. Label a few groups, or opt in by naming a method: clusters, bias or kl."
-)
+LEVEL = 0.05
+MANY_GROUPS = 12  # that change: a test over fewer can hardly pass, so it counts their rows
+
+ADAPTED, PLAIN, NO_LABELS, ONE_CLASS, UNFAIR, NO_BIAS = range(6)
+WHY = {
+    NO_LABELS: "without labels nothing shows that a correction helps, and it does harm where "
+    "groups share no bias; label a few groups, or opt in by naming a method: clusters, bias or kl",
+    ONE_CLASS: "the labels hold one class only, so always naming it would look perfect",
+    UNFAIR: "the labelled rows differ from the unlabelled ones and cannot speak for them (name "
+    "the groups, or label rows at random)",
+    NO_BIAS: "the rows share no clear bias with their group (it may be too small, or of one class)",
+}
+
+_Source = tuple[Problem, ArrayLike | None, str]  # the rows, their groups' names, and the method
 
 
 class Candidate(NamedTuple):
-    """A method's error on the rows that made the choice, and its paired test against plain."""
+    """A method's error on the labelled rows, and its paired test against plain."""
 
     method: str
     error: float
     p_value: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Rescored:
-    """The first four hold one entry a row. The errors and `p_value` are None without labels."""
+    """What `rescore` decided. The errors and `p_value` are None without labels.
+
+    Attributes:
+        predictions: a column for each row.
+        scores: n × N, on a log scale, highest at the prediction, and never fitted to a row's own
+            label. Rows left plain hold the input, whose scale differs from the others'.
+        confidence: from 0 to 1. It ranks the rows, and is not a probability.
+        cycle: no class beats all the others, which only the KL methods can cause.
+        adapted: False where the row was left plain.
+        method, reason: what was used, and the verdict in one sentence.
+        comparison: plain against `predictions` on the labelled rows.
+        candidates: plain, and what "auto" tried against it.
+    """
 
     predictions: np.ndarray
-    confidence: np.ndarray  # from 0 to 1: it ranks the rows, and is not a probability
-    cycle: np.ndarray  # no class beats all others; only the KL methods can cycle
-    adapted: np.ndarray  # False where the row was left plain
+    scores: np.ndarray
+    confidence: np.ndarray
+    cycle: np.ndarray
+    adapted: np.ndarray
     method: str
     reason: str
-    scores: np.ndarray
-    _given: tuple
-    candidates: tuple[Candidate, ...] = ()
-    plain_error: float | None = None
-    error: float | None = None  # on each labelled row, of a choice and a fit that never saw it
-    p_value: float | None = None  # McNemar's test of `error` against `plain_error`
+    _source: _Source
     comparison: Comparison | None = None
+    candidates: tuple[Candidate, ...] = ()
+
+    @property
+    def plain_error(self) -> float | None:
+        return self.comparison.before.value if self.comparison else None
+
+    @property
+    def error(self) -> float | None:
+        return self.comparison.after.value if self.comparison else None
+
+    @property
+    def p_value(self) -> float | None:
+        return self.comparison.p_paired if self.comparison else None
+
+    def __repr__(self) -> str:
+        rows, classes = self.scores.shape
+        size = f"{rows:,} rows of {classes:,} classes, {self.adapted.sum():,} adapted"
+        return f"Rescored by {self.method}: {size}\n{fill(self.reason, 88)}"
 
     def apply(self, scores: ArrayLike, groups: ArrayLike | None = None) -> Rescored:
-        """Rescore new rows by what the labelled rows showed."""
-        problem, names, method = self._given
-        new, old = check_scores(scores), len(problem.labels)
-        both = [
-            *([None] * old if names is None else names),
-            *([None] * len(new) if groups is None else np.asarray(groups, dtype=object)),
-        ]
-        labels = np.r_[problem.labels, np.full(len(new), -1)]
-        out = rescore(np.r_[problem.scores, new], labels, both, method)
-        rows = (each[old:] for each in (out.predictions, out.confidence, out.cycle, out.adapted))
-        a, b, c, d = rows
-        return Rescored(a, b, c, d, out.method, out.reason, out.scores[old:], self._given)
+        """Rescore new rows under this verdict. A group named as before is the same group.
+
+        The result holds the new rows alone, and its `reason` says if any were left plain.
+        """
+        old, names, method = self._source
+        table, (start, classes) = check_scores(scores), old.scores.shape
+        if not len(table) or table.shape[1] != classes:
+            raise ValueError(f"the new scores must be rows × {classes}, not shape {table.shape}")
+        check_groups(groups, len(table))
+        both = _listed(names, start) + _listed(groups, len(table))
+        labels = np.r_[old.labels, np.full(len(table), -1)]
+        problem = _check(np.r_[old.scores, table], labels, both, old.priors)
+        new = _Outcome(*(each[start:] for each in _run(problem, method, None)))
+        if (new.left == ADAPTED).any():
+            return _record(new, self.method, f"Used {SUMMARIES[self.method]}", self._source)
+        why = _why(new.left) or "rescoring was not accepted for the earlier ones"
+        return _record(new, "plain", f"Kept the new rows plain: {why}", self._source)
 
 
 def rescore(
@@ -77,192 +115,153 @@ def rescore(
     progress: Progress = None,
     priors: ArrayLike | None = None,
 ) -> Rescored:
-    """Predict a column for each row of the n × N log `scores`.
+    """Predict a column for each row of scores, removing the bias that a group's rows share.
 
-    `labels` are column indices, −1 where unknown. `groups` name the rows that share a bias, such
-    as a speaker; rows with None or NaN form one more group. "auto" tries every other method on
-    the labelled rows, keeps "plain" unless the gain is beyond chance, and adapts only the groups
-    that resemble the labelled ones. Any other method is applied to every row, unchecked.
+    Args:
+        scores: n × N log-likelihoods or logits; −inf rules a class out. See `log_scores`.
+        labels: a column index for each row, −1 where unknown.
+        groups: each row's speaker, site or device. Rows with None or NaN form one more group.
+        method: one of `METHODS`. "auto" applies "clusters" to the groups that show a bias, if that
+            cuts the labelled rows' errors beyond chance and does not raise their mean error per
+            class. Any other is applied to every row, unchecked.
+        progress: called with the fraction done.
+        priors: the class priors that the scores include, which the KL methods keep out of D.
+            For log probabilities, the default is the mean probability of each class.
+
+    >>> rng = np.random.default_rng(0)
+    >>> truth, speakers = rng.integers(5, size=1200), np.arange(1200) // 200
+    >>> scores = 4 * np.eye(5)[truth] + rng.normal(size=(1200, 5))
+    >>> scores += 1.5 * rng.normal(size=(6, 5))[speakers]
+    >>> out = rescore(scores, np.where(speakers < 2, truth, -1), speakers)
+    >>> print(out.method, np.sum(scores.argmax(axis=1) != truth), np.sum(out.predictions != truth))
+    clusters 168 22
     """
-    problem = _check(scores, labels, groups, method)
-    problem.priors = priors
-    report = progress or (lambda _: None)
-    labelled_classes = len(np.unique(problem.labels[problem.known]))
-    trial = _Trial(problem, report) if method == "auto" and labelled_classes > 1 else None
-    chosen = trial.choose() if trial else "plain" if method == "auto" else method
-    decision = RESCORERS[chosen].run(problem, lambda done: report(0.5 + 0.5 * done))
-    adapted = np.full(len(problem.plain), chosen != "plain")
-    if trial and chosen != "plain":
-        adapted = trusted(problem, chosen, decision)
-    predictions = np.where(adapted, decision.predictions, problem.plain)
-
-    if trial:
-        reason = trial.explain(chosen, adapted)
-    elif method == "auto":
-        reason = ONE_CLASS if labelled_classes else NO_LABELS
+    if method not in METHODS:
+        raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+    problem = _check(scores, labels, groups, priors)
+    outcome = _run(problem, method, progress)
+    test, candidates = _compare(problem, outcome), []
+    if method != "auto":
+        effect = f": it {_effect(test)}" if test and method != "plain" else ""
+        used, reason = method, f"Used {SUMMARIES[method]}, as asked{effect}"
+    elif not test or not (outcome.left == ADAPTED).any():
+        used, reason = "plain", f"Kept plain: {_why(outcome.left)}"
     else:
-        reason = f"Used {RESCORERS[method].summary}, as asked."
-    sure = confidence(problem, decision, adapted)
-    after = decision.scores
-    if after is None:
-        after = problem.scores.copy()
-        after[np.arange(len(after)), predictions] = after.max(axis=1) + decision.margins.clip(
-            1e-9, 50
-        )
-    after = np.where(adapted[:, None], after, problem.scores)
-    cycle, given = adapted & decision.cycle, (problem, groups, method)
-    result = Rescored(predictions, sure, cycle, adapted, chosen, reason, after, given)
-    if problem.known.any():
-        held_out = trial.held_out(chosen, predictions) if trial else predictions
-        known, truth = problem.known, problem.labels[problem.known]
-        test = compare(problem.plain[known] != truth, held_out[known] != truth)
-        result = replace(
-            result,
-            comparison=test,
-            candidates=trial.candidates() if trial else (),
-            plain_error=test.before.value,
-            error=test.after.value,
-            p_value=test.p_paired,
-        )
-    report(1.0)
-    return result
+        candidates = [
+            ("plain", test.before.value, 1),
+            ("clusters", test.after.value, test.p_paired),
+        ]
+        used, reason = _verdict(problem, outcome, test)
+        if used == "plain":
+            outcome = _run(problem, used, None)
+            test = _compare(problem, outcome)
+    result = _record(outcome, used, reason, (problem, groups, used if used == "plain" else method))
+    if progress:
+        progress(1.0)
+    return replace(result, comparison=test, candidates=tuple(map(Candidate._make, candidates)))
 
 
-class _Trial:
-    """Every candidate's predictions for the labelled groups, or for a sample of them."""
+class _Outcome(NamedTuple):
+    """One entry a row. `left` is ADAPTED, or the key in WHY of the cause of leaving it plain."""
 
-    def __init__(self, whole: Problem, report: Callable[[float], object]) -> None:
-        self.rows = _trial_rows(whole)
-        groups = np.unique(whole.groups[self.rows], return_inverse=True)[1]
-        self.problem = Problem(whole.scores[self.rows], whole.labels[self.rows], groups)
-        names = _worth_trying(whole)
-        self.guesses: dict[str, np.ndarray] = {}
-        for name in names:
-            decision = RESCORERS[name].run(self.problem, None)
-            self.guesses[name] = self._guarded(name, decision.predictions)
-            report(0.5 * len(self.guesses) / len(names))
-
-    def _guarded(self, name: str, predictions: np.ndarray) -> np.ndarray:
-        return np.where(familiar(self.problem, name, predictions), predictions, self.problem.plain)
-
-    def choose(self) -> str:
-        return _choose(self.guesses, self.problem, self.problem.known)
-
-    def held_out(self, chosen: str, predictions: np.ndarray) -> np.ndarray:
-        """`predictions`, but each fold of the trial gets the method that the other folds choose."""
-        result, problem = predictions.copy(), self.problem
-        for fold in np.unique(problem.folds[problem.known]):
-            guesses, inside = dict(self.guesses), problem.folds == fold
-            if "offsets" in guesses:
-                guesses["offsets"] = self._guarded("offsets", offsets(problem, fold).predictions)
-            choice = _choose(guesses, problem, problem.known & ~inside)
-            if choice != chosen:
-                result[self.rows[inside]] = guesses[choice][inside]
-        return result
-
-    def candidates(self) -> tuple[Candidate, ...]:
-        wrong = _mistakes(self.guesses, self.problem.labels, self.problem.known)
-        tests = {name: compare(wrong["plain"], rows) for name, rows in wrong.items()}
-        return tuple(Candidate(name, t.after.value, t.p_paired) for name, t in tests.items())
-
-    def explain(self, chosen: str, adapted: np.ndarray) -> str:
-        wrong = _mistakes(self.guesses, self.problem.labels, self.problem.known)
-        tried = f"{len(wrong['plain']):,} labelled rows tried"
-        if chosen == "plain":
-            return f"Kept plain: no method cut the errors beyond chance on the {tried}."
-        test = compare(wrong["plain"], wrong[chosen])
-        reason = (
-            f"Chose {RESCORERS[chosen].summary}: it fixed {test.fixed:,} and broke "
-            f"{test.broken:,} of the {tried}, a gain beyond chance."
-        )
-        if not adapted.all():
-            reason += (
-                f" Rows left plain, because their group shows no such bias, or because they "
-                f"may differ from the labelled rows in group size or in their mix of classes: "
-                f"{(~adapted).sum():,}."
-            )
-        return reason
+    scores: np.ndarray
+    cycle: np.ndarray
+    left: np.ndarray
 
 
-def _worth_trying(problem: Problem) -> list[str]:
-    lone = len(problem.labelled_groups) == 1  # It cannot show what differs between groups.
-    unfit = {"bias", "kl-pooled"} if lone else set()
-    if (lone and problem.groups.any()) or not one_population(problem):
-        unfit |= {name for name, rescorer in RESCORERS.items() if rescorer.pooled}
-    return [name for name in RESCORERS if name not in unfit]
+def _run(problem: Problem, method: str, progress: Progress) -> _Outcome:
+    scores, labels, groups, _ = problem
+    known, rows = labels >= 0, len(labels)
+    if method != "auto":
+        decision = RESCORERS[method].run(problem, progress)
+        left = np.full(rows, PLAIN if method == "plain" else ADAPTED)
+        return _Outcome(decision.scores, np.full(rows, decision.cycle), left)
+    if len(np.unique(labels[known])) < 2:
+        left = np.full(rows, ONE_CLASS if known.any() else NO_LABELS)
+        return _run(problem, "plain", None)._replace(left=left)
+    logs = cluster(scores, groups, progress)
+    left = np.where(biased(scores, logs, groups, known)[groups], ADAPTED, NO_BIAS)
+    left[unspoken_for(scores, logs, groups, known)] = UNFAIR
+    return _Outcome(np.where(left[:, None] == ADAPTED, logs, scores), np.zeros(rows, bool), left)
 
 
-def _mistakes(
-    guesses: dict[str, np.ndarray], labels: np.ndarray, rows: np.ndarray
-) -> dict[str, np.ndarray]:
-    return {name: guess[rows] != labels[rows] for name, guess in guesses.items()}
+def _compare(problem: Problem, outcome: _Outcome) -> Comparison | None:
+    known = problem.labels >= 0
+    if not known.any():
+        return None
+    groups, truth = problem.groups[known], problem.labels[known]
+    before, after = (each.scores.argmax(axis=1)[known] != truth for each in (problem, outcome))
+    many = len(np.unique(groups[before != after])) >= MANY_GROUPS
+    return compare(before, after, groups if many else None)
 
 
-def _choose(guesses: dict[str, np.ndarray], problem: Problem, rows: np.ndarray) -> str:
-    """In turn, a method takes over if it beats both plain and the holder beyond chance."""
-    wrong, holder = _mistakes(guesses, problem.labels, rows), "plain"
-    groups = np.unique(problem.groups[rows], return_inverse=True)[1]
-
-    def helps_most_groups(name: str) -> bool:
-        gains = np.bincount(groups, 1.0 * wrong["plain"] - wrong[name])
-        return len(gains) < MANY_GROUPS or _wins(gains > 0, gains < 0, LEVEL)
-
-    for name in wrong:
-        beats_plain = _wins(wrong["plain"], wrong[name], LEVEL / len(wrong))
-        if beats_plain and helps_most_groups(name) and _wins(wrong[holder], wrong[name], LEVEL):
-            holder = name
-    return holder
-
-
-def _wins(before: np.ndarray, after: np.ndarray, level: float) -> bool:
-    """Whether `after` has fewer mistakes than `before`, beyond chance."""
-    test = compare(before, after)
-    return test.fixed > test.broken and test.p_paired < level
+def _verdict(problem: Problem, outcome: _Outcome, test: Comparison) -> tuple[str, str]:
+    """The method that "auto" ends with, and why."""
+    before, after = problem.scores.argmax(axis=1), outcome.scores.argmax(axis=1)
+    known, name = problem.labels >= 0, SUMMARIES["clusters"]
+    truth = problem.labels[known]
+    gains = 1.0 * (after[known] == truth) - (before[known] == truth)
+    if test.fixed <= test.broken or test.p_paired >= LEVEL:
+        doubt = f"which is no gain beyond chance over {_unit(test)}"
+    elif gains @ (1 / np.bincount(truth)[truth]) < 0:
+        doubt = "but at the cost of rarer classes"
+    elif selection_p_value(before, after, problem.groups, problem.labels) >= LEVEL:
+        doubt = "too little to rule out that mistakes were just likelier to get a label"
+    else:
+        return "clusters", f"Used {name}: it {_effect(test)}"
+    counts = f"fix {test.fixed:,} and break {test.broken:,} of the {len(truth):,} labelled rows"
+    return "plain", f"Kept plain: {name} would {counts}, {doubt}"
 
 
-def _trial_rows(problem: Problem) -> np.ndarray:
-    """Labelled groups at random, up to the limits. A huge group gives its labelled rows first."""
-    order = problem.labelled_groups[:TRIAL_GROUPS]
-    labelled = np.bincount(problem.groups[problem.known])[order]
-    taken = order[: max(int(np.searchsorted(labelled.cumsum(), TRIAL_ROWS)) + 1, FOLDS)]
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(np.isin(problem.groups, taken)))
-    rows = rows[np.argsort(~problem.known[rows], kind="stable")]
-    members = [rows[group[:TRIAL_ROWS]] for _, group in split_rows(problem.groups[rows])]
-    return np.sort(np.concatenate(members))
+def _effect(test: Comparison) -> str:
+    before, after, p = test.before.value, test.after.value, test.p_paired
+    if before == after:
+        return f"leaves the labelled rows' error at {before:.1%}"
+    digits = next(d for d in count(1) if f"{before:.{d}%}" != f"{after:.{d}%}")
+    verb, chance = "cuts" if after < before else "raises", "beyond" if p < LEVEL else "within"
+    return (
+        f"{verb} the labelled rows' error from {before:.{digits}%} to {after:.{digits}%}, "
+        f"{chance} chance ({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'} over {_unit(test)})"
+    )
+
+
+def _unit(test: Comparison) -> str:
+    return f"{test.groups:,} groups" if test.groups else "rows"
+
+
+def _why(left: np.ndarray) -> str:
+    return ", or ".join(WHY[key] for key in np.unique(left) if key in WHY)
+
+
+def _record(outcome: _Outcome, method: str, reason: str, source: _Source) -> Rescored:
+    scores, adapted = outcome.scores, outcome.left == ADAPTED
+    if adapted.any() and not adapted.all():
+        rows = f"{np.sum(~adapted):,} of {len(adapted):,} rows"
+        reason += f"; left plain: {rows}, as {_why(outcome.left)}"
+    lead, confidence = margins(scores), np.empty(len(scores))
+    for part in (adapted, ~adapted):  # Each has a scale of its own.
+        usable = lead[part & (lead > 0) & (lead < np.inf)]
+        usual = np.quantile(usable, 0.5, method="lower") if usable.size else 1
+        confidence[part] = np.arctan2(lead[part], usual) / (np.pi / 2)
+    rows = scores.argmax(axis=1), scores, confidence, outcome.cycle, adapted
+    return Rescored(*rows, method, f"{reason}.", source)
 
 
 def _check(
-    scores: ArrayLike, labels: ArrayLike | None, groups: ArrayLike | None, method: str
+    scores: ArrayLike, labels: ArrayLike | None, groups: ArrayLike | None, priors: ArrayLike | None
 ) -> Problem:
-    if method not in METHODS:
-        raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
     table = check_scores(scores)
     rows, classes = table.shape
     if rows == 0 or classes < 2:
         raise ValueError(f"rescoring needs a row and two classes at least, not shape {table.shape}")
-    known = np.full(rows, -1) if labels is None else check_labels(labels, rows, classes)
-    if method == "offsets" and (known < 0).all():
-        raise ValueError("the method offsets needs labelled rows")
-    codes = np.zeros(rows, dtype=np.intp) if groups is None else _number(groups)
-    if len(codes) != rows:
-        raise ValueError(f"{rows} rows need {rows} groups, not {len(codes)}")
-    return Problem(table, known, codes)
+    log_priors(priors, classes)
+    return Problem(table, check_labels(labels, rows, classes), check_groups(groups, rows), priors)
 
 
-def _number(groups: ArrayLike) -> np.ndarray:
-    """Number the groups as they first appear, so that their names change nothing."""
-    import pandas as pd
-
-    if (
-        getattr(groups, "ndim", 1) != 1
-        or not isinstance(groups, Iterable)
-        or isinstance(groups, str)
-    ):
-        raise ValueError("the groups must be a sequence with one name for each row")
-    try:
-        return pd.factorize(pd.Series(groups), use_na_sentinel=False)[0]
-    except TypeError:
-        raise ValueError("the groups must be hashable values, such as names or numbers") from None
+def _listed(groups: ArrayLike | None, rows: int) -> list:
+    if groups is None:
+        return [None] * rows
+    return list(groups) if isinstance(groups, list | tuple) else np.asarray(groups).tolist()
 
 
 def are_probabilities(table: np.ndarray) -> bool:
@@ -271,7 +270,11 @@ def are_probabilities(table: np.ndarray) -> bool:
 
 
 def log_scores(table: ArrayLike) -> np.ndarray:
-    """The logs of a table of probabilities; any other scores as they are."""
+    """The logs of an n × N table of probabilities; any other scores as they are.
+
+    >>> log_scores([[1, 0], [0.5, 0.5]]).round(2).tolist()
+    [[0.0, -inf], [-0.69, -0.69]]
+    """
     scores = check_scores(table)
     with np.errstate(divide="ignore"):
         return np.log(scores) if are_probabilities(scores) else scores

@@ -1,0 +1,206 @@
+"""Our own method, beyond the paper: a Gaussian mixture of each group's rows of scores.
+
+In group g, the rows of class c lie about μ_c + b_g + u_gc, and any class shares are as likely.
+The spreads of the shift b and of the class's own departure u are fitted to all groups at once
+(empirical Bayes), and may be zero. Nothing here sees a label.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore.batches import Progress, blocks, split_rows
+
+SQUASH = 3  # gaps level off at this many times their median
+STEPS, EVEN_STEPS = 6, 2  # of EM; more change next to nothing
+MAX_AXES = 64  # the mixture lives in the leading principal axes of the scores
+MAX_ROWS = 20_000  # a larger group is fitted in random pieces
+RIDGE = 0.05  # added to a covariance, as a share of its mean variance
+POOL_ROWS = 4  # the pooled covariance weighs in a group's own as this many rows an axis
+SHARPNESS = 5  # of the first assignment
+ANCHOR = 3  # the weight of a row's own scores, less its group's shift, beside the mixture
+MAX_STRAIN = 2.7
+NO_SPREAD = 1e-3  # of the rows' variance
+
+
+class Pool(NamedTuple):
+    """What all groups together say. A weight is the rows' variance over that of a term."""
+
+    axes: np.ndarray  # N × d
+    means: np.ndarray  # μ, N × d
+    cov: np.ndarray  # d × d
+    shift_weight: float
+    class_weight: float
+
+
+def standardise(scores: np.ndarray) -> np.ndarray:
+    """Centred rows with unit spread overall, in which no far-off class can dominate.
+
+    Each gap to a row's best score is squashed by tanh. −inf counts as a very large finite gap.
+    """
+    with np.errstate(invalid="ignore", over="ignore"):
+        x = scores - scores.max(axis=1, keepdims=True)
+        some = x[:: max(x.size // 1_000_000, 1)]
+        some = some[np.isfinite(some) & (some < 0)]
+        lowest, median = np.quantile(some, [0.001, 0.5], method="lower") if some.size else (-1, -1)
+        np.fmax(x, lowest, out=x)
+        x /= -median
+        x = np.tanh(x.astype(np.float32) / SQUASH)
+    x -= x.mean(axis=1, keepdims=True)
+    return x / (x.std() or 1)
+
+
+def cluster(
+    scores: np.ndarray, groups: np.ndarray, progress: Progress = None, shift_only: bool = False
+) -> np.ndarray:
+    """The log odds of each class, n × N, for groups numbered from 0. `shift_only` holds u at 0."""
+    x, classes = standardise(scores), scores.shape[1]
+    x /= (x.var(axis=1, keepdims=True) + 5 / classes) ** 0.25  # long and short rows get like noise
+    axes = np.eye(classes, dtype=x.dtype)
+    if classes > MAX_AXES:
+        axes = np.linalg.eigh(x.T @ x)[1][:, -MAX_AXES:]
+    pool = _pool(x, axes, groups)
+    if shift_only:
+        pool = pool._replace(class_weight=1 / NO_SPREAD)
+    logs, done = np.empty_like(x), 0
+    for rows in _batches(groups, classes):
+        logs[rows] = _better_fit(x[rows], pool)
+        done += rows.size
+        if progress:
+            progress(done / len(x))
+    logs[np.isneginf(scores) & np.isfinite(scores).any(axis=1, keepdims=True)] = -np.inf
+    return _keep_rare_classes(logs, scores.argmax(axis=1))
+
+
+def _keep_rare_classes(logs: np.ndarray, plain: np.ndarray) -> np.ndarray:
+    """Fitted shares favour common classes. Undo that until rare ones are named as often as before."""
+    rarity = -np.log(softmax(logs).sum(axis=0) + 1)
+    rarity -= rarity.mean()
+    for _ in range(8):
+        if rarity[logs.argmax(axis=1)].sum() >= rarity[plain].sum():
+            break
+        logs += rarity / 8
+    return logs
+
+
+def _pool(x: np.ndarray, axes: np.ndarray, groups: np.ndarray) -> Pool:
+    """An analysis of variance by group and guessed class."""
+    points, guess, classes = x @ axes, x.argmax(axis=1), x.shape[1]
+    shifts = means_by(points - means_by(points, guess)[guess], groups)
+    means = means_by(points - shifts[groups], guess, classes)
+    cells, cell_of, sizes = np.unique(
+        groups * classes + guess, return_inverse=True, return_counts=True
+    )
+    centres = means_by(points, cell_of)
+    within = points - centres[cell_of]
+    cov = within.T @ within / max(len(x) - len(cells), 1)
+    precision = _precision(cov)
+
+    def weight(terms: np.ndarray, counts: np.ndarray, freedom: int) -> float:
+        excess = counts @ np.vecdot(terms @ precision, terms) - freedom * np.vdot(precision, cov)
+        return 1 / max(float(excess) / points.size, NO_SPREAD)
+
+    shifts = means_by(points - means[guess], groups)
+    departures = centres - means[cells % classes] - shifts[cells // classes]
+    return Pool(
+        axes,
+        means,
+        cov,
+        weight(shifts, np.bincount(groups), len(shifts) - 1),
+        weight(departures, sizes, len(cells) - len(shifts) - classes + 1),
+    )
+
+
+def _better_fit(x: np.ndarray, pool: Pool) -> np.ndarray:
+    """EM from the plain classes, or from even counts, which also finds a class that plain lost.
+
+    The second is kept where its counts stay even once set free (within two standard deviations of
+    Pearson's statistic) and its class means are not far more strained, as a split class's are.
+    """
+    rows, classes = x.shape[1:]
+    logs, strain = _fit(x, pool, even=False)
+    if rows >= 2 * classes:
+        other, other_strain = _fit(x, pool, even=True)
+        pearson = softmax(other).sum(axis=1).var(axis=1) * classes**2 / rows
+        even = pearson < classes - 1 + 2 * np.sqrt(2 * (classes - 1))
+        better = even & (other_strain < MAX_STRAIN * strain)
+        logs[better] = other[better]
+    return logs
+
+
+def _fit(x: np.ndarray, pool: Pool, even: bool) -> tuple[np.ndarray, np.ndarray]:
+    """EM on groups × rows × axes: the log posteriors, and each group's sum of u² over its rows.
+
+    A row is left out of the class means and counts that it is judged by.
+    """
+    points = x @ pool.axes
+    rows, axes = points.shape[1:]
+    moments, logs = points.mT @ points, SHARPNESS * x
+    prior, pooled = pool.class_weight, POOL_ROWS * axes
+    for step in range(STEPS):
+        shares = _even_out(softmax(logs)) if even and step < EVEN_STEPS else softmax(logs)
+        counts, sums = shares.sum(axis=1)[..., None], shares.mT @ points
+        centres = sums / counts
+        freedom = rows - np.minimum(counts, 1).sum(axis=1, keepdims=True)
+        precision = _precision(
+            (moments - sums.mT @ centres + pooled * pool.cov) / (freedom + pooled)
+        )
+
+        trust = counts * prior / (counts + prior)
+        shift = trust.mT @ (centres - pool.means)
+        shift /= trust.sum(axis=1, keepdims=True) + pool.shift_weight
+        departures = centres - pool.means - shift
+        means = centres - departures * prior / (counts + prior)
+        scaled, lengths = points @ precision, np.vecdot(means @ precision, means)[:, None]
+        for part in blocks(rows, counts.size):
+            distance = lengths - 2 * scaled[:, part] @ means.mT
+            distance += np.vecdot(scaled[:, part], points[:, part])[..., None]
+            others = np.maximum(counts.mT - shares[:, part], 0)
+            rest = others + prior
+            # Without the row, the gap to the mean grows by weight/rest, the variance by 1 + 1/rest.
+            distance *= (counts.mT + prior) ** 2 / (2 * rest * (rest + 1))
+            logs[:, part] = np.log1p(others) - distance
+        logs += ANCHOR * (x - shift @ pool.axes.T)
+    return logs, np.vecdot(counts * departures @ precision, departures).sum(axis=1)
+
+
+def _even_out(shares: np.ndarray) -> np.ndarray:
+    """Sinkhorn's scaling: weigh the classes until each holds as many rows as the next."""
+    weights = np.ones_like(shares[:, :1])
+    for _ in range(20):
+        weights = 1 / ((1 / (shares @ weights.mT)).mT @ shares)
+        weights /= weights.max(axis=2, keepdims=True)
+    shares = shares * weights
+    return shares / shares.sum(axis=2, keepdims=True)
+
+
+def _precision(cov: np.ndarray) -> np.ndarray:
+    ridge = RIDGE * np.linalg.diagonal(cov).mean(axis=-1)[..., None, None] + 1e-4
+    return np.linalg.inv(cov + ridge * np.eye(cov.shape[-1], dtype=cov.dtype))
+
+
+def _batches(groups: np.ndarray, classes: int) -> Iterator[np.ndarray]:
+    """Row indices, groups × rows, for a few groups of one size at a time."""
+    order = np.random.default_rng(0).permutation(len(groups))
+    order = order[np.argsort(groups[order], kind="stable")]
+    sizes = np.bincount(groups)
+    starts = sizes.cumsum() - sizes
+    for size, members in split_rows(sizes):
+        for part in blocks(len(members), max(size, min(classes, MAX_AXES)) * classes):
+            rows = order[starts[members[part], None] + np.arange(size)]
+            yield from np.array_split(rows, -(-size // MAX_ROWS), axis=1)
+
+
+def softmax(logs: np.ndarray) -> np.ndarray:
+    """Floored, so that no share is zero or slow to multiply."""
+    shares = logs - logs.max(axis=-1, keepdims=True)
+    np.exp(np.maximum(shares, -30, out=shares), out=shares)
+    return np.divide(shares, shares.sum(axis=-1, keepdims=True), out=shares)
+
+
+def means_by(values: np.ndarray, keys: np.ndarray, count: int = 0) -> np.ndarray:
+    """The mean row of each key from 0 up, `count` of them at least; zeros for an unused key."""
+    sizes = np.bincount(keys, minlength=count)
+    totals = np.column_stack([np.bincount(keys, column, count) for column in values.T])
+    return (totals / sizes.clip(min=1)[:, None]).astype(values.dtype)
