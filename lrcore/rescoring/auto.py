@@ -243,8 +243,8 @@ def _record(outcome: _Outcome, method: str, reason: str, source: _Source) -> Res
         usable = lead[part & (lead > 0) & (lead < np.inf)]
         usual = np.quantile(usable, 0.5, method="lower") if usable.size else 1
         confidence[part] = np.arctan2(lead[part], usual) / (np.pi / 2)
-    rows = scores.argmax(axis=1), scores, confidence, outcome.cycle, adapted
-    return Rescored(*rows, method, f"{reason}.", source)
+    columns = scores.argmax(axis=1), scores, confidence, outcome.cycle, adapted
+    return Rescored(*columns, method, f"{reason}.", source)
 
 
 def _check(

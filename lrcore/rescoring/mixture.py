@@ -74,7 +74,7 @@ def cluster(
 
 
 def _keep_rare_classes(logs: np.ndarray, plain: np.ndarray) -> np.ndarray:
-    """Fitted shares favour common classes. Undo that until rare ones are named as often as before."""
+    """Undo the favour that shares do common classes, until rare ones are named as often."""
     rarity = -np.log(softmax(logs).sum(axis=0) + 1)
     rarity -= rarity.mean()
     for _ in range(8):
