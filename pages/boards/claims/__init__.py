@@ -56,7 +56,8 @@ def board(now: Settings) -> Board:
         Note("verdict", markup.verdict(total, *tiles), "verdict"),
         Note("evidence", _evidence(chosen) if chosen else "Choose a claim to see its evidence."),
     ]
-    rows = "".join(_part(now, title, part) for title, part in parts.items())
+    rows = '<col style="width:32%"><col><col style="width:15.5%">'
+    rows += "".join(_part(now, title, part) for title, part in parts.items())
     below: list[Item] = [_cases(claims)] if claims else []
     return Board(side, [Note("claims", f"<table>{rows}</table>")], '"claims" 1fr / 1fr', below)
 

@@ -161,7 +161,7 @@ def _cycles(when: str, strength: float) -> Case:
         correction = strength * from_divergences(gaussian_divergences(classes), gate=None)
         cyclic.append(play(score_matrix(classes, points), correction).has_cycle.mean())
     setting = {"view": "game", "classes": CLASSES, "strength": strength, "gate": None}
-    return Case(when, any(cyclic), f"{np.mean(cyclic):.1%}", "of the points have a cycle", setting)
+    return Case(when, any(cyclic), f"{np.mean(cyclic):.1%} of points", "have a cycle", setting)
 
 
 def _given(pairs: list[Models], **fields: object) -> Callable[[int], Setting]:

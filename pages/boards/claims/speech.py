@@ -182,7 +182,7 @@ def _by_vocabulary(words: Trial, gate: float) -> list[Case]:
 def _one_winner(trial: Trial) -> Case:
     spreads = [each.run("RAND500").spread for each in trial.experiments]
     mean = np.mean([spread.mean for spread in spreads if spread])
-    return trial.case(mean < ONE_WINNER, f"{mean:.2f} winners", "a row, over 500 orders", "cycles")
+    return trial.case(mean < ONE_WINNER, f"{mean:.2f} winners a row", "over 500 orders", "cycles")
 
 
 def _cycles_mark_errors(trial: Trial) -> Case:

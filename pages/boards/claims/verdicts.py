@@ -55,7 +55,7 @@ class Claim(NamedTuple):
 
 def always(when: str, results: Sequence[Any], what: str, setting: Callable[[int], Setting]) -> Case:
     """A claim that allows no exception. Its link is to the first exception, if there is one."""
-    count = f"{sum(map(bool, results))} of {len(results)}"
+    count = f"{sum(map(bool, results))} of {len(results)} pairs"
     return Case(when, all(results), count, what, setting(int(np.argmin(results))))
 
 

@@ -138,13 +138,13 @@ def _errors(study: Study) -> Section:
             runs = cache.later(results.runs, key)
             played = runs[task.sizes[-1]] if runs else {"Sequential": first[apart]}
             by_method[apart] = {name: run.comparison for name, run in played.items()}
+        given = cache.later(results.estimates, study.key.recipe, 0) if task.folds else None
         for apart, key in scopes.items():
             found = cache.later(result, key, "estimates") or {FIRST_PASS: tests[apart]}
-            own = {name: x for name, x in found.items() if name in (FIRST_PASS, TRUE_LABELS)}
-            by_estimate[apart] = own if apart else found
+            shown = [*(() if apart else given or ()), FIRST_PASS, TRUE_LABELS]
+            by_estimate[apart] = {name: found[name] for name in shown if name in found}
         strategies = figures.dots(list(METHODS), by_method)
-        names = dict.fromkeys(name for found in by_estimate.values() for name in found)
-        estimates = figures.dots(list(names), by_estimate)
+        estimates = figures.dots([*(given or ()), FIRST_PASS, TRUE_LABELS], by_estimate)
     dots = f"Bars are all rows; a dot is one {study.noun}." if _groups(task) else ""
     stage = [
         study.chart("changes", "Does it help?", changes, dots),
@@ -167,7 +167,7 @@ def _cycles(study: Study) -> Section:
         study.chart("counts", "Error by number of cycles", counts),
         study.chart("coverage", "Error with doubtful rows set aside", coverage),
     ]
-    verdict = words.cycles_verdict(facts) if facts else _WORKING
+    verdict = words.cycles_verdict(facts, study.noun) if facts else _WORKING
     grid = '"lengths counts" 1fr "lengths coverage" 1fr / 1fr 1fr'
     return Section(verdict, stage, grid, cache.later(tables.of_cycles, study.key) or ())
 

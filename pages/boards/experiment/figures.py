@@ -58,7 +58,7 @@ def changes(results: Mapping[bool, Comparison], by_group: Sequence[np.ndarray], 
         line([-0.5, right], [0, 0], PLAIN),
         labels([-0.5], [low], ["↓ fewer errors"], INK, "top right"),
     ]
-    names = {0.0: "the paper's: one for all", 1.0: f"ours: one a {noun}"}
+    names = {0.0: "the paper's", 1.0: f"ours: one a {noun}"}
     up = axis(f"change from the plain {percent(plain)}, in points", (low, high + (high - low) / 15))
     groups = [f"{noun} {n + 1}" for n in range(len(by_group[0]))]
     data: dict[str, Any] = {"rows": ["all", *groups]}

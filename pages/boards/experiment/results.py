@@ -47,7 +47,8 @@ def task_or_reason(recipe: ExperimentScenario) -> Task | str:
 
 
 @cache.remembered
-def _estimates(recipe: ExperimentScenario, fold: int) -> dict[str, np.ndarray]:
+def estimates(recipe: ExperimentScenario, fold: int) -> dict[str, np.ndarray]:
+    """A fold's divergences, which no gate changes."""
     return task(recipe).folds[fold].estimates()
 
 
@@ -55,7 +56,7 @@ def experiment(key: Key, size: int = 0) -> Experiment:
     """On the largest vocabulary, unless a size is given."""
     scored = task(key.recipe)
     folds = tuple(
-        fold._replace(estimates=partial(_estimates, key.recipe, number))
+        fold._replace(estimates=partial(estimates, key.recipe, number))
         for number, fold in enumerate(scored.folds)
     )
     return Experiment(scored._replace(folds=folds), size or scored.sizes[-1], *key[1:])

@@ -71,7 +71,7 @@ def _table(
 ) -> Table:
     """`rows` are by vocabulary size. `printed` are columns: the paper may lack the last ones."""
     here = "Simulated" if results.task(key.recipe).simulated else "Here"
-    names = [f"{here}, {size} classes, {SCOPES[key.per_group]} D" for size in rows]
+    names = [f"{here}, {size} classes, {SCOPES[key.per_group]}" for size in rows]
     columns = {"Task": names + [f"Published, {size} words" for size in published.SIZES]}
     for place, name in enumerate(head):
         theirs = printed[place] if place < len(printed) else ["–"] * len(published.SIZES)

@@ -96,7 +96,7 @@ def errors_verdict(results: dict[bool, Comparison], noun: str) -> str:
     )
 
 
-def cycles_verdict(facts: RowFacts) -> str:
+def cycles_verdict(facts: RowFacts, noun: str) -> str:
     found, test = facts.rejection(), facts.cycles_against(facts.margin)
     if not found.rejected:
         return markup.verdict(
@@ -107,6 +107,8 @@ def cycles_verdict(facts: RowFacts) -> str:
     else:
         finding = "more" if found.by_cycles > found.by_margin else "fewer"
     chance = "beyond chance" if test.p_paired < LEVEL else "within chance"
+    if _too_few(test):
+        chance = f"too few {noun}s to be sure"
     return markup.verdict(
         f"Setting aside the {counted(found.rejected, 'cyclic row')} catches <b>{finding} errors</b>"
         f" than as many of the closest calls ({chance}: {in_html(p_value(test.p_paired))}).",
@@ -147,7 +149,9 @@ def _effect(result: Comparison) -> str:
     if result.p_paired < LEVEL:
         return "helps" if lower else "hurts"
     return (
-        f"errs {'less' if lower else 'more'}" if _too_few(result) else "makes no clear difference"
+        f"{'lowers' if lower else 'raises'} the error"
+        if _too_few(result)
+        else "makes no clear difference"
     )
 
 

@@ -46,7 +46,7 @@ def test_a_verdict_follows_from_its_cases_but_not_from_an_aside(
 
 def test_one_exception_refutes_and_is_the_one_linked():
     case = always("", [True, True, False, True], "", lambda seed: {"seed": seed})
-    assert (case.holds, case.figure, case.setting) == (False, "3 of 4", {"seed": 2})
+    assert (case.holds, case.figure, case.setting) == (False, "3 of 4 pairs", {"seed": 2})
 
 
 @pytest.mark.parametrize(("lower", "holds"), [(20, True), (15, True), (14, False), (0, False)])
