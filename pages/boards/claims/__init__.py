@@ -30,6 +30,8 @@ SYMBOLS = {
     "p": "the chance of so large a difference between two equally good methods, judged over "
     "speakers, or over seeds in a simulation. A gain counts when p is under 0.05.",
     "D": "the correction: half the difference between the two KL divergences of a pair of classes.",
+    "Gate": "only easily confused pairs of classes are corrected. The paper does not say how many; "
+    "2 admits more than 1.",
     "J and Ĵ": "the sum of those two divergences, and what a pair of forests captures of it.",
     "k": "the most edges that each forest may have.",
 }

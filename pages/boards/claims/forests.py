@@ -52,7 +52,7 @@ def claims() -> list[Claim]:
             "Ĵ is a sum over nodes and edges.",
             "Equation 8",
             f"{basis}, at every k",
-            [always(RANDOM, [*map(_adds_up, paths)], "add up", _random(DIM))],
+            [always(RANDOM, [*map(_adds_up, paths)], "add up", _with_j)],
         ),
         Claim(
             "kruskal",
@@ -77,9 +77,7 @@ def claims() -> list[Claim]:
             "Equation 7",
             f"The Bayes test with the true J. {basis}, and on two pairs of discrete classes",
             [
-                always(
-                    "the classes are Gaussian", [*map(_bounded, paths)], "lie inside", _random(DIM)
-                ),
+                always("the classes are Gaussian", [*map(_bounded, paths)], "lie inside", _with_j),
                 _discrete_bounds(),
             ],
         ),
@@ -88,6 +86,10 @@ def claims() -> list[Claim]:
 
 def _random(dim: int, **fields: object) -> Callable[[int], Setting]:
     return lambda seed: {"view": "forests", "source": "random", "dim": dim, "seed": seed} | fields
+
+
+def _with_j(seed: int) -> Setting:
+    return _random(DIM, panel="divergence")(seed)
 
 
 def _mean_error(path: ForestPath) -> float:
@@ -132,8 +134,8 @@ def _follows_j(paths: list[ForestPath]) -> list[Case]:
     ends = [(curve[0], curve[-1]) for curve in curves]
     falls = [(np.diff(curve) < ROUNDING).all() for curve in curves]
     return [
-        usually_lower("whole forests are set against no edges", ends, _random(DIM)),
-        always("one edge is added at a time", falls, "never see the error rise", _random(DIM)),
+        usually_lower("whole forests are set against no edges", ends, _with_j),
+        always("one edge is added at a time", falls, "never see the error rise", _with_j),
     ]
 
 

@@ -61,7 +61,7 @@ def claims() -> list[Claim]:
     corpora = [ExperimentScenario("words", WORDS, seed=seed).task(step) for seed, step in seeds]
     link = {"view": "experiment", "source": "vowels", "per_group": False, "gate": GATE}
     words = Trial(
-        "the words are simulated (an illustration)",
+        "simulated, as an illustration",
         [Experiment(task, WORDS, False, GATE, seed) for seed, task in enumerate(corpora)],
         link | {"source": "words", "vocabulary": WORDS},
     )
@@ -115,7 +115,7 @@ def claims() -> list[Claim]:
             "cycles",
             "Cycles mark errors.",
             "Figure 1",
-            f"{basis}, against as many of each speaker's rows drawn at random",
+            f"{basis}: cyclic rows against the others",
             [_cycles_mark_errors(trial) for trial in trials],
         ),
         Claim(
@@ -196,7 +196,7 @@ def _cycles_mark_errors(trial: Trial) -> Case:
     )
     errors, marked = (np.concatenate(list(rows.values())) for rows in (wrong, cyclic))
     shares = f"{errors[marked].mean():.0%} against {errors[~marked].mean():.0%}"
-    detail = f"errors in cyclic rows and in others, {p_value(result.p_paired)}"
+    detail = f"wrong, {p_value(result.p_paired)}"
     holds = result.fixed > result.broken and result.p_paired < LEVEL
     return trial.case(holds, shares, detail, "cycles")
 

@@ -70,8 +70,7 @@ class Study(NamedTuple):
 
 def board(now: Settings) -> Board:
     recipe, noun = ExperimentScenario(**now.recipe), words.group_noun(now.source)
-    quick = now.source in ("vowels", "gaussians")
-    task = results.task(recipe) if quick else cache.later(results.task_or_reason, recipe)
+    task = _task(recipe)
     about, first, errors = words.ABOUT[now.source], None, 0
     if isinstance(task, Task):
         key = Key(recipe, now.per_group and _groups(task) > 0, now.gate, now.seed)
@@ -121,6 +120,14 @@ def simulation(now: Settings) -> list[Item]:
         real = "These rows are real, so only the orders of play are drawn. Choose simulated data "
         items.append(Note("real", f"{real}to set its noise and bias.", span=0))
     return [*items, Button("reseed", "Draw again", span=0)]
+
+
+def _task(recipe: ExperimentScenario) -> Task | str | None:
+    """The scored rows, or why there are none, or None while they are being scored."""
+    if recipe.source == "words":
+        return cache.later(results.task, recipe)
+    refusal = cache.later(results.refusal, recipe) if recipe.source == "own" else ""
+    return results.task(recipe) if refusal == "" else refusal
 
 
 def _errors(study: Study) -> Section:

@@ -38,12 +38,13 @@ def task(recipe: ExperimentScenario) -> Task:
 
 
 @cache.remembered
-def task_or_reason(recipe: ExperimentScenario) -> Task | str:
-    """The scored rows, or why the upload gives none."""
+def refusal(recipe: ExperimentScenario) -> str:
+    """Why an upload gives no task, if it gives none."""
     try:
-        return task(recipe)
+        task(recipe)
     except ValueError as error:
         return str(error)
+    return ""
 
 
 @cache.remembered
