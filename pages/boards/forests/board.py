@@ -15,10 +15,14 @@ from pages.boards.kit.items import Button, Choice, Entry, Item, Note, Slider
 from pages.boards.kit.screen import Board, slider
 
 _QUICK = 20  # variables whose whole error curves a drag can wait for
+_HINT = (
+    "<small>Can you do better? In the second graph, click an edge to take it out, or two nodes "
+    "to join them.</small>"
+)
 _METHODS = {
     "discriminative": "Discriminative: the largest Ĵ",
     "joint": "Joint: the slides' one pass",
-    OURS: "Least-error: ours, not the paper's",
+    OURS: TITLES[OURS],
     "hand": "By hand: try to beat Kruskal",
 }
 
@@ -69,7 +73,7 @@ def board(now: Settings) -> Board:
     grid = (
         f'"graph-{first} graph-{second} graph-{second} graph-{second}" 1.5fr '
         f'"error error panel panel" auto "error error {beside[0].name} {beside[-1].name}" 1fr '
-        "/ 50fr 8fr 21fr 21fr"
+        "/ 52fr 7fr 21fr 21fr"
     )
     below: list[Item] = [panels.blank("details", "Kruskal, step by step", 520)]
     if detailed:
@@ -82,7 +86,10 @@ def board(now: Settings) -> Board:
             details.confusion(study, compared, k),
             *details.one_row(study, compared, k, now.row),
         ]
-    return Board([formula, *_controls(now, every), verdict], stage, grid, below)
+    side = [formula, *_controls(now, every), verdict]
+    if now.is_exact and not now.lesson:
+        side.append(Note("hint", _HINT))
+    return Board(side, stage, grid, below)
 
 
 @cache.remembered

@@ -7,7 +7,7 @@ import numpy as np
 
 from lrcore.forests.path import Score
 from pages.boards.forests.settings import BOUNDS
-from pages.boards.forests.study import STYLES, TITLES, Study, path
+from pages.boards.forests.study import OURS, STYLES, TITLES, Study, path
 from pages.boards.kit import cache, figures
 from pages.boards.kit.figures import Figure, Piece, Trace, line
 from pages.boards.kit.items import Chart
@@ -64,7 +64,7 @@ def error(
     if mine:
         traces += _star(mine[0], mine[1].error)
         top = max(top, mine[1].error)
-    top = figures.rounded(0, max(top, bayes or 0))[1]
+    top = 1.1 * max(top, bayes or 0) or 0.01
     heights = _apart(np.array([y for y, _ in ends.values()]), 0.095 * top)
     for (name, (_, style)), y in zip(ends.items(), heights, strict=True):
         at = [1.01 * (study.dim - 1)], [y]
@@ -124,14 +124,14 @@ def columns(training: Any, held_out: Any, whose: str = "") -> dict[str, np.ndarr
 
 
 def _lines(ks: Sequence[int], curves: Mapping[str, np.ndarray]) -> list[Trace]:
-    """Each curve, with a mark at the current k."""
+    """Each curve, with a mark at the current k. Ours is thinner, so it hides none of the others."""
     traces = []
     for method, values in curves.items():
-        style, name = STYLES[method], TITLES[method]
+        style, name, size = STYLES[method], TITLES[method], 7 if method == OURS else 13
         marks = (Piece([k], [y], k, k + 1) for k, y in zip(ks, values.tolist(), strict=True))
         traces += [
-            line(ks, values, style, name, 2.8, showlegend=False),
-            figures.in_pieces(figures.points([], [], style, legendgroup=name), marks),
+            line(ks, values, style, name, size / 3.8, showlegend=False),
+            figures.in_pieces(figures.points([], [], style, size=size, legendgroup=name), marks),
         ]
     return traces
 

@@ -18,7 +18,7 @@ _ABOUT = {
     "chow-liu": "takes the strongest dependences.",
     "discriminative": "takes the most telling ones.",
     "joint": "takes the most telling, in one pass.",
-    "least-error": "is not the paper's method.",
+    "least-error": "is not the paper's: it aims at the error.",
     "hand": "Click an edge, or two nodes.",
 }
 _HALO = Style(tint(MUTED, 0.3))
@@ -53,7 +53,7 @@ def graph(
     grown = [[Edge(s, t, psi[side, s, t], 0) for s, t in x] for side, x in enumerate(hand)]
     grown = grown or path(study, method).forests
     symbol = "mutual information" if method == "chow-liu" else "ψ"
-    thick = 3.2 if study.dim <= _MOST_DISCS else 2
+    thick = 3.6 if study.dim <= _MOST_DISCS else 2.6
     traces, newest = [], []
     for side, (forest, style, name) in enumerate(
         zip(grown, (P, Q), study.class_names, strict=True)
@@ -68,13 +68,13 @@ def graph(
         layer = f"Forest of class {'ij'[side]}"
         for trace, pieces in (
             (line([], [], style, shortened([name], 16)[0], thick, legendgroup=layer), telling),
-            (line([], [], style, width=1.2, legendgroup=layer), idle),
+            (line([], [], style, width=thick / 2.4, legendgroup=layer), idle),
         ):
             traces.append(
                 in_pieces(figures.clickable(trace, "edge") if editable else trace, pieces)
             )
     traces.insert(0, in_pieces(line([], [], _HALO, width=12, legendgroup="Newest edges"), newest))
-    traces.append(line([], [], Style(MUTED), "thin: adds no Ĵ", 1.2, legendgroup=""))
+    traces.append(line([], [], Style(MUTED), "thin: adds no Ĵ", thick / 2.4, legendgroup=""))
 
     def data() -> dict[str, list]:
         classes = study.class_names
@@ -124,11 +124,11 @@ def _places(study: Study) -> np.ndarray:
     if _is_named(study):
         half = (study.dim + 1) // 2
         heights = 1 - (2 * np.arange(half) + 1) / half
-        right = np.column_stack([np.sqrt(1 - heights**2), heights])
+        right = np.column_stack([0.8 * np.sqrt(1 - heights**2), heights])
         return np.vstack([right, -right])[: study.dim]
     room = np.ones(study.dim)
     if study.dim <= 16:
-        room += 1.5 * (path(study, "discriminative").weights > 1e-3).any(axis=(0, 1))
+        room += 0.9 * (path(study, "discriminative").weights > 1e-3).any(axis=(0, 1))
     turn = 2 * np.pi * (room.cumsum() - room / 2) / room.sum()
     return np.column_stack([np.sin(turn), np.cos(turn)])
 

@@ -93,7 +93,7 @@ def boundary(study: Study, methods: tuple[str, str], k: int) -> Chart:
                 [reach], [floor + 0.85], [f"Ĵ {apart}, errs {error}"], INK, "middle left"
             ),
         ]
-    across = figures.axis("← say j     log-ratio     say i →", (-reach, reach), showgrid=False)
+    across = figures.axis("← say j · log-ratio · say i →", (-reach, reach), showgrid=False)
     drawn = figures.figure(traces, across, figures.axis(ends=(0, 2), visible=False))
     return Chart("boundary", "Errors are made at the boundary", drawn, lambda: data, "(filled)")
 

@@ -15,6 +15,7 @@ from pages.boards.kit import cache, theme
 if TYPE_CHECKING:
     from lrcore.tables import Dataset
 
+_ROUGH_ROWS = 400
 OURS = "least-error"
 TITLES = {
     "chow-liu": "Chow-Liu",
@@ -34,14 +35,19 @@ STYLES = {
 
 @dataclass(frozen=True)
 class Study:
-    """Two classes. It holds no arrays itself, so it is the cache's key for all that they give."""
+    """Two classes. It holds no arrays itself, so it is the cache's key for all that they give.
+
+    A `rough` one tests on fewer rows, to keep up with a drag.
+    """
 
     setting: Settings
+    rough: bool = False
 
     @classmethod
     def of(cls, now: Settings) -> "Study":
         shown = ("method", "k", "panel", "hand", "into", "picked", "row", "forest", "step")
-        return cls(now.without(*shown))
+        large = now.source == "random" and now.dim > 30 and not now.is_exact
+        return cls(now.without(*shown), large and cache.moving() in ("dim", "samples"))
 
     @property
     def classes(self) -> tuple[Any, Any] | None:
@@ -144,7 +150,9 @@ def _bayes(now: Settings) -> float:
 def _split(study: Study) -> splits.Split:
     now = study.setting
     if study.classes:
-        return splits.sampled_split(*study.classes, now.samples, now.seed)
+        split, held = splits.sampled_split(*study.classes, now.samples, now.seed), _ROUGH_ROWS
+        fewer = split._replace(held_rows=split.held_rows[:held], held_is_p=split.held_is_p[:held])
+        return fewer if study.rough else split
     data = table(now.source)
     if data.features.shape[1] < 2:
         raise ValueError("a forest needs at least two feature columns")

@@ -32,11 +32,11 @@ SYMBOLS = {
     "AUC": "The area under the ROC: the chance that a row of i outscores a row of j.",
 }
 _WHOSE = {
-    "chow-liu": "Chow-Liu's forests",
-    "discriminative": "discriminative forests",
-    "joint": "joint forests",
-    OURS: "our least-error forests",
-    "hand": "your forests",
+    "chow-liu": "Chow-Liu",
+    "discriminative": "discriminative",
+    "joint": "joint",
+    OURS: "our least-error",
+    "hand": "your",
 }
 
 
@@ -60,7 +60,7 @@ def notes(
             "=",
             Term(r"\hat J_0", number(start), "no edges"),
             "+",
-            Term(r"\Sigma\,\psi_{st}", number(j - start), "each\u00a0edge's\u00a0part"),
+            Term(r"\sum \psi_{st}", number(j - start), "each\u00a0edge's\u00a0part"),
         )
         for j, _ in second
     ]
@@ -81,8 +81,8 @@ def _verdict(
 ) -> str:
     bayes = study.bayes_error
     written = percents(*errors, *([] if bayes is None else [bayes]))
-    winner, size = compared[int(errors[1] < errors[0])], counted(k, "edge")
-    outcome = f"<b>{_WHOSE[winner]} err less</b>"
+    winner, loser = compared[::-1] if errors[1] < errors[0] else compared
+    outcome = f"<b>{_WHOSE[winner]} forests err less</b> than {_WHOSE[loser]} ones"
     if written[0] == written[1]:
         outcome = "<b>the two tie</b>"
     elif study.split:
@@ -90,15 +90,14 @@ def _verdict(
         if compare(*wrong, groups=_groups(study)).p_paired > 0.05:
             outcome = "<b>the difference is within chance</b>"
     found = path(study, compared[not mine])
+    sentence, whose = f"At k\u00a0=\u00a0{k}, {outcome}.", _WHOSE[found.method]
     if mine:
         sentence = f"With {counted(mine[0], 'edge')} against Kruskal's {k}, {outcome}."
-    elif study.split:
-        chosen = f"; [validation] chose k\u00a0=\u00a0{found.chosen_k}" if validated else ""
-        sentence = f"With {size}, {outcome}{chosen}."
-    else:
-        sentence = f"With {size}, {outcome}."
-        if found.stop <= k and found.stop < study.dim - 1 and found.method != OURS:
-            sentence += f" No edge past {found.stop} adds to [Ĵ]."
+        sentence += f" Kruskal's [Ĵ] is {number(found.j_divergence[k])}."
+    elif study.split and validated:
+        sentence += f" For {whose} forests, [validation] chose k\u00a0=\u00a0{found.chosen_k}."
+    elif not study.split and found.stop <= min(k, study.dim - 2) and found.method != OURS:
+        sentence += f" Past k\u00a0=\u00a0{found.stop}, no edge adds to the {whose} [Ĵ]."
     tiles = [
         (_short(method), x, STYLES[method].colour)
         for method, x in zip(compared, written, strict=False)
