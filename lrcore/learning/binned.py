@@ -3,23 +3,22 @@
 from collections.abc import Collection
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
 
 from lrcore.batches import blocks
 from lrcore.learning.counting import all_pair_counts
-from lrcore.learning.families import EDGE_ROWS, Family, Form, Moments, mid_ranks, quadratic
+from lrcore.learning.families import EDGE_ROWS, SPARSE_FROM, Family, Form, Moments, mid_ranks
 
 _PACKED_ROWS = 2000  # with fewer, a matrix product is as quick
 
 
-class Binned(Family):
+class BinnedFamily(Family):
     """Discrete forests: a level for each category, for each bin of a numeric column, and for gaps.
 
     With `soft`, a number is shared between the two nearest levels by its rank, so that a few levels
-    give smooth terms. A value with no level has no features, so its node and edge terms drop out.
+    give smooth terms. A gap has a level only in columns that had gaps in training.
     """
 
-    exact = np.float32
+    blank, exact = -1, np.float32
 
     def __init__(
         self,
@@ -38,7 +37,6 @@ class Binned(Family):
         ]
         # Values that are already level numbers need only be kept in range.
         self.knots = {j: pair for j, pair in knots.items() if not np.array_equal(*pair)}
-        self._low = np.array([0 if j in knots else -1 for j in columns], dtype=np.int8)
         self._top = np.array(top, dtype=np.int8)
         self.sizes = np.array(top, dtype=int) + 1 + self.gaps
         self._link(np.arange(x.shape[1]))
@@ -51,34 +49,31 @@ class Binned(Family):
         super()._link(linked)
         self._of = np.searchsorted(linked, self.owner[self.paired])
 
-    def counts(self, rows: np.ndarray) -> np.ndarray:
-        """How many encoded rows fall on each level."""
-        parts = blocks(len(rows), len(self.owner))
-        return sum((self.features(rows[b]).sum(axis=0) for b in parts), np.zeros(len(self.owner)))
-
     def encode(self, x: np.ndarray) -> np.ndarray:
         rows, mapped = np.empty(x.shape, dtype=self.level.dtype), list(self.knots)
         if x.dtype in (np.uint8, bool) and not mapped:
             return np.minimum(x, self._top.view(np.uint8), out=rows, casting="unsafe")
-        low, top = self._low.astype(float), self._top.astype(float)
-        gap = np.where(self.gaps, top + 1, -1)
+        top = self._top.astype(float)
+        gap = np.where(self.gaps, top + 1, self.blank)
         for block in blocks(len(x), 1, cells=4096) if mapped else blocks(*x.shape):
             part = np.array(x[block], dtype=float, order="F" if mapped else "K")
             gaps = np.isnan(part)
             for j, knots in self.knots.items():
                 part[:, j] = np.interp(part[:, j], *knots)
-            np.minimum(np.maximum(part, low, out=part), top, out=part)
+            np.minimum(np.maximum(part, 0, out=part), top, out=part)
             np.copyto(part, gap, where=gaps)
             rows[block] = (
                 part if self.soft else np.floor(np.add(part, 0.5 + 1e-9, out=part), out=part)
             )
         return rows
 
-    def summed_moments(self, rows: np.ndarray, members: np.ndarray) -> Moments:
+    def summed_moments(
+        self, rows: np.ndarray, members: np.ndarray, weights: np.ndarray | None = None
+    ) -> Moments:
         """Many rows that each have one level a column are counted on packed bits."""
-        some_alone = len(self.linked) < len(self.sizes)
-        if self.soft or some_alone or len(members) < _PACKED_ROWS or self.sizes.max() < 2:
-            return super().summed_moments(rows, members)
+        whole = not self.soft and weights is None and len(self.linked) == len(self.sizes)
+        if not whole or len(members) < _PACKED_ROWS or self.sizes.max() < 2:
+            return super().summed_moments(rows, members, weights)
         products = all_pair_counts(rows[members].view(np.uint8), self.sizes - 1)
         first = products.diagonal().astype(float)
         return Moments(np.array(len(members), dtype=float), first, first, products)
@@ -109,6 +104,8 @@ class Binned(Family):
             member = np.eye(len(self.linked), dtype=edge.dtype)[self._of]
             half = member.T @ terms @ member
         else:  # the dense product grows with the cube of the columns
+            from scipy.sparse import csr_array
+
             add = csr_array((np.ones(size, edge.dtype), (self._of, np.arange(size))))
             sums = np.stack([add @ (add @ table).T for table in terms.reshape(-1, size, size)])
             half = sums.reshape(*terms.shape[:-2], *sums.shape[1:])
@@ -117,8 +114,8 @@ class Binned(Family):
     def keep(self, edge: np.ndarray, adjacency: np.ndarray) -> np.ndarray:
         return edge * adjacency.take(self._of, axis=-1).take(self._of, axis=-2)
 
-    def score(self, form: Form, z: np.ndarray) -> np.ndarray:
-        return quadratic(*form, z, z[..., self.paired])
+    def collected(self, form: Form) -> tuple[np.ndarray, np.ndarray, None, np.ndarray]:
+        return form.bias, form.node, None, form.edge
 
     def node_terms(self, form: Form, z: np.ndarray) -> np.ndarray:
         return np.add.reduceat(z * form.node, self.sizes.cumsum() - self.sizes, axis=1)
@@ -131,8 +128,11 @@ class Binned(Family):
         """A row touches few cells of the pair table: look them up if that beats a dense product."""
         (s, t), count = np.nonzero(np.triu(joined)), len(forms.bias)
         touched = len(s) * (4 if self.soft else 1)
-        if len(rows) < 100 or not 0 < touched * (100 + 8 * count) < forms.edge.size:
+        small = len(rows) < 100 or len(rows) * forms.edge.size < SPARSE_FROM
+        if small or not 0 < touched * (100 + 8 * count) < forms.edge.size:
             return super().score_rows(forms, rows, joined)
+        from scipy.sparse import coo_array
+
         table = 2 * np.array(forms.edge.reshape(count, -1).T, dtype=float, order="C")
         values = np.empty((len(rows), count))
         for block in blocks(len(rows), touched + len(self.owner), cells=1 << 18):
@@ -142,6 +142,26 @@ class Binned(Family):
             edges = coo_array((shares, (row, cells)), shape=(n, len(table))) @ table
             values[block] = edges + self.features(rows[block]) @ forms.node.T + forms.bias
         return values
+
+    def beliefs(self, forests: Form, z: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """A term for each level, and −inf beyond a column's last."""
+        sizes = self.sizes[columns, None]
+        levels = np.arange(sizes.max())
+        cells = np.searchsorted(self.owner, columns)[:, None] + np.minimum(levels, sizes - 1)
+        return np.where(levels < sizes, self.slope(forests, z)[..., cells], -np.inf).swapaxes(1, 2)
+
+    def message(
+        self, forests: Form, f: np.ndarray, belief: np.ndarray, s: np.ndarray, t: np.ndarray
+    ) -> np.ndarray:
+        levels, last = np.arange(belief.shape[-1]), len(self._of) - 1
+        s, t = ((np.searchsorted(self._of, end)[:, None] + levels).clip(max=last) for end in (s, t))
+        table = np.exp(2 * forests.edge[f[:, None, None], s[..., None], t[:, None]])
+        top = belief.max(axis=-1, keepdims=True)
+        return top + np.log(np.exp(belief - top) @ table)
+
+    def log_mass(self, beliefs: np.ndarray) -> np.ndarray:
+        top = beliefs.max(axis=-1)
+        return top + np.log(np.exp(beliefs - top[..., None]).sum(axis=-1))
 
     def _edge_cells(
         self, rows: np.ndarray, s: np.ndarray, t: np.ndarray

@@ -4,14 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lrcore.checks import check_count
 from lrcore.forests import trees
-from lrcore.forests.path import Growth, check_k
+from lrcore.forests.path import Growth
 from lrcore.lazy import lazy
 from lrcore.learning.boosting import boost
 from lrcore.learning.encoding import Columns, as_table
-from lrcore.learning.models import Nested, Terms
-from lrcore.learning.selection import Trial, best, held_out, judged, nested_margins
-from lrcore.learning.views import Views
+from lrcore.learning.folds import assign_folds
+from lrcore.learning.models import GROWERS, Nested, Terms
+from lrcore.learning.profile import Profile
+from lrcore.learning.selection import Setting, best, judged, nested_margins
 from lrcore.significance import wilson
 
 
@@ -73,9 +75,9 @@ class TablePath(Growth):
             raise ValueError("learning forests needs at least two training rows of each class")
         columns, self._y = Columns(), (~is_p).astype(int)
         self._x, self._held_x = columns.learn(rows, self._y), columns.read(held_rows)
-        self._views = Views(self._x, self._y, columns.categories)
-        self.names, self.numeric = columns.names, self._views.suitable(numeric)[0]
-        self._family = self._views.family(self.numeric, 2e7)
+        self._profile = Profile(self._x, self._y, columns.categories)
+        self.names, self.numeric = columns.names, self._profile.suitable(numeric)[0]
+        self._family = self._profile.family(self.numeric, 2e7)
         if len(self._family.linked) < len(self.names):
             raise ValueError(f"{len(self.names)} columns are too many to follow edge by edge")
         self._nested = nested = Nested(self._family, self._family.encode(self._x), self._y, method)
@@ -89,12 +91,12 @@ class TablePath(Growth):
         super().__init__(method, nested.weights.reshape(2, d, d), slots, j_divergence)
 
     @lazy
-    def validation(self) -> list[Trial]:
+    def validation(self) -> list[Setting]:
         """For each k, the loss and error of five-fold cross-validation within the training rows."""
         ks, rows = np.arange(len(self.names)), self._family.encode(self._x)
-        held = held_out(self._y)
+        held = assign_folds(self._y).held
         margins = nested_margins([self._family] * len(held), rows, self._y, held, self.method, ks)
-        return [judged(Trial(self.numeric, self.method, k, 1), m) for k, m in enumerate(margins)]
+        return [judged(Setting(self.numeric, self.method, k, 1), m) for k, m in enumerate(margins)]
 
     @property
     def chosen_k(self) -> int:
@@ -103,12 +105,12 @@ class TablePath(Growth):
 
     def terms(self, row: int, k: int) -> Terms:
         """The log-odds of held-out row number `row` at k, split into node and edge terms."""
-        check_k(k)
-        return self._nested.model(k).explain(self._held_x[row], 0, 1)
+        check_count(k, "k", 0)
+        return self._nested.scorer(k).explain(self._held_x[row], 0, 1)
 
     def boosting(self, rounds: int = 40, k: int | None = None) -> BoostingCurve:
         """Boost forests of k edges, by default whole trees. Later rounds come in small groups."""
-        family = self._views.family(self._views.suitable(self.numeric, boosted=True)[0], 400**2)
+        family = self._profile.family(self._profile.suitable(self.numeric, boosted=True)[0], 400**2)
         x, y = np.vstack([self._x, self._held_x]), np.append(self._y, ~self.held_out.is_p)
         trained = np.arange(len(y)) < len(self._y)
         stages = boost(
@@ -135,7 +137,7 @@ def table_path(
 
     Rows are arrays or data frames; `is_p` is true for class p and false for class q.
     """
-    trees.check_method(method)
+    trees.check_method(method, *GROWERS)
     return TablePath(rows, is_p, held_rows, held_is_p, method, numeric)
 
 

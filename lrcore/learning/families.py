@@ -1,6 +1,6 @@
-"""What the two families of learned forests, `Normal` and `Binned`, have in common.
+"""What the families of learned forests have in common. `profile.FAMILIES` lists them.
 
-In both, all pair statistics are one matrix product of the rows' features, and a log density, a
+In each, all pair statistics are one matrix product of the rows' features, and a log density, a
 log-ratio or a boosted sum of log-ratios is a `Form`: a quadratic in those features. Leading axes
 hold many models at once.
 """
@@ -17,6 +17,7 @@ import numpy as np
 from lrcore.batches import blocks
 
 EDGE_ROWS = 10  # a dependence seen in n rows is shrunk by n / (n + EDGE_ROWS)
+SPARSE_FROM = 5e7  # multiplications in a dense product; fewer would not repay importing SciPy
 
 
 class Form(NamedTuple):
@@ -43,6 +44,9 @@ class Family(ABC):
     """Every column has a node term. Only the `linked` columns can have edges."""
 
     sizes: np.ndarray  # features in each column
+    gaps: np.ndarray  # the columns in which a gap is a value of its own
+    blank: float  # the encoded value that has no features
+    planes = 1  # edge coefficients for each pair of features
     exact: type = float  # the narrowest type that can sum a block's features
 
     def linking(self, linked: np.ndarray) -> Self:
@@ -62,6 +66,11 @@ class Family(ABC):
         cells = np.clip(forms * paired * max(paired, 256), 1 << 16, 1 << 22)
         return blocks(n, len(self.owner) + (forms - 1) * paired, int(cells))
 
+    def counts(self, rows: np.ndarray) -> np.ndarray:
+        """The sum of each feature over encoded rows."""
+        parts = blocks(len(rows), len(self.owner))
+        return sum((self.features(rows[b]).sum(axis=0) for b in parts), np.zeros(len(self.owner)))
+
     def moments(self, z: np.ndarray, weights: np.ndarray | None = None) -> Moments:
         weighted = z if weights is None else z * weights[..., None]
         weights = np.ones(z.shape[:-1], z.dtype) if weights is None else weights
@@ -74,11 +83,15 @@ class Family(ABC):
             second = np.einsum("...ni,...ni->...i", weighted, z)
         return Moments(weights.sum(axis=-1), first, second, products)
 
-    def summed_moments(self, rows: np.ndarray, members: np.ndarray) -> Moments:
+    def summed_moments(
+        self, rows: np.ndarray, members: np.ndarray, weights: np.ndarray | None = None
+    ) -> Moments:
         """The moments of the encoded `rows[members]`, however many they are."""
         total: list = [np.float64(0)] * len(Moments._fields)
         for block in self.blocks(len(members)):
-            part = self.moments(self.features(rows[members[block]], self.exact))
+            at = members[block]
+            z = self.features(rows[at], self.exact)
+            part = self.moments(z, None if weights is None else weights[at])
             total = [so_far + more for so_far, more in zip(total, part, strict=True)]
         return Moments(*total)
 
@@ -89,6 +102,31 @@ class Family(ABC):
         for block in self.blocks(len(rows), len(forms.bias)):
             values[block] = self.score(forms, self.features(rows[block])).T
         return values
+
+    def score(self, form: Form, z: np.ndarray) -> np.ndarray:
+        """The form's value for each row of features, along the last axis."""
+        bias, linear, squares, cross = self.collected(form)
+        paired = z[..., self.paired]
+        values = np.vecdot(paired @ cross, paired) + (z @ linear[..., None])[..., 0]
+        if squares is not None:
+            values += (z * z @ squares[..., None])[..., 0]
+        return values + bias[..., None]
+
+    def slope(self, forms: Form, z: np.ndarray) -> np.ndarray:
+        """forms × rows × features: the gradient of `score`."""
+        _, linear, squares, cross = self.collected(forms)
+        slope = linear[:, None] + 2 * z * (0 if squares is None else squares[:, None])
+        slope[..., self.paired] += 2 * z[:, self.paired] @ cross
+        return slope
+
+    def curvature(self, forms: Form, features: np.ndarray) -> np.ndarray:
+        """forms × rows × m × m: the coefficients of the products of m features a row."""
+        _, _, squares, cross = self.collected(forms)
+        place = np.full(len(self.owner), -1)
+        place[self.paired] = np.arange(cross.shape[-1])
+        s, t = place[features][..., None], place[features][:, None]
+        own = 0 if squares is None else squares[:, features, None] * np.eye(features.shape[1])
+        return cross[:, s, t] * ((s >= 0) & (t >= 0)) + own
 
     @abstractmethod
     def encode(self, x: np.ndarray) -> np.ndarray:
@@ -111,8 +149,8 @@ class Family(ABC):
         """The edge coefficients of the adjacent pairs alone."""
 
     @abstractmethod
-    def score(self, form: Form, z: np.ndarray) -> np.ndarray:
-        """The form's value for each row of features, along the last axis."""
+    def collected(self, form: Form) -> tuple[np.ndarray, np.ndarray, np.ndarray | None, np.ndarray]:
+        """The whole form's coefficients of 1, of z_s, of z_s² if any, and of z_s z_t."""
 
     @abstractmethod
     def node_terms(self, form: Form, z: np.ndarray) -> np.ndarray:
@@ -122,12 +160,19 @@ class Family(ABC):
     def edge_terms(self, form: Form, rows: np.ndarray, s: np.ndarray, t: np.ndarray) -> np.ndarray:
         """rows × edges, for one form and encoded rows. `s` and `t` index `linked`."""
 
+    @abstractmethod
+    def beliefs(self, forests: Form, z: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """forests × columns × rows × …: the terms in each column's value, the others being `z`."""
 
-def quadratic(
-    bias: np.ndarray, linear: np.ndarray, square: np.ndarray, z: np.ndarray, paired: np.ndarray
-) -> np.ndarray:
-    edges = np.vecdot(paired @ square, paired)
-    return edges + (z @ linear[..., None])[..., 0] + bias[..., None]
+    @abstractmethod
+    def message(
+        self, forests: Form, f: np.ndarray, belief: np.ndarray, s: np.ndarray, t: np.ndarray
+    ) -> np.ndarray:
+        """What summing over s, of this belief, adds to the belief of t, in each of forests `f`."""
+
+    @abstractmethod
+    def log_mass(self, beliefs: np.ndarray) -> np.ndarray:
+        """The log of the sum, over a column's values, of the exponential of its terms."""
 
 
 def mid_ranks(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -79,6 +79,12 @@ def assign_folds(
     return Folds((order.argsort() % count)[units], units, kind)
 
 
+def leaving_every_class(held: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """folds × rows: `held`, but a class that one fold would hold out whole stays in training."""
+    left = np.array([np.bincount(y, ~rows) for rows in held])
+    return held & (left > 0)[:, y]
+
+
 def _originals(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The row that each row is a copy of, or else itself.
 

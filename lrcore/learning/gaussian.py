@@ -1,19 +1,21 @@
 """Gaussian forests learned from rows."""
 
+from statistics import NormalDist
+
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.special import ndtri
 
 from lrcore.batches import blocks
-from lrcore.learning.families import EDGE_ROWS, Family, Form, Moments, mid_ranks, quadratic
+from lrcore.learning.families import EDGE_ROWS, SPARSE_FROM, Family, Form, Moments, mid_ranks
 
 
-class Normal(Family):
-    """Gaussian forests on standardised columns; a long-tailed one is replaced by normal scores.
+class GaussianFamily(Family):
+    """Gaussian forests on standardised columns; a long-tailed one is replaced by Gaussian ranks.
 
     Node coefficients are of (1, z_s, z_s²). Edge coefficients are of (1, z_s, z_s², z_s z_t), and
-    an edge's term is the sum of entries (s, t) and (t, s). A gap counts as the column's mean.
+    an edge's term is the sum of entries (s, t) and (t, s). In training a gap counts as the mean.
     """
+
+    blank, planes = np.nan, 4
 
     def __init__(self, sample: np.ndarray) -> None:
         known = ~np.isnan(sample)
@@ -28,10 +30,11 @@ class Normal(Family):
         self.ranked = {}
         for j in np.flatnonzero((squares**2).sum(axis=0) / count > 10 * variance**2):
             values, ranks = mid_ranks(sample[:, j])
-            scores = np.interp(sample[known[:, j], j], values, ndtri(ranks))
-            self.ranked[j] = values, ndtri(ranks)
+            self.ranked[j] = values, np.vectorize(NormalDist().inv_cdf)(ranks)
+            scores = np.interp(sample[known[:, j], j], *self.ranked[j])
             self.centre[j], self.scale[j] = scores.mean(), 1 / scores.std()
         self.sizes = np.ones(sample.shape[1], dtype=int)
+        self.gaps = np.zeros(sample.shape[1], dtype=bool)
         self._link(np.arange(sample.shape[1]))
 
     def encode(self, x: np.ndarray) -> np.ndarray:
@@ -73,21 +76,15 @@ class Normal(Family):
     def keep(self, edge: np.ndarray, adjacency: np.ndarray) -> np.ndarray:
         return edge * adjacency[..., None, :, :]
 
-    def score(self, form: Form, z: np.ndarray) -> np.ndarray:
-        bias, linear, squares, cross = self._collected(form)
-        if not isinstance(self.paired, slice):
-            nodes = (z * z @ squares[..., None])[..., 0]
-            return nodes + quadratic(bias, linear, cross, z, z[..., self.paired])
-        np.einsum("...ii->...i", cross)[...] = squares
-        return quadratic(bias, linear, cross, z, z)
-
     def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
         """Unboosted forests have at most 2d edges, so a sparse product beats the dense one."""
         count, d = len(forms.bias), len(self.sizes)
-        edges = np.count_nonzero(forms.edge[:, 3]) / 2 / count
-        if len(self.linked) < d or 10 * (edges + d) > d * d:
+        small = len(rows) * count * d * d < SPARSE_FROM or len(self.linked) < d
+        if small or 10 * (np.count_nonzero(forms.edge[:, 3]) / 2 / count + d) > d * d:
             return super().score_rows(forms, rows, joined)
-        bias, linear, squares, cross = self._collected(Form(*(p.astype(float) for p in forms)))
+        from scipy.sparse import csr_array
+
+        bias, linear, squares, cross = self.collected(forms)
         upper = csr_array((2 * np.triu(cross) + squares[:, None] * np.eye(d)).reshape(-1, d))
         values = np.empty((len(rows), count))
         for block in blocks(len(rows), d * count, cells=max(1 << 16, 64 * d * count)):
@@ -96,12 +93,11 @@ class Normal(Family):
             values[block] = (np.einsum("gin,in->gn", products, z) + linear @ z).T + bias
         return values
 
-    def _collected(self, form: Form) -> tuple[np.ndarray, ...]:
-        """The whole form's coefficients of 1, z_s, z_s² and z_s z_t."""
+    def collected(self, form: Form) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         node = form.node.copy()
         node[..., self.paired] += form.edge[..., :3, :, :].sum(axis=-1)
         constant, linear, squares = np.moveaxis(node, -2, 0)
-        return form.bias + constant.sum(axis=-1), linear, squares, form.edge[..., 3, :, :].copy()
+        return form.bias + constant.sum(axis=-1), linear, squares, form.edge[..., 3, :, :]
 
     def node_terms(self, form: Form, z: np.ndarray) -> np.ndarray:
         return form.node[0] + (form.node[1] + form.node[2] * z) * z
@@ -114,3 +110,19 @@ class Normal(Family):
             return constant + (linear + square * z[:, s] + cross * z[:, t]) * z[:, s]
 
         return half(s, t) + half(t, s)
+
+    def beliefs(self, forests: Form, z: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The coefficients of 1, z_s and z_s²."""
+        linear = self.slope(forests, z)[..., columns].mT
+        squares = self.collected(forests)[2][:, columns, None]
+        return np.stack(np.broadcast_arrays(0.0, linear, squares), axis=-1)
+
+    def message(
+        self, forests: Form, f: np.ndarray, belief: np.ndarray, s: np.ndarray, t: np.ndarray
+    ) -> np.ndarray:
+        cross, linear, square = forests.edge[f, 3, s, t, None], belief[..., 1], belief[..., 2]
+        return np.stack([self.log_mass(belief), -cross * linear / square, -(cross**2) / square], -1)
+
+    def log_mass(self, beliefs: np.ndarray) -> np.ndarray:
+        constant, linear, square = np.moveaxis(beliefs, -1, 0)
+        return constant + np.log(-np.pi / square) / 2 - linear**2 / (4 * square)

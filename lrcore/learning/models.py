@@ -1,14 +1,19 @@
 """One forest a class, or one pair of forests for each pair of classes, learned from rows."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from lrcore.batches import blocks, split_rows
 from lrcore.forests import trees
+from lrcore.learning import least_error
 from lrcore.learning.families import Family, Form, Moments
+from lrcore.learning.gaps import Regression, marginal_gain
 
+# Methods that grow a pair of forests from its rows, not by Kruskal's rule. None is boosted.
+GROWERS: dict[str, Callable[..., trees.Slots]] = {"least-error": least_error.grow}
 _FEWEST_ROWS = 20
 
 
@@ -24,21 +29,49 @@ class Terms(NamedTuple):
         return self.prior + float(self.nodes.sum()) + sum(self.edges.values())
 
 
-class Model(NamedTuple):
+class Scorer(NamedTuple):
     """Fitted forests: a form for each class if `per_class`, else for each of `class_pairs`.
 
     `links` holds each forest's edge weights between linked columns: classes × d × d, or
-    pairs × 2 × d × d.
+    pairs × 2 × d × d. Gaps need the `full` forms of the classes, from which the forests of pairs
+    were cut, or after boosting a `regression`.
     """
 
     family: Family
     form: Form
     links: np.ndarray
     per_class: bool
+    full: Form | None = None
+    regression: Regression | None = None
 
-    def scores(self, x: np.ndarray) -> np.ndarray:
-        """Each form's value, as rows × forms."""
-        return self.family.score_rows(self.form, self.family.encode(x), _joined(self.links))
+    def scores(self, x: np.ndarray, gaps: np.ndarray | None = None, scale: float = 1) -> np.ndarray:
+        """Each form's value, as rows × forms, whatever the cells marked as `gaps` may hold.
+
+        `scale` × a value is a log-odds.
+        """
+        family, rows = self.family, self.family.encode(x)
+        if gaps is None:
+            return family.score_rows(self.form, rows, _joined(self.links))
+        rows, some = np.where(gaps, family.blank, rows), np.flatnonzero(gaps.any(axis=1))
+        values = family.score_rows(self.form, rows, _joined(self.links))
+        width = len(self.links) * x.shape[1] * family.sizes.max()
+        for at in (some[block] for block in blocks(len(some), width, cells=1 << 21)):
+            z = family.features(rows[at])
+            if self.regression:
+                values[at] = self.regression.log_odds(self.form, z, gaps[at], scale).T
+            else:
+                values[at] += self._marginal_gain(z, gaps[at]).T
+        return values
+
+    def _marginal_gain(self, z: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        if self.full is None:
+            return marginal_gain(self.family, self.form, self.links != 0, z, gaps)
+        gains = []
+        for side, owners in enumerate(class_pairs(self._n_classes).T):
+            forests, joined = self.full.at(owners), self.links[:, side] != 0
+            forests = forests._replace(edge=self.family.keep(forests.edge, joined))
+            gains.append(marginal_gain(self.family, forests, joined, z, gaps))
+        return gains[0] - gains[1]
 
     def clear_winners(self, x: np.ndarray) -> np.ndarray:
         """The class that beats all others, found in about 2N of the N(N − 1)/2 matches, or −1.
@@ -48,7 +81,7 @@ class Model(NamedTuple):
         """
         rows, joined, size = self.family.encode(x), _joined(self.links), self._n_classes
         winners, champions = np.full(len(x), -1), np.zeros(len(x), dtype=int)
-        hopefuls, numbers = np.ones((len(x), size), dtype=bool), pair_numbers(size)
+        unbeaten, numbers = np.ones((len(x), size), dtype=bool), pair_numbers(size)
         while (waiting := np.bincount(champions + 1, minlength=2)[1:]).max() >= _FEWEST_ROWS:
             c = waiting.argmax()
             at, others = np.flatnonzero(champions == c), np.delete(np.arange(size), c)
@@ -56,7 +89,7 @@ class Model(NamedTuple):
             values = self.family.score_rows(self.form.at(numbers[c, others]), rows[at], joined)
             margins[:, others] = values * np.sign(others - c)
             winners[at[margins[:, others].min(axis=1) > 1e-6]] = c
-            hopefuls[at] = left = hopefuls[at] & (margins < 0)
+            unbeaten[at] = left = unbeaten[at] & (margins < 0)
             champions[at] = np.where(left.any(axis=1), (margins * left).argmin(axis=1), -1)
         return winners
 
@@ -71,20 +104,40 @@ class Model(NamedTuple):
         game, sign = pair_numbers(self._n_classes)[i, j], 1 if i < j else -1
         return Form(*(sign * part[game] for part in self.form)), self.links[game, ::sign]
 
-    def duel(self) -> "Model":
+    def duel(self) -> "Scorer":
         """Class 0 against class 1 as one form: half the work of scoring both."""
         form, links = self.between(0, 1)
-        return Model(self.family, form.at(None), links[None], per_class=False)
+        return Scorer(self.family, form.at(None), links[None], per_class=False)
 
-    def explain(self, row: np.ndarray, i: int, j: int) -> Terms:
-        """Split one row's log-ratio of class i over class j."""
-        form, links = self.between(i, j)
-        s, t = np.nonzero(np.triu(links.any(axis=0)))
-        rows = self.family.encode(row[None])
-        nodes = self.family.node_terms(form, self.family.features(rows))[0]
-        edges = self.family.edge_terms(form, rows, s, t)[0]
-        ends = zip(self.family.linked[s].tolist(), self.family.linked[t].tolist(), strict=True)
-        return Terms(float(form.bias), nodes, dict(zip(ends, edges.tolist(), strict=True)))
+    def shifted(self, offsets: np.ndarray) -> "Scorer":
+        """With an offset added to each class's score, and in double precision."""
+        if not self.per_class:
+            offsets = np.subtract(*offsets[class_pairs(len(offsets)).T])
+        bias, node, edge = (part.astype(float, copy=False) for part in self.form)
+        return self._replace(form=Form(bias + offsets, node, edge))
+
+    def split(
+        self, x: np.ndarray, i: int, j: int, via: int | None = None
+    ) -> tuple[float, np.ndarray, np.ndarray, list[tuple[int, int]]]:
+        """The log-ratio of i over j as a constant, rows × columns, rows × edges, and their ends.
+
+        With a third class `via`, it is the log-ratio of i over that plus that over j.
+        """
+        if via is None or via in (i, j):
+            form, links = self.between(i, j)
+        else:
+            (first, links), (second, more) = self.between(i, via), self.between(via, j)
+            form, links = Form(*map(np.add, first, second)), np.concatenate([links, more])
+        family, (s, t) = self.family, np.nonzero(np.triu(links.any(axis=0)))
+        rows = family.encode(x)
+        ends = list(zip(family.linked[s].tolist(), family.linked[t].tolist(), strict=True))
+        nodes = family.node_terms(form, family.features(rows))
+        return float(form.bias), nodes, family.edge_terms(form, rows, s, t), ends
+
+    def explain(self, row: np.ndarray, i: int, j: int, via: int | None = None) -> Terms:
+        """`split` for one row."""
+        prior, [nodes], [edges], ends = self.split(row[None], i, j, via)
+        return Terms(prior, nodes, dict(zip(ends, edges.tolist(), strict=True)))
 
 
 def _joined(links: np.ndarray) -> np.ndarray:
@@ -112,15 +165,9 @@ def class_rows(y: np.ndarray) -> list[np.ndarray]:
 def adjacency(slots: trees.Slots, k: int) -> np.ndarray:
     """The symmetric d × d adjacency of each forest after k steps."""
     d = slots.s.shape[-1] + 1
-    flat = np.zeros((*slots.s.shape[:-1], d * d), dtype=bool)
-    np.put_along_axis(flat, (slots.s * d + slots.t)[..., :k], slots.used[..., :k], axis=-1)
-    upper = flat.reshape(*slots.s.shape[:-1], d, d)
+    upper, at = np.zeros((*slots.s.shape[:-1], d, d), dtype=bool), np.nonzero(slots.used[..., :k])
+    upper[(*at[:-1], slots.s[at], slots.t[at])] = True
     return upper | upper.mT
-
-
-def denoised(weights: np.ndarray) -> np.ndarray:
-    """Rounding noise set to zero, so that it adds no edge."""
-    return weights * (np.abs(weights) > 16 * np.finfo(weights.dtype).eps)
 
 
 class Nested:
@@ -130,31 +177,48 @@ class Nested:
     `weights` and `slots` have the leading axes of `owners`, which holds each forest's class.
     """
 
-    def __init__(self, family: Family, rows: np.ndarray, y: np.ndarray, method: str) -> None:
+    def __init__(
+        self,
+        family: Family,
+        rows: np.ndarray,
+        y: np.ndarray,
+        method: str,
+        weights: np.ndarray | None = None,
+    ) -> None:
         self.family, self.per_class = family, method == "chow-liu"
-        moments = [family.summed_moments(rows, members) for members in class_rows(y)]
+        moments = [family.summed_moments(rows, members, weights) for members in class_rows(y)]
         form, statistics = family.fit(Moments(*map(np.stack, zip(*moments, strict=True))))
-        self.full = form._replace(bias=np.log(np.bincount(y) / len(y)))
+        sizes = np.bincount(y, weights)
+        self.full = form._replace(bias=np.log(sizes / sizes.sum()))
         if self.per_class:
             self.owners: np.ndarray = np.arange(len(moments))
-            self.weights = denoised(family.expected_pmi(form.edge, statistics))
+            self.weights = trees.edge_weights(family.expected_pmi(form.edge, statistics))
         else:
             self.owners = pairs = class_pairs(len(moments))
             means = np.stack([family.expected_pmi(edge, statistics) for edge in form.edge])
-            self.weights = denoised(means[pairs, pairs] - means[pairs, pairs[:, ::-1]])
-        self.slots = trees.grow(self.weights, method)
+            self.weights = trees.edge_weights(means[pairs, pairs], means[pairs, pairs[:, ::-1]])
+        if method not in GROWERS:
+            self.slots = trees.grow(self.weights, method)
+            return
+        grown = []
+        for pair, psi in zip(self.owners, self.weights, strict=True):
+            at = np.isin(y, pair)
+            own = rows[at], y[at] == pair[0], None if weights is None else weights[at]
+            grown.append(GROWERS[method](family, self.full.at(pair), psi, *own))
+        self.slots = trees.Slots(*map(np.stack, zip(*grown, strict=True)))
 
-    def model(self, k: int) -> Model:
+    def scorer(self, k: int) -> Scorer:
         joined = adjacency(self.slots, k)
-        links = (self.weights * joined).astype(np.float32)
+        links = (np.where(self.weights, self.weights, 1e-30) * joined).astype(np.float32)
         if self.per_class:
             form = self.full._replace(edge=self.family.keep(self.full.edge, joined))
-            return Model(self.family, form, links, per_class=True)
+            return Scorer(self.family, form, links, per_class=True)
         (i, j), (bias, node, edge) = self.owners.T, self.full
         edges = np.empty((len(i), *edge.shape[1:]))
         for game, pair in enumerate(self.owners):
             edges[game] = np.subtract(*self.family.keep(edge[pair], joined[game]))
-        return Model(self.family, Form(bias[i] - bias[j], node[i] - node[j], edges), links, False)
+        form = Form(bias[i] - bias[j], node[i] - node[j], edges)
+        return Scorer(self.family, form, links, per_class=False, full=self.full)
 
     def edge_terms(self, rows: np.ndarray, *forest: int) -> np.ndarray:
         """rows × (d − 1): what each step of one forest adds to its log density."""

@@ -4,32 +4,32 @@ Both k and the rounds are nested, so one fit a fold gives a whole curve. Work is
 table is judged on a sample and on fewer folds, and a wide one gets edges among its best columns.
 """
 
-from collections.abc import Collection, Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 from itertools import product
-from numbers import Integral
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.batches import Progress, stages
+from lrcore.checks import check_count
 from lrcore.forests import trees
-from lrcore.forests.path import check_k
 from lrcore.lazy import lazy
 from lrcore.learning.boosting import Stage, boost
+from lrcore.learning.calibration import calibrate
 from lrcore.learning.families import Family
-from lrcore.learning.models import Model, Nested, class_pairs, class_rows
-from lrcore.learning.views import Views, balanced_sample
+from lrcore.learning.folds import assign_folds, leaving_every_class
+from lrcore.learning.models import GROWERS, Nested, Scorer
+from lrcore.learning.profile import Profile, balanced_sample
 
 MOST_PAIRED_CLASSES = 100  # above this, only one forest a class is practical
 MOST_ROUNDS = 150
 
 
-class Trial(NamedTuple):
-    """A setting and its held-out log loss and error. `scale` calibrates its log-ratios.
+class Setting(NamedTuple):
+    """A setting with its held-out log loss and error. `scale` calibrates its log-ratios.
 
-    A row counts as an error unless its class beats every other.
+    A row counts as an error unless its class beats every other. `losses` splits `loss` by fold.
     """
 
     numeric: str
@@ -39,155 +39,178 @@ class Trial(NamedTuple):
     loss: float = np.nan
     error: float = np.nan
     scale: float = 1.0
+    losses: tuple[float, ...] = ()
+
+
+def candidates(
+    profile: Profile, method: str, k: int | str, rounds: int | str, numeric: str
+) -> list[Setting]:
+    """The settings to try, simplest first. Each holds the most edges and rounds that it may use."""
+    trees.check_method(method, "auto", *GROWERS)
+    limit = MOST_ROUNDS if rounds == "auto" else check_count(cast(int, rounds), "rounds")
+    if method in GROWERS and rounds not in ("auto", 1):
+        raise ValueError(f"{method} forests are not boosted: use rounds=1")
+    paired, full = profile.n_classes <= MOST_PAIRED_CLASSES, profile.x.shape[1] - 1
+    most, found = full if k == "auto" else min(check_count(cast(int, k), "k", 0), full), []
+    if rounds in ("auto", 1):
+        methods = ["chow-liu", "discriminative"] if method == "auto" else [method]
+        methods = methods if most else ["chow-liu"]  # with no edges all methods are one
+        ways = product(profile.suitable(numeric), methods)
+        found += [Setting(name, way, most, 1) for name, way in ways if paired or way == "chow-liu"]
+    if rounds != 1 and paired and method not in GROWERS:
+        way = "joint" if method == "auto" else method
+        names = profile.suitable(numeric, boosted=True)
+        if k == "auto" and most:
+            sparse = [0, 8] if most > 64 else [0]  # whole trees would gather mostly noise
+            found += [Setting(names[0], way, few, limit) for few in sparse]
+        found += [Setting(name, way, most, limit) for name in names]
+    if not found:
+        raise ValueError(
+            f"{profile.n_classes} classes are too many for forests for every pair (at most "
+            f'{MOST_PAIRED_CLASSES}): use method="chow-liu" or "auto", and no boosting'
+        )
+    return found
 
 
 class Search:
-    """The settings to try on rows `x` of classes `y` = 0 … N − 1; "auto" leaves one open."""
+    """Trying and fitting settings on one table, whose rows count by their `weights`.
 
-    def __init__(
+    `bounded` keeps the pair tables as small as a search needs them.
+    """
+
+    def __init__(self, profile: Profile, weights: np.ndarray | None, seed: int, bounded: bool):
+        self.profile, self.x, self.y = profile, profile.x, profile.y
+        self.weights, self.seed, self.bounded = weights, seed, bounded
+
+    def choose(
         self,
-        x: np.ndarray,
-        y: np.ndarray,
-        categorical: Collection[int],
-        method: str = "auto",
-        k: int | str = "auto",
-        rounds: int | str = "auto",
-        numeric: str = "auto",
-    ) -> None:
-        trees.check_method(method, "auto")
-        if k != "auto":
-            check_k(k)
-        if rounds != "auto" and (not isinstance(rounds, Integral) or int(rounds) < 1):
-            raise ValueError(f'rounds must be "auto" or a whole number from 1, not {rounds!r}')
-        self.x, self.y, self.views = x, y, Views(x, y, categorical)
-        self.n_classes = self.views.n_classes
-        self.open_k, self.open_rounds = k == "auto", rounds == "auto"
-        self.open = self.open_k or self.open_rounds or (method == "auto" and (k, rounds) != (0, 1))
-        self.candidates = list(self._candidates(method, k, rounds, numeric))
-        if not self.candidates:
-            raise ValueError(
-                f"{self.n_classes} classes are too many for forests for every pair (at most "
-                f'{MOST_PAIRED_CLASSES}): use method="chow-liu" or "auto", and no boosting'
-            )
-
-    def fit(self, progress: Progress = None) -> tuple[Model, Trial, list[Trial]]:
-        """The model fitted with the best setting, that setting, and all that were tried."""
-        trials: list[Trial] = []
-        tried = self.candidates if self.open and np.bincount(self.y).max() > 1 else []
-        for candidate, share in stages([*tried, None], progress):
-            if candidate is None:
-                chosen = best(trials) if trials else self.candidates[0]
-                model = self._model(chosen, share)
-            elif candidate.rounds > 1:
-                trials += self._try_boosted(candidate, share)
+        settings: list[Setting],
+        every_k: bool,
+        every_round: bool,
+        groups: np.ndarray | None,
+        folds: np.ndarray | None,
+        progress: Progress,
+    ) -> tuple[Setting, list[Setting]]:
+        """The best setting, calibrated on its held-out rows, and all that were tried."""
+        held = self._held(groups, folds)
+        if not held.any():
+            return settings[0], []
+        fold, rows = np.nonzero(held)
+        y, weights = self.y[self._pool[rows]], self._pool_weights[rows]
+        used, shares = held[held.any(axis=1)], (fold == np.arange(len(held))[:, None]) * weights
+        tried: list[Setting] = []
+        kept: dict[Setting, np.ndarray] = {}  # the margins of those that may yet be the best
+        for most, share in stages(settings, progress):
+            start = len(tried)
+            if most.rounds == 1:
+                curve = self._by_k(most, used, every_k)
             else:
-                trials += self._try_nested(candidate)
-        return model, chosen._replace(k=min(chosen.k, len(model.family.linked) - 1)), trials
+                curve = self._by_round(most, used, every_round, share)
+            for setting, margins in curve:
+                tried.append(judged(setting, margins, shares))
+                kept[tried[-1]] = margins
+                kept = {each: kept[each] for each in _as_good(list(kept))}
+                if most.rounds > 1 and setting.rounds > 1.3 * best(tried[start:]).rounds + 8:
+                    break
+        chosen = best(tried)
+        scale = calibrate(-kept[chosen], y, weights, self._priors(self._pool)).scale
+        return chosen._replace(scale=scale), tried
 
-    def _candidates(
-        self, method: str, k: int | str, rounds: int | str, numeric: str
-    ) -> Iterator[Trial]:
-        """The simplest first. Each holds the most edges and rounds that it may use."""
-        paired, full = self.n_classes <= MOST_PAIRED_CLASSES, self.x.shape[1] - 1
-        most = full if self.open_k else min(int(k), full)
-        if rounds in ("auto", 1):
-            methods = ["chow-liu", "discriminative"] if method == "auto" else [method]
-            methods = methods if most else ["chow-liu"]  # with no edges all methods are one
-            for name, way in product(self.views.suitable(numeric), methods):
-                if paired or way == "chow-liu":
-                    yield Trial(name, way, most, 1)
-        if rounds != 1 and paired:
-            way = "joint" if method == "auto" else method
-            limit = MOST_ROUNDS if self.open_rounds else int(rounds)
-            names = self.views.suitable(numeric, boosted=True)
-            if self.open_k and most:
-                sparse = [0, 8] if most > 64 else [0]  # whole trees would gather mostly noise
-                yield from (Trial(names[0], way, few, limit) for few in sparse)
-            yield from (Trial(name, way, most, limit) for name in names)
+    def fit(self, setting: Setting, progress: Progress = None) -> Scorer:
+        """Forests whose values, times `setting.scale`, hold the table's own priors."""
+        family = self._family(setting)
+        if setting.rounds == 1:
+            rows, assumed = family.encode(self.x), self.priors
+            scorer = Nested(family, rows, self.y, setting.method, self.weights).scorer(setting.k)
+        else:
+            assumed, every_row = self._priors(self._pool), np.ones((1, len(self._pool)), bool)
+            *_, stage = self._boost(setting, family, every_row, progress)
+            scorer = stage.scorer
+        return scorer.shifted(np.log(self.priors) / setting.scale - np.log(assumed))
 
-    def _family(self, trial: Trial, hidden: ArrayLike = ()) -> Family:
-        forms = max(self.n_classes, 0 if trial.method == "chow-liu" else self.views.n_pairs)
-        searched = np.clip(4 * len(self.y), 256, 1000) ** 2  # few rows cannot judge many pairs
-        cells = min(1e7 / forms, searched) if self.open else 2e7 / forms
-        cells = self.views.boosted_cells if trial.rounds > 1 else cells
-        return self.views.family(trial.numeric, cells if trial.k else 0, hidden)
+    @lazy
+    def priors(self) -> np.ndarray:
+        return self._priors(slice(None))
+
+    def _priors(self, rows: np.ndarray | slice) -> np.ndarray:
+        sizes = np.bincount(self.y[rows], None if self.weights is None else self.weights[rows])
+        return sizes / sizes.sum()
 
     @lazy
     def _pool(self) -> np.ndarray:
-        """The rows that boosting and cross-validation see: all of them, in all but large tables."""
-        most = min(100_000, 3e7 / self.views.width, 1e6 / self.n_classes)
-        return balanced_sample(self.y, int(max(most, 1000, 20 * self.n_classes)))
+        """The rows that boosting and cross-validation see: all of them, in all but large tables.
+
+        Their order is drawn from their values, so that sorting a table does not move its folds.
+        """
+        size = self.profile.n_classes
+        most = max(min(100_000, 3e7 / self.profile.width, 1e6 / size), 1000, 20 * size)
+        rows = balanced_sample(self.y, int(most))
+        rows = rows[np.lexsort((self.y[rows], *self.x[rows, :8].T))]
+        return np.random.default_rng(self.seed).permutation(rows)
 
     @lazy
-    def _held(self) -> np.ndarray:
-        """folds × pool: fewer folds as they cost more, but enough to hold out 100 rows."""
-        n, width = len(self._pool), self.n_classes * self.x.shape[1]
+    def _pool_weights(self) -> np.ndarray:
+        return np.ones(len(self._pool)) if self.weights is None else self.weights[self._pool]
+
+    def _held(self, groups: np.ndarray | None, folds: np.ndarray | None) -> np.ndarray:
+        """folds × pool. The dearer they are, the more are left empty, down to 100 rows in all."""
+        x, y = self.x[self._pool], self.y[self._pool]
+        if folds is None:
+            held = assign_folds(
+                y, x, None if groups is None else groups[self._pool], 5, self.seed
+            ).held
+        else:
+            held = folds[self._pool] == np.arange(folds.max() + 1)[:, None]
+        held = leaving_every_class(held, y)
+        if not held.any() and (groups is not None or folds is not None):  # a group to each class
+            return self._held(None, None)
+        n, width = len(y), self.profile.n_classes * x.shape[1]
         affordable = min(25_000 / n, 1e6 / (width * (width + n / 4)))
-        held = held_out(self.y[self._pool])[: max(int(affordable), -(-500 // n))]
+        needed = np.searchsorted(held.sum(axis=1).cumsum(), 100) + 1
+        held[max(int(affordable), needed) :] = False
         return held & (held.cumsum(axis=1) <= max(2e7 / width, 300))
 
-    def _fold_families(self, trial: Trial) -> list[Family]:
-        return [self._family(trial, self._pool[held]) for held in self._held]
+    def _family(self, setting: Setting, hidden: ArrayLike = ()) -> Family:
+        profile = self.profile
+        forms = max(profile.n_classes, 0 if setting.method == "chow-liu" else profile.n_pairs)
+        searched = np.clip(4 * len(self.y), 256, 1000) ** 2  # few rows cannot judge many pairs
+        cells = min(1e7 / forms, searched) if self.bounded else 2e7 / forms
+        cells = profile.boosted_cells if setting.rounds > 1 else cells
+        return profile.family(setting.numeric, cells if setting.k else 0, hidden)
 
-    def _try_nested(self, candidate: Trial) -> list[Trial]:
-        families = self._fold_families(candidate)
+    def _by_k(
+        self, most: Setting, held: np.ndarray, every_k: bool
+    ) -> Iterator[tuple[Setting, np.ndarray]]:
+        families = [self._family(most, self._pool[rows]) for rows in held]
         rows, y = families[0].encode(self.x[self._pool]), self.y[self._pool]
-        most = min(candidate.k, *(len(family.linked) - 1 for family in families))
-        ks = np.unique(np.geomspace(1, most + 1, 16).round().astype(int) - 1)
-        ks = ks if self.open_k else np.array([most])
-        margins = nested_margins(families, rows, y, self._held, candidate.method, ks)
-        return [judged(candidate._replace(k=int(k)), m) for k, m in zip(ks, margins, strict=True)]
+        top = min(most.k, *(len(family.linked) - 1 for family in families))
+        ks = np.unique(np.geomspace(1, top + 1, 16).round().astype(int) - 1)
+        ks = ks if every_k else np.array([top])
+        weights = None if self.weights is None else self._pool_weights
+        margins = nested_margins(families, rows, y, held, most.method, ks, weights)
+        return ((most._replace(k=int(k)), each) for k, each in zip(ks, margins, strict=True))
 
-    def _try_boosted(self, candidate: Trial, progress: Progress) -> list[Trial]:
-        families, train = self._fold_families(candidate), ~self._held
+    def _by_round(
+        self, most: Setting, held: np.ndarray, every_round: bool, progress: Progress
+    ) -> Iterator[tuple[Setting, np.ndarray]]:
+        families = [self._family(most, self._pool[rows]) for rows in held]
         if all(np.array_equal(family.linked, families[0].linked) for family in families):
             families = families[:1]  # such folds can share each array operation
-        shares = zip(families, np.split(train, len(families)), strict=True)
-        trials = []
-        for folds in zip(*(self._boost(candidate, *s, progress) for s in shares), strict=True):
+        shares = zip(families, np.split(~held, len(families)), strict=True)
+        for folds in zip(*(self._boost(most, *share, progress) for share in shares), strict=True):
             rounds = folds[0].rounds
-            if rounds == candidate.rounds or (self.open_rounds and rounds > 1):
-                margins = np.concatenate([stage.margins for stage in folds])[self._held]
-                trials.append(judged(candidate._replace(rounds=rounds), margins))
-                if rounds > 1.3 * best(trials).rounds + 8:
-                    break
-        return trials
+            if rounds == most.rounds or (every_round and rounds > 1):
+                margins = np.concatenate([stage.margins for stage in folds])[held]
+                yield most._replace(rounds=rounds), margins
 
     def _boost(
-        self, trial: Trial, family: Family, train: np.ndarray, progress: Progress
+        self, setting: Setting, family: Family, train: np.ndarray, progress: Progress
     ) -> Iterator[Stage]:
-        x, y = self.x[self._pool], self.y[self._pool]
-        for stage in boost(family, x, y, train, trial.method, trial.k, trial.rounds):
+        x, y, weights = self.x[self._pool], self.y[self._pool], train * self._pool_weights
+        for stage in boost(family, x, y, weights, *setting[1:4], self.seed):
             if progress:
-                progress(stage.rounds / trial.rounds)
+                progress(stage.rounds / setting.rounds)
             yield stage
-
-    def _model(self, trial: Trial, progress: Progress) -> Model:
-        family = self._family(trial)
-        if trial.rounds == 1:
-            model = Nested(family, family.encode(self.x), self.y, trial.method).model(trial.k)
-            if not self.open:
-                return model
-        else:
-            every_row = np.ones((1, len(self._pool)), dtype=bool)
-            for stage in self._boost(trial, family, every_row, progress):
-                model = stage.model
-        # The scale was fitted at the pool's class shares: restore the table's own after scaling.
-        shift = np.log(np.bincount(self.y) / np.bincount(self.y[self._pool]))
-        shift *= 1 / trial.scale - (trial.rounds == 1)
-        i, j = class_pairs(self.n_classes).T
-        model.form.bias[:] += shift - shift.mean() if model.per_class else shift[i] - shift[j]
-        return model
-
-
-def held_out(y: np.ndarray) -> np.ndarray:
-    """Up to 5 × rows: the rows that each stratified fold holds out. A class's only row never is."""
-    rng = np.random.default_rng(0)
-    groups = [rng.permutation(rows) for rows in class_rows(y) if len(rows) > 1]
-    order = np.concatenate(groups)
-    held = np.zeros((min(5, len(order)), len(y)), dtype=bool)
-    held[np.arange(len(order)) % 5, order] = True
-    return held
 
 
 def nested_margins(
@@ -197,33 +220,46 @@ def nested_margins(
     held: np.ndarray,
     method: str,
     ks: np.ndarray,
+    weights: np.ndarray | None = None,
 ) -> np.ndarray:
     """`Nested.margins` of the held-out rows of all folds, each in its own family."""
-    folds = (
-        Nested(family, rows[~h], y[~h], method).margins(rows[h], y[h], ks)
-        for family, h in zip(families, held, strict=True)
-    )
-    return np.concatenate(list(folds), axis=1)
+    folds = []
+    for family, h in zip(families, held, strict=True):
+        nested = Nested(family, rows[~h], y[~h], method, None if weights is None else weights[~h])
+        folds.append(nested.margins(rows[h], y[h], ks))
+    return np.concatenate(folds, axis=1)
 
 
-def judged(trial: Trial, margins: np.ndarray) -> Trial:
-    """Score held-out margins (rows × classes, 0 at the row's own class) at their best scale."""
-    against = -margins.astype(np.float32)
+def judged(setting: Setting, margins: np.ndarray, shares: np.ndarray | None = None) -> Setting:
+    """Score held-out margins (rows × classes, 0 at the row's own class) at their best scale.
 
-    @cache
-    def loss(scale: float) -> float:
-        odds = np.exp(np.clip(against * scale, -30, 30)).sum(axis=1, dtype=float)
-        return float(-np.log(0.998 / odds + 0.002).mean())  # one mislabelled row cannot dominate
+    `shares` (folds × rows) is each row's weight in each fold.
+    """
+    against = np.negative(margins.T, dtype=np.float32, order="C")
+    shares = np.ones((1, len(margins))) if shares is None else shares
+    scale, shares = 1.0, shares / shares.sum()
+    for steps in (np.arange(-8, 2), np.linspace(-0.5, 0.5, 7)):
+        scales = scale * 2.0**steps
+        logs = np.multiply.outer(scales.astype(np.float32), against).clip(-30, 30)
+        odds = np.exp(logs, out=logs).sum(axis=1, dtype=float)
+        losses = -np.log(0.998 / odds + 0.002) @ shares.T  # one mislabelled row cannot dominate
+        least = np.argmin(losses.sum(axis=1) + 1e-5 * np.abs(np.log(scales)))
+        scale, by_fold = float(scales[least]), tuple(losses[least].tolist())
+    error = float(shares.sum(axis=0) @ ((against >= 0).sum(axis=0) > 1))
+    return setting._replace(loss=sum(by_fold), error=error, scale=scale, losses=by_fold)
 
-    def least(scales: np.ndarray) -> float:
-        return min(scales.tolist(), key=lambda scale: loss(scale) + 1e-5 * abs(np.log(scale)))
 
-    scale = least(least(2.0 ** np.arange(-8, 2)) * 2 ** np.linspace(-0.5, 0.5, 7))
-    error = float(np.mean((against >= 0).sum(axis=1) > 1))
-    return trial._replace(loss=loss(scale), error=error, scale=scale)
+def best(tried: Sequence[Setting], without: int | None = None) -> Setting:
+    """The first, and so the simplest, setting whose loss is as good as the least.
+
+    `without` names a fold that has no say, unless the table is so large that no other was used.
+    """
+    return _as_good(tried, without)[0]
 
 
-def best(trials: list[Trial]) -> Trial:
-    """The first, and so the simplest, setting whose loss is as good as the least."""
-    least = min(trial.loss for trial in trials)
-    return next(trial for trial in trials if trial.loss <= least * 1.005 + 1e-5)
+def _as_good(tried: Sequence[Setting], without: int | None = None) -> list[Setting]:
+    losses = [each.loss for each in tried]
+    if without is not None and any(np.delete(tried[0].losses, without)):
+        losses = [each.loss - each.losses[without] for each in tried]
+    limit = min(losses) * 1.005 + 1e-5
+    return [each for each, loss in zip(tried, losses, strict=True) if loss <= limit]

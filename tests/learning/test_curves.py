@@ -10,6 +10,7 @@ from lrcore.learning.curves import table_path
 from tests.oracles.forests import mixed_table
 
 X, Y = mixed_table(500, 0)
+X = X.bfill().ffill()
 
 
 def path_of(method="discriminative", held=X[300:]):

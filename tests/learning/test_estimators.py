@@ -5,10 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_iris, make_classification
-from sklearn.linear_model import RidgeClassifier
+from scipy.special import softmax
+from sklearn.datasets import load_digits, load_iris, make_classification
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
 from sklearn.model_selection import GridSearchCV
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -23,6 +25,7 @@ SETTINGS = [
     {"k": 0, "rounds": 1},
     {"method": "discriminative", "k": 2, "rounds": 1},
     {"method": "chow-liu", "k": 2, "rounds": 4},
+    {"method": "least-error", "k": 2, "rounds": 1},
 ]
 
 
@@ -60,9 +63,8 @@ def test_a_mixed_frame_is_learned_explained_and_pickled(settings, classes):
     assert why.winner == predicted[5] != why.rival
     assert why.log_odds == pytest.approx(why.prior + why.nodes.sum() + why.edges.sum())
     i, j = np.searchsorted(model.classes_, [why.winner, why.rival])
-    assert why.log_odds == pytest.approx(
-        model.tournament(x[605:606]).matches.margin(0, i, j), abs=1e-4
-    )
+    assert why.log_odds == pytest.approx(np.log(chances[5, i] / chances[5, j]))
+    assert_allclose(softmax(model.predict_joint_log_proba(x[600:]), axis=1), chances)
 
 
 def test_each_graph_belongs_to_its_class():
@@ -167,6 +169,7 @@ def test_pipelines_grid_searches_and_progress():
     [
         ({"method": "best"}, [0, 1, 1], "method must be"),
         ({"k": -1}, [0, 1, 1], "k must be"),
+        ({"method": "least-error", "rounds": 2}, [0, 1, 1], "not boosted"),
         ({"rounds": 0}, [0, 1, 1], "rounds must be"),
         ({"numeric": "raw"}, [0, 1, 1], "numeric must be"),
         ({"numeric": "gaussian"}, [0, 1, 1], "three or more categories"),
@@ -272,8 +275,59 @@ def test_nullable_labels_keep_their_type(dtype, kind):
         (TournamentClassifier(GaussianNB(), None), "strength must be"),
         (TournamentClassifier(GaussianNB(), np.inf), "strength must be"),
         (TournamentClassifier(make_pipeline(SVC(decision_function_shape="ovo"))), "scores pairs"),
+        (TournamentClassifier(GaussianNB(), strategy="nope"), "unknown strategy"),
     ],
 )
 def test_a_tournament_refuses_what_it_cannot_play(model, message):
     with pytest.raises(ValueError, match=message):
         model.fit(*load_iris(return_X_y=True))
+
+
+def test_strength_zero_is_the_wrapped_model():
+    x, y = load_digits(return_X_y=True)
+    inner = SGDClassifier(loss="modified_huber", random_state=0)
+    model = TournamentClassifier(inner, strength=0).fit(x[:300], y[:300])
+    assert_array_equal(model.predict(x), model.estimator_.predict(x))
+    assert_array_equal(model.tournament(x).winners, model.estimator_.predict(x))
+    assert_array_equal(model.predict_proba(x), model.estimator_.predict_proba(x))
+
+
+def rare_class(n=4000):
+    rng = np.random.default_rng(0)
+    y = (rng.random(n) < 0.1).astype(int)
+    return rng.normal(size=(n, 4)) + 0.9 * y[:, None], y
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        GaussianNB(),
+        GaussianNB(priors=[0.5, 0.5]),
+        LinearDiscriminantAnalysis(priors=[0.2, 0.8]),
+        LogisticRegression(),
+        LogisticRegression(class_weight={0: 1, 1: 30}),
+        make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced")),
+        ForestClassifier(rounds=1),
+    ],
+    ids=str,
+)
+def test_priors_never_enter_the_correction(inner):
+    x, y = rare_class()  # with equal covariances D is 0, and the log prior odds are 1.2 or more
+    assert abs(TournamentClassifier(inner, 1, gate=None).fit(x, y).correction_[0, 1]) < 0.2
+    model = TournamentClassifier(inner).fit(x, y)
+    assert np.mean(model.predict(x) == model.estimator_.predict(x)) > 0.97
+
+
+def test_a_models_log_priors_are_read():
+    model = TournamentClassifier(BernoulliNB(class_prior=[0.3, 0.7])).fit(*rare_class(100))
+    assert_allclose(model.priors_, [0.3, 0.7])
+
+
+def test_groups_show_whether_correcting_each_batch_helps():
+    rng = np.random.default_rng(0)
+    y, groups = np.arange(1000) % 2, np.arange(1000) // 100
+    x = rng.normal(size=(1000, 1)) + 3 * y[:, None]
+    model = TournamentClassifier(make_pipeline(GaussianNB()), gate=None, per_batch=True)
+    assert model.fit(x + np.tile([-1, 1], 5)[groups, None], y, groups=groups).strength_ == 1
+    one_class_each = 2 * (groups // 2) + y
+    assert model.fit(x, y, np.full(1000, 0.5), groups=one_class_each).strength_ == 0

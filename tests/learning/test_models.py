@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose
 from lrcore import forest_path
 from lrcore.discrete import Discrete
 from lrcore.forests.trees import METHODS
-from lrcore.learning.binned import Binned
-from lrcore.learning.gaussian import Normal
+from lrcore.learning.binned import BinnedFamily
+from lrcore.learning.gaussian import GaussianFamily
 from lrcore.learning.models import Nested, class_pairs
 from tests.oracles import forests as oracle
 from tests.oracles.gaussians import random_gaussian
@@ -26,7 +26,11 @@ def numbers(seed=0):
 def every_family():
     x = numbers()
     x[::9, 1] = np.nan
-    families = [Normal(x), Binned(x, x, [], 4, soft=False), Binned(x, x, [], 4, soft=True)]
+    families = [
+        GaussianFamily(x),
+        BinnedFamily(x, x, [], 4, soft=False),
+        BinnedFamily(x, x, [], 4, soft=True),
+    ]
     return [(f, x) for f in families] + [(f.linking(np.array([4, 1, 2])), x) for f in families]
 
 
@@ -35,9 +39,9 @@ def every_family():
 def test_scores_are_those_of_smoothed_forest_models(kind, method):
     if kind == "discrete":
         x = np.random.default_rng(0).integers([2, 3, 4, 2], size=(len(Y), 4))
-        family = Binned(x, x, range(4), 4, soft=False)
+        family = BinnedFamily(x, x, range(4), 4, soft=False)
     else:
-        x, family = numbers(), Normal(numbers())
+        x, family = numbers(), GaussianFamily(numbers())
 
     def score(c, links):
         own = x[c == Y]
@@ -50,7 +54,7 @@ def test_scores_are_those_of_smoothed_forest_models(kind, method):
         np.fill_diagonal(cov, (np.diag(scatter) + 1) / (n + 1))
         return prior + oracle.gaussian_log_density(z, z[c == Y].mean(axis=0), cov, edges_of(links))
 
-    model = Nested(family, family.encode(x), Y, method).model(2)
+    model = Nested(family, family.encode(x), Y, method).scorer(2)
     if model.per_class:
         expected = [score(c, links) for c, links in enumerate(model.links)]
     else:
@@ -69,7 +73,11 @@ def test_many_samples_give_the_weights_of_the_known_classes(kind, method):
     else:
         classes = [random_gaussian(rng, 3, 0.3) for _ in "pq"]
     x, y = np.vstack([c.sample(100_000, rng) for c in classes]), np.repeat([0, 1], 100_000)
-    family = Binned(x, x[::50], range(3), 4, soft=False) if kind == "discrete" else Normal(x[::50])
+    family = (
+        BinnedFamily(x, x[::50], range(3), 4, soft=False)
+        if kind == "discrete"
+        else GaussianFamily(x[::50])
+    )
     learned = Nested(family, family.encode(x), y, method).weights.reshape(2, 3, 3)
     assert_allclose(learned, forest_path(*classes, method).weights, rtol=0.05, atol=0.004)
 
@@ -80,7 +88,7 @@ def test_one_cumulative_sum_and_each_explanation_match_the_model_at_every_k(fami
     rows, ks = family.encode(x), np.arange(len(family.linked))
     nested = Nested(family, rows, Y, method)
     for k, margins in zip(ks, nested.margins(rows, Y, ks), strict=True):
-        model = nested.model(k)
+        model = nested.scorer(k)
         for row, rival in ((0, 1), (9, 2), (40, 0), (41, 2), (100, 1)):
             form, links = model.between(Y[row], rival)
             expected = family.score(form, family.features(rows[[row]]))[0]
@@ -91,21 +99,10 @@ def test_one_cumulative_sum_and_each_explanation_match_the_model_at_every_k(fami
             }
 
 
-def test_an_unseen_category_drops_its_terms_and_a_seen_gap_is_a_level():
-    x = np.random.default_rng(0).integers(3, size=(len(Y), 3)).astype(float)
-    x[Y == 0, 2] = np.nan
-    family = Binned(x, x, range(3), 4, soft=False)
-    model = Nested(family, family.encode(x), Y, "chow-liu").model(2)
-    terms = model.explain(np.array([-1, np.nan, np.nan]), 0, 1)
-    assert terms.nodes[:2].tolist() == [0, 0]
-    assert terms.nodes[2] > 3
-    assert not any(terms.edges.values())
-
-
 def test_only_long_tails_are_ranked_and_features_are_standard():
     x = np.random.default_rng(0).normal(size=(2000, 3))
     x[:, 1], x[:, 2] = np.exp(2 * x[:, 1]), 7
-    family = Normal(x)
+    family = GaussianFamily(x)
     z = family.features(family.encode(x))
     assert list(family.ranked) == [1]
     assert_allclose([z.mean(axis=0), z.std(axis=0)], [[0, 0, 0], [1, 1, 0]], atol=1e-9)
@@ -113,11 +110,12 @@ def test_only_long_tails_are_ranked_and_features_are_standard():
 
 
 @pytest.mark.parametrize("soft", [False, True])
-def test_looking_cells_up_gives_the_scores_of_the_dense_product(soft):
+def test_looking_cells_up_gives_the_scores_of_the_dense_product(soft, monkeypatch):
+    monkeypatch.setattr("lrcore.learning.binned.SPARSE_FROM", 0)
     x = numbers()
     x[::9, 1] = np.nan
-    family = Binned(x, x, [], 8, soft)
-    model = Nested(family, family.encode(x), Y, "discriminative").model(2)
+    family = BinnedFamily(x, x, [], 8, soft)
+    model = Nested(family, family.encode(x), Y, "discriminative").scorer(2)
     x[::7, 0] = np.nan
     dense = family.score(model.form, family.features(family.encode(x))).T
     assert_allclose(model.scores(x), dense, atol=1e-12)
@@ -125,16 +123,17 @@ def test_looking_cells_up_gives_the_scores_of_the_dense_product(soft):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_the_sparse_gaussian_product_gives_the_scores_of_the_dense_one(method):
+def test_the_sparse_gaussian_product_gives_the_scores_of_the_dense_one(method, monkeypatch):
+    monkeypatch.setattr("lrcore.learning.gaussian.SPARSE_FROM", 0)
     x = np.random.default_rng(0).normal(size=(len(Y), 40)).cumsum(axis=1) + Y[:, None]
-    family = Normal(x)
-    model = Nested(family, x, Y, method).model(20)
+    family = GaussianFamily(x)
+    model = Nested(family, x, Y, method).scorer(20)
     assert_allclose(model.scores(x), family.score(model.form, family.features(x)).T, atol=1e-10)
 
 
 def test_a_wide_pair_table_sums_each_pair_of_columns():
     x = np.random.default_rng(0).integers(2, 5, size=(50, 200)) % np.tile([2, 3, 5, 4], 50)
-    family = Binned(x, x, range(200), 4, soft=False)
+    family = BinnedFamily(x, x, range(200), 4, soft=False)
     form, joint = family.fit(family.moments(family.features(family.encode(x))))
     starts = family.sizes.cumsum() - family.sizes
     sums = np.add.reduceat(np.add.reduceat(form.edge * joint, starts), starts, axis=1)
