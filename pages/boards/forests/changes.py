@@ -28,7 +28,7 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
             return _toggled(now, [now.picked, value], now.into)
         case "typed-edge":
             return _toggled(now, [int(n) - 1 for n in re.findall(r"\d+", str(value))], now.into)
-        case "edge" if isinstance(value, list) and value:
+        case "edge" | "candidates" if isinstance(value, list) and value:
             return _toggled(now, value[1:], value[0])
         case "clear":
             return now.changed(hand=((), ()), picked=None)

@@ -46,8 +46,8 @@ def kruskal_pass(study: Study, method: str, side: int) -> tuple[Note, Chart]:
     pairs = [f"{names[step.s]} – {names[step.t]}" for step in steps]
     said = ["Kruskal's algorithm looks at the pairs from the heaviest down. Press play, or step."]
     said += [
-        f"{in_html(pair)}, of weight {number(step.weight)}, is {_WHY[step.verdict].format(k=step.k)}"
-        for pair, step in zip(pairs, steps, strict=True)
+        f"{in_html(pair)}, of weight {number(x.weight)}, is {_WHY[x.verdict].format(k=x.k)}"
+        for pair, x in zip(pairs, steps, strict=True)
     ]
     _, _, weights, verdicts, ks = zip(*steps, strict=True)
     data = {"candidate": pairs, "weight": weights, "verdict": verdicts, "k": ks}

@@ -1,6 +1,6 @@
 """Forests as graphs on a ring. Each figure holds every k, for the browser to scrub."""
 
-import os
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -29,9 +29,10 @@ _MOST_NAMES = 36
 def shortened(names: Sequence[str], width: int) -> list[str]:
     """Each name in about `width` letters, keeping the part that tells it from the most like it."""
 
+    starts = Counter(name[:n] for name in names for n in range(len(name) + 1))
+
     def short(name: str) -> str:
-        alike = (os.path.commonprefix([name, other]) for other in names if other != name)
-        shared = max(map(len, alike), default=0)
+        shared = max(n for n in range(len(name) + 1) if starts[name[:n]] > 1 or not n)
         if len(name) > width and shared > width - 3:
             name = f"{name[:4]}…{name[min(shared - 3, len(name) - width + 5) :]}"
         return name if len(name) <= width else name[: width - 1] + "…"
@@ -128,7 +129,7 @@ def _places(study: Study) -> np.ndarray:
         return np.vstack([right, -right])[: study.dim]
     room = np.ones(study.dim)
     if study.dim <= 16:
-        room += 0.9 * (path(study, "discriminative").weights > 1e-3).any(axis=(0, 1))
+        room += 1.4 * (path(study, "discriminative").weights > 1e-3).any(axis=(0, 1))
     turn = 2 * np.pi * (room.cumsum() - room / 2) / room.sum()
     return np.column_stack([np.sin(turn), np.cos(turn)])
 
@@ -139,7 +140,7 @@ def _arcs(study: Study, edges: Sequence[Sequence], lean: int) -> np.ndarray:
     a, b = _places(study)[ends.T, :, None]
     length = np.linalg.norm(b - a, axis=1, keepdims=True)
     sideways = (b - a)[:, ::-1] * [[1], [-1]] / length
-    bow = -(a + b) / 2 * np.minimum(0.5 * length, 0.15 + 0.01 * study.dim)
+    bow = -(a + b) / 2 * np.minimum(0.5 * length, 0.02 * study.dim).clip(max=1)
     along = np.linspace(0, 1, 9)
     arcs = a + along * (b - a) + along * (1 - along) * bow + 0.018 * lean * sideways
     return arcs.round(3)

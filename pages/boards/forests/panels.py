@@ -1,7 +1,5 @@
 """What can stand beside the error curve: the covariances, the candidates and the boundary."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from lrcore.discrete import Discrete
@@ -33,7 +31,8 @@ def covariances(study: Study) -> list[Chart]:
         title, matrices = "Correlation", [part.corr().to_numpy() for part in parts]
     else:
         title, matrices = "Mutual info", list(path(study, "chow-liu").weights)
-    limit = float(np.nan_to_num(np.abs(matrices)).max()) or 1.0
+    sizes = np.nan_to_num(np.abs(matrices))  # the colours' scale suits the entries off the diagonal
+    limit = float(np.triu(sizes, 1).max() or sizes.max() or 1)
 
     def chart(side: str, values: np.ndarray) -> Chart:
         drawn = figures.matrix(values, names, limit)
@@ -74,11 +73,11 @@ def boundary(study: Study, methods: tuple[str, str], k: int) -> Chart:
     cuts = np.arange(-_BINS, _BINS + 1) * reach / _BINS
     left, right = cuts[:-1], cuts[1:]
     errors = percents(*(study.errors(method)[k] for method in methods))
-    data = {"log-ratio from": left, "log-ratio to": right}
+    data = {"log-ratio from": [-np.inf, *cuts], "log-ratio to": [*cuts, np.inf]}
     traces = [figures.line([0, 0], [0, 2], Style(INK), width=1.5)]
     for floor, method, error in zip((1, 0), methods, errors, strict=True):
         shares = _shares(study, method, k, cuts)
-        tops = floor + 0.68 * shares / max(shares.max(), 1e-12)
+        tops = floor + 0.68 * shares[:, 1:-1] / max(shares[:, 1:-1].max(), 1e-12)
         for side, style, top, wrong in zip("ij", (P, Q), tops, (left < 0, left >= 0), strict=True):
             steps = np.repeat(cuts, 2)[1:-1], np.repeat(top, 2)
             traces += [
@@ -98,8 +97,9 @@ def boundary(study: Study, methods: tuple[str, str], k: int) -> Chart:
     return Chart("boundary", "Errors are made at the boundary", drawn, lambda: data, "(filled)")
 
 
-def _shares(study: Study, method: str, k: int, cuts: Sequence[float]) -> np.ndarray:
-    """2 × bins: how much of class i, and of class j, has its log-ratio in each bin."""
+def _shares(study: Study, method: str, k: int, cuts: np.ndarray) -> np.ndarray:
+    """2 × bins: how much of class i, and of class j, has its log-ratio between each two cuts,
+    and beyond the outermost."""
     found = path(study, method)
     if study.split:
         values, is_i = found.held_out.log_odds[k], found.held_out.is_p
@@ -109,5 +109,5 @@ def _shares(study: Study, method: str, k: int, cuts: Sequence[float]) -> np.ndar
         mass = np.stack([found.p.table.ravel(), found.q.table.ravel()])
     else:
         miss, false_alarm = RatioTest(found.p, found.q, found.models(k)).rates(cuts)
-        return np.diff([miss, 1 - false_alarm])
-    return np.diff(mass @ np.less_equal.outer(values, cuts))
+        return np.diff([miss, 1 - false_alarm], prepend=0, append=1)
+    return np.diff(mass @ np.less_equal.outer(values, [*cuts, np.inf]), prepend=0)

@@ -12,7 +12,7 @@ from pages.boards.kit.markup import Term
 from pages.boards.kit.text import counted, explained, number, percents
 
 SYMBOLS = {
-    "i, j": "The two classes: i is blue and solid, j orange and dashed. The slides call them p and q.",
+    "i, j": "The two classes, the slides' p and q: i is blue and solid, j orange and dashed.",
     "forest": "A model of one class that keeps only the dependences along its edges, with no loop.",
     "k": "The most edges that each class's forest may have. At 0 the test is naive Bayes.",
     "J": "D(i‖j) + D(j‖i): how far apart the true classes are, in nats.",
@@ -92,7 +92,9 @@ def _verdict(
     found = path(study, compared[not mine])
     sentence, whose = f"At k\u00a0=\u00a0{k}, {outcome}.", _WHOSE[found.method]
     if mine:
-        sentence = f"With {counted(mine[0], 'edge')} against Kruskal's {k}, {outcome}."
+        sentence = (
+            f"With {counted(mine[0], 'edge')} against Kruskal at k\u00a0=\u00a0{k}, {outcome}."
+        )
         sentence += f" Kruskal's [Ĵ] is {number(found.j_divergence[k])}."
     elif study.split and validated:
         sentence += f" For {whose} forests, [validation] chose k\u00a0=\u00a0{found.chosen_k}."
