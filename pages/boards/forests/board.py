@@ -33,17 +33,17 @@ def board(now: Settings) -> Board:
     # What comes later arrives in this order, but that ours goes first where it is asked for.
     quick = now.is_exact and study.dim <= _QUICK
     whole = quick or bool(cache.later(_finished, study, papers))
-    if now.method == OURS or now.panel == "boundary":
-        cache.later(_finished, study, (OURS,))
+    ready = now.method != OURS or bool(cache.later(_finished, study, (OURS,)))
+    if now.panel == "boundary":
+        cache.later(path, study, OURS)
     detailed = cache.later(_detailed, study, now.paper)
-    methods = (*papers, OURS) if cache.later(_finished, study, (OURS,)) else papers
+    methods = (*papers, OURS) if cache.later(path, study, OURS) else papers
 
     first, second = now.compared
-    ready = second != OURS or OURS in methods
-    compared, mine, hand = now.compared if ready else papers, None, ()
-    if now.by_hand:
-        hand = tuple(map(tuple, forests(now, "hand")))
-        mine = max(map(len, hand)), score(now, "hand")
+
+    compared = now.compared if ready else papers
+    hand = tuple(map(tuple, forests(now, "hand"))) if now.by_hand else ()
+    mine = (max(map(len, hand)), score(now, "hand")) if hand else None
     some = np.linspace(0, every[-1], max(3, 300 // study.dim)).astype(int).tolist()
     ks = every if whole or not now.is_exact else tuple(sorted({k, *some}))
     formula, verdict = words.notes(study, compared, every if whole else (k,), whole, mine)
@@ -66,7 +66,7 @@ def board(now: Settings) -> Board:
     stage = [
         main,
         graphs.graph(study, first),
-        curves.error(study, methods, ks, whole, mine),
+        curves.error(study, methods, ks, compared if whole else (), mine),
         Choice("panel", "Beside the curve", now.panel, PANELS, "tabs"),
         *beside,
     ]

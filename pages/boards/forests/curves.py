@@ -21,9 +21,9 @@ _BAYES = "Best possible"
 
 @cache.remembered
 def error(
-    study: Study, methods: tuple[str, ...], ks: Sequence[int], validated: bool, mine: Mine
+    study: Study, methods: tuple[str, ...], ks: Sequence[int], validated: Sequence[str], mine: Mine
 ) -> Chart:
-    """Only the errors at `ks` are worked out."""
+    """Only the errors at `ks` are worked out, and the chosen k of the `validated` methods."""
     curves = {method: study.errors(method)[list(ks)] for method in methods}
     data: dict[str, Any] = {"k": ks} | {f"error, {TITLES[m]}": y for m, y in curves.items()}
     traces, top = _lines(ks, curves), np.max([*curves.values()])
@@ -36,7 +36,7 @@ def error(
             traces[:0] = tested(ks, found.training, found.held_out, STYLES[method], TITLES[method])
             data |= columns(found.training, found.held_out, f", {TITLES[method]}")
             top = max(top, found.held_out.interval.max(), found.training.error.max())
-            if validated:
+            if method in validated:
                 k, ring = found.chosen_k, STYLES[method]._replace(symbol="circle-open")
                 at, layer = ([k], [curves[method][k]]), TITLES[method]
                 traces += [
@@ -159,7 +159,7 @@ def _against_k(
 ) -> Figure:
     """`room` is kept free on the right, as a share of the range of k."""
     step = next(step for step in (1, 2, 5, 10, 20) if dim <= 8 * step)
-    ticks = {k: str(k) for k in range(0, dim, step)}
+    ticks = {float(k): str(k) for k in range(0, dim, step)}
     across = figures.axis(
         "edges k", (-0.03 * (dim - 1), (1 + room) * (dim - 1)), ticks=ticks, showgrid=False
     )

@@ -59,7 +59,8 @@ def graph(
     for side, (forest, style, name) in enumerate(
         zip(grown, (P, Q), study.class_names, strict=True)
     ):
-        telling, idle = [], []
+        telling: list[Piece] = []
+        idle: list[Piece] = []
         for edge, (x, y) in zip(forest, _arcs(study, forest, 1 - 2 * side), strict=True):
             s, t, weight, k = edge
             tip = f"{names[s]} – {names[t]}: {symbol} is {number(weight)} for {name}"
@@ -168,5 +169,5 @@ def _with_nodes(
         at = figures.xy(places[shown] * (1 if roomy else 1.14))
         traces.append(figures.labels(*at, map(str, shown + 1)))
     ends = (1.75, 1.03) if named else (1.12, 1.12) if roomy else (1.22, 1.22)
-    frame = (figures.axis(ends=(-end, end), visible=False) for end in ends)
-    return figures.figure(traces, *figures.same_scale(*frame))
+    across, up = (figures.axis(ends=(-end, end), visible=False) for end in ends)
+    return figures.figure(traces, *figures.same_scale(across, up))

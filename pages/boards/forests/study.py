@@ -125,6 +125,7 @@ def score(now: Settings, method: str) -> Score:
     return Score(float(path(study, method).j_divergence[k]), float(study.errors(method)[k]))
 
 
+@cache.remembered
 def held_groups(study: Study) -> np.ndarray | None:
     """The group of each held-out row, where the table has groups."""
     if not study.setting.is_table or (data := table(study.setting.source)).groups is None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from lrcore.forests.path import Score
 from lrcore.significance import compare
 from pages.boards.forests.curves import Mine
@@ -86,8 +88,8 @@ def _verdict(
     if written[0] == written[1]:
         outcome = "<b>the two tie</b>"
     elif study.split:
-        wrong = (_wrong(study, method)[k] for method in compared)
-        if compare(*wrong, groups=_groups(study)).p_paired > 0.05:
+        before, after = (_wrong(study, method)[k] for method in compared)
+        if compare(before, after, held_groups(study)).p_paired > 0.05:
             outcome = "<b>the difference is within chance</b>"
     found = path(study, compared[not mine])
     sentence, whose = f"At k\u00a0=\u00a0{k}, {outcome}.", _WHOSE[found.method]
@@ -99,7 +101,9 @@ def _verdict(
     elif study.split and validated:
         sentence += f" For {whose} forests, [validation] chose k\u00a0=\u00a0{found.chosen_k}."
     elif not study.split and found.stop <= min(k, study.dim - 2) and found.method != OURS:
-        sentence += f" Past k\u00a0=\u00a0{found.stop}, no edge adds to the {whose} [Ĵ]."
+        sentence += (
+            f" Past k\u00a0=\u00a0{found.stop}, {whose} learning finds no edge that adds to [Ĵ]."
+        )
     tiles = [
         (_short(method), x, STYLES[method].colour)
         for method, x in zip(compared, written, strict=False)
@@ -112,5 +116,6 @@ def _short(method: str) -> str:
     return {OURS: "ours", "hand": "yours"}.get(method, TITLES[method])
 
 
-_wrong = cache.remembered(lambda study, method: path(study, method).held_out.wrong)
-_groups = cache.remembered(held_groups)
+@cache.remembered
+def _wrong(study: Study, method: str) -> np.ndarray:
+    return path(study, method).held_out.wrong
