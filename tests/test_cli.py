@@ -1,14 +1,17 @@
 """The commands, as a user types them."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from lrcore import samples
+from lrcore import __version__, samples
 from lrcore.cli import main
 
 SCORES = samples.SCORES["vowel_scores"].path
@@ -30,16 +33,65 @@ def test_classify_and_predict(run):
     )
     summary, frame = json.loads(out), pd.read_csv("o.csv")
     assert (status, err, summary["rows"], summary["classes"]) == (0, "", 100, 2)
-    assert summary["error"] < 0.15
-    assert list(frame)[-3:] == ["prediction", "confidence", "cycle"]
+    assert summary["predicted_error"] == summary["error"] < 0.15
+    assert 1 - np.trace(summary["confusion"]) / 100 == pytest.approx(summary["error"])
+    assert list(frame)[-4:] == ["probability", "prediction", "confidence", "cycle"]
     said_no = frame["physician-fee-freeze"] == "n"
     assert (frame["prediction"][said_no] == "democrat").mean() > 0.9
 
 
-def test_classify_says_what_it_guessed(run):
-    out = run("classify votes.csv --ignore el-salvador-aid")[1]
+def test_classify_says_what_it_guessed_and_puts_both_errors_first(run):
+    _, out, err = run("classify votes.csv --ignore el-salvador-aid")
     assert "100 rows, 2 features, 2 classes" in out
-    assert "Took 'party' as the target" in out
+    assert [line.split()[0] for line in out.splitlines()[2:5]] == ["true", "democrat", "republican"]
+    assert err.startswith("Took 'party' as the target")
+
+
+@pytest.mark.parametrize(
+    ("line", "truth", "dear"),
+    [
+        ("classify votes.csv --target party", "party", "democrat"),
+        ("rescore scores.csv --label vowel", "vowel", "hid"),
+    ],
+)
+def test_costs_reach_the_json_the_output_and_the_report(run, line, truth, dear):
+    plain = json.loads(run(f"{line} --json")[1])
+    line += f" --cost {dear}=200 --output o.csv --probabilities --report r.html --json"
+    summary, frame = json.loads(run(line)[1]), pd.read_csv("o.csv")
+    index, wrong = summary["class_names"].index(dear), frame["prediction"] != frame[truth]
+    assert summary["recall"][index] > plain["recall"][index]
+    assert summary["cost"] == pytest.approx((wrong * np.where(frame[truth] == dear, 200, 1)).mean())
+    np.testing.assert_allclose(frame.filter(like="probability of").sum(axis=1), 1, atol=1e-5)
+    assert summary["verdict"][0] in Path("r.html").read_text("utf-8")
+
+
+def test_overrides(run):
+    rows = [
+        "x~y~z",
+        "1~2~3",
+        "truth~a~b~c",
+        "a~1,250~0,500~9",
+        "b~0,500~1,250~9",
+        "b~1,000~0,750~9",
+    ]
+    Path("odd.txt").write_text("\n".join(rows))
+    line = (
+        "rescore odd.txt --label truth --separator ~ --header 3 --decimal , --scores a --scores b"
+    )
+    assert json.loads(run(f"{line} --json")[1])["confusion"] == [[1, 0], [1, 1]]
+    with pd.ExcelWriter("book.xlsx") as book:
+        for name, size in (("all", 100), ("some", 40)):
+            pd.read_csv("votes.csv")[:size].to_excel(book, sheet_name=name, index=False)
+    line = "classify book.xlsx --target party --sheet some --predict book.xlsx --json"
+    assert "--predict-sheet" in run(line)[2]
+    summary = json.loads(run(f"{line} --predict-sheet all")[1])
+    assert (summary["rows"], summary["predicted_rows"]) == (40, 100)
+
+
+def test_an_output_that_cannot_fit_is_refused_before_the_work(run, monkeypatch):
+    monkeypatch.setattr("lrcore.analysis.features.Validation", None)
+    pd.read_csv("votes.csv").assign(note="x" * 40_000).to_csv("long.csv", index=False)
+    assert "too long for an xlsx" in run("classify long.csv --output o.xlsx")[2]
 
 
 def test_rescore(run):
@@ -47,12 +99,13 @@ def test_rescore(run):
     summary = json.loads(out)
     assert (status, summary["rows"], summary["classes"]) == (0, 990, 11)
     assert summary["error"] < summary["plain_error"]
-    pd.testing.assert_frame_equal(pd.read_csv("o.csv").iloc[:, :-3], pd.read_csv(SCORES))
+    pd.testing.assert_frame_equal(pd.read_csv("o.csv").iloc[:, :-4], pd.read_csv(SCORES))
 
 
 def test_rescore_without_labels_says_how_to_opt_in(run):
     out = run("rescore scores.csv")[1]
     assert "Kept plain" in out
+    assert "classes: 'hAd', " in out
     assert "'vowel' looks like the true classes" in out
 
 
@@ -62,7 +115,7 @@ def test_rescore_without_labels_says_how_to_opt_in(run):
         ("classify absent.csv", "absent.csv: No such file"),
         ("classify .", "Is a directory"),
         ("classify votes.csv --target parti", "no column 'parti'"),
-        ("classify votes.csv --predict scores.csv", "lacks the columns"),
+        ("classify votes.csv --target party --predict scores.csv", "lacks the columns"),
         ("classify votes.csv --predict new.tsv --output ./new.tsv", "is an input"),
         ("rescore scores.csv --output scores.csv", "is an input"),
         ("rescore scores.csv --output absent/o.csv", "existing folder"),
@@ -70,6 +123,12 @@ def test_rescore_without_labels_says_how_to_opt_in(run):
         ("rescore scores.csv --method magic", "unknown method"),
         ("rescore scores.csv --encoding klingon", "unknown encoding"),
         ("rescore votes.csv --label party", "not the name of a score column"),
+        ("rescore scores.csv --cost hid", "expected CLASS=COST"),
+        ("classify votes.csv --cost whig=2", "no class 'whig'"),
+        ("classify votes.csv --cost democrat=-1", "above 0"),
+        ("classify votes.csv --report votes.csv", "is an input"),
+        ("classify votes.csv --report o.txt --output o.txt", "same file"),
+        ("classify votes.csv --probabilities", "needs --output"),
         ("rescore", "required"),
         ("--port 70000", "port must be"),
     ],
@@ -89,6 +148,24 @@ def test_no_command_starts_the_dashboard_on_this_machine_only(run, monkeypatch):
         {"host": "127.0.0.1", "port": None, "browser": True},
         {"host": "127.0.0.1", "port": 9000, "browser": False},
     ]
+
+
+def test_publish_prints_what_was_written(run, monkeypatch):
+    monkeypatch.setattr("lrcore.dashboard.publish", "Wrote {} from {}.".format, raising=False)
+    assert run("publish site --course c.toml") == (0, "Wrote site from c.toml.\n", "")
+
+
+def test_version(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert capsys.readouterr().out == f"lrcore {__version__}\n"
+
+
+def test_classify_imports_neither_scikit_learn_nor_scipy(run):
+    command = [sys.executable, "-X", "importtime", "-m", "lrcore", "classify", "votes.csv"]
+    env = os.environ | {"PYTHONPATH": str(samples.APP_FOLDER)}
+    done = subprocess.run(command, capture_output=True, text=True, check=True, env=env)
+    assert not any(name in done.stderr for name in ("sklearn", "scipy", "networkx"))
 
 
 def test_help_imports_nothing_heavy():

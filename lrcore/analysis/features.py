@@ -1,178 +1,252 @@
-"""Compare the forest classifiers on a user's table of features, and label further rows."""
+"""Cross-validate the forest classifiers on a user's table of features, and label further rows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lrcore.analysis.scores import CHANCE, change, marks, outcome_summary, with_marks
-from lrcore.batches import Progress, blocks, stages
-from lrcore.lazy import lazy
-from lrcore.learning.estimators import ForestClassifier
-from lrcore.learning.selection import MOST_PAIRED_CLASSES
-from lrcore.rescoring.auto import Rescored, rescore
-from lrcore.significance import Comparison, compare, wilson
-from lrcore.tables import Dataset, Table, dataset, read_table
-from lrcore.tables.columns import match
-from lrcore.tables.layout import Source
-from lrcore.tables.roles import Kind, features_like, group_codes
+from lrcore.analysis import report
+from lrcore.analysis.probabilities import Calibrator, Scored
+from lrcore.analysis.result import Analysis, Costs, check_costs, class_index, interval
+from lrcore.analysis.validation import Term, Trial, Validation
+from lrcore.analysis.why import Why
+from lrcore.batches import Progress
+from lrcore.rescoring import rescore
+from lrcore.significance import Rate, compare
+from lrcore.tables import (
+    Dataset,
+    Kind,
+    Source,
+    Table,
+    dataset,
+    group_codes,
+    listed,
+    match,
+    read_table,
+)
+from lrcore.tables.limits import check
 
-# The settings of `ForestClassifier`, simplest first. The last that fits the table predicts: it
-# chooses among the others inside its own training rows, so no held-out row has a say in the choice.
-MODELS: dict[str, dict[str, Any]] = {
-    "naive Bayes": {"k": 0, "rounds": 1},
-    "Chow-Liu trees": {"method": "chow-liu", "rounds": 1},
-    "discriminative forests": {"method": "discriminative", "rounds": 1},
-    "boosted forests": {},
-}
-MOST_ROWS = 100_000
-_MOST_SCORES = 20_000_000  # rows × classes in one score matrix
-
-
-class Trial(NamedTuple):
-    """One model's held-out error, before and after the paper's correction."""
-
-    model: str
-    errors: Comparison
+CHANCE = 0.05  # A difference with a smaller p-value is called real.
 
 
-@dataclass(frozen=True, eq=False)
-class Classified:
-    """`outcome.error` is the held-out error of the whole procedure, its choices included.
-
-    `used` are the rows of `data` in the comparison. `scores` holds their held-out scores under
-    `model`, and `outcome` their held-out predictions.
-    """
+class NewRows(NamedTuple):
+    """A second table once it is scored, so that other costs or thresholds take no work."""
 
     table: Table
-    data: Dataset
-    used: np.ndarray
-    folds: int
-    trials: list[Trial]
-    model: str
-    better: list[str]  # the models that beat it beyond chance
-    scores: np.ndarray
-    outcome: Rescored
+    scored: Scored
     notes: list[str]
 
-    @property
-    def baseline(self) -> float:
-        """The error of always naming the commonest class."""
-        return float(1 - np.bincount(self.data.labels[self.used]).max() / len(self.used))
+    def __repr__(self) -> str:
+        return "\n".join([f"{len(self.table):,} scored rows of {self.table.name!r}", *self.notes])
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Classified(Analysis):
+    """The result of `classify_table`. Its arrays cover the rows `used` of `data`, held out.
+
+    `trials`, `better`, `comparison`, `importance`, `summary` and `report` work on first use.
+    """
+
+    validation: Validation
+    calibrator: Calibrator
 
     @property
-    def effective_rows(self) -> int:
-        """The independent rows that the sample is worth, as errors bunch up in some groups."""
-        wrong = self.outcome.predictions != self.data.labels[self.used]
-        if self.data.groups is None or wrong.var() == 0:
-            return len(wrong)
-        groups = np.unique(self.data.groups[self.used], return_inverse=True)[1]
-        excess = np.bincount(groups, wrong - wrong.mean())
-        inflation = excess.var(ddof=1) * len(excess) / (wrong.var() * len(wrong))
-        return max(round(len(wrong) / max(inflation, 1)), 1)
+    def data(self) -> Dataset:
+        return self.validation.data
 
-    def verdict(self) -> list[str]:
-        """Plain sentences, with none of the table's own text in them."""
-        error, rows = self.outcome.error or 0.0, self.effective_rows
-        rate = wilson(round(error * rows), rows)
-        new = "rows" if self.data.groups is None else "groups"
-        then = "" if self.outcome.method == "plain" else " and then rescoring"
-        lines = [
-            f"Expect about {error:.1%} errors on new {new} (95% interval {rate.low:.1%} to "
-            f"{rate.high:.1%}), using {self.model}{then}."
+    @property
+    def used(self) -> np.ndarray:
+        return self.validation.used
+
+    @property
+    def model(self) -> str:
+        """The name of the model that predicts."""
+        return self.validation.names[-1]
+
+    @property
+    def trials(self) -> list[Trial]:
+        """Each model's held-out error, before and after the paper's correction."""
+        return self.validation.trials
+
+    @property
+    def better(self) -> list[str]:
+        """The models that beat `model` beyond chance."""
+        wrong = self.validation.wrong
+        tests = {name: compare(wrong[self.model], wrong[name], self.units) for name in wrong}
+        return [
+            m for m, test in tests.items() if test.fixed > test.broken and test.p_paired < CHANCE
         ]
-        lines.append(
-            f"Always naming the commonest class gives {self.baseline:.1%}"
-            + (", so these features tell little." if rate.high >= self.baseline else ".")
+
+    @property
+    def importance(self) -> list[Term]:
+        """The features and pairs by how far they move a held-out row's log-odds, on average."""
+        scale = self.calibrator.plain.scale
+        return [term._replace(value=scale * term.value) for term in self.validation.importance]
+
+    def heading(self) -> str:
+        return (
+            f"{len(self.table):,} rows, {self.data.features.shape[1]:,} features, "
+            f"{len(self.classes):,} classes of {self.data.target!r}"
         )
-        errors = dict(self.trials)
+
+    def expected_error(self, new: NewRows | None = None) -> Rate:
+        """The error on new rows, or on those of `new`, of which some may have been left plain."""
+        rescored = self._evaluate(self.scored).error
+        if new is None or self.outcome.method == "plain":
+            return rescored
+        plain = self.calibrator.scored(self.scored.rows, rescore(self.scores, method="plain"))
+        share = min(new.scored.outcome.adapted.mean() / self.scored.outcome.adapted.mean(), 1)
+        return Rate(
+            *map(float, np.average([rescored, self._evaluate(plain).error], 0, [share, 1 - share]))
+        )
+
+    def verdict(self, new: NewRows | None = None) -> list[str]:
+        """Plain sentences. With `new`, the first promises the error that its rows will get."""
+        error, adapted = self.expected_error(new), (new or self).scored.outcome.adapted
+        what = "rows" if self.data.groups is None else "groups"
+        then = " and then rescoring" * bool(adapted.any())
+        if self.steered:
+            then += " at this threshold" if self.threshold else " at these costs"
+        lines = [
+            f"Expect about {error.value:.1%} errors on new {what} {interval(error)}, "
+            f"using {self.model}{then}.",
+            *self._findings("features"),
+            self.validation.folds.reason,
+        ]
+        if self.data.giveaways:
+            lines.insert(
+                1,
+                f"That rests on {listed(self.data.giveaways)}, which all but gives the target "
+                "away: unless it is known before the class is, leave it out.",
+            )
+        if self.data.recodings:
+            lines.append(f"Left out {listed(self.data.recodings)}: the target in other words.")
+        if self.outcome.method != "plain" or self.data.group:
+            lines.append(self._rescoring())
+        if self.outcome.method != "plain" and new and not adapted.all():
+            lines.append(
+                f"Of the {len(adapted):,} rows to predict, {(~adapted).sum():,} were left plain; "
+                "the error to expect allows for that."
+            )
+        return lines
+
+    def comparison(self) -> list[str]:
+        """Sentences on how the simpler models and the paper's correction fare."""
+        errors, lines = dict(self.trials), []
         own, best = errors[self.model], min(errors, key=lambda model: errors[model].before.value)
         if errors[best].before.value < own.before.value:
             luck = "beyond" if best in self.better else "within"
             lines.append(f"The lead of {best} is {luck} chance.")
-        effect = change(own.before.value, own.after.value, own.p_paired)
-        lines.append(f"The KL correction {effect}.")
-        if self.outcome.method == "plain":
-            return [*lines, "The predictions are left uncorrected."]
-        return [*lines, f"Rescoring tried other methods too. {self.outcome.reason}"]
+        effect = "cuts" if own.fixed > own.broken else "raises"
+        effect = (
+            f"{effect} its error" if own.p_paired < CHANCE else "makes no difference beyond chance"
+        )
+        lines += ["The models are compared before costs or thresholds."] * self.steered
+        return [*lines, f"On {self.model}, the paper's KL correction {effect}."]
 
     def summary(self) -> dict[str, object]:
-        return {
-            "rows": len(self.table),
-            "classes": len(self.data.classes),
-            "class_names": self.data.classes,
+        models = [
+            {
+                "model": model,
+                "error": errors.before.value,
+                "corrected_error": errors.after.value,
+                "p_value": errors.p_paired,
+            }
+            for model, errors in self.trials
+        ]
+        return super().summary() | {
             "target": self.data.target,
             "group": self.data.group,
             "features": list(self.data.features),
             "compared_rows": len(self.used),
-            "folds": self.folds,
+            "folds": len(self.validation.models),
             "model": self.model,
-            **outcome_summary(self.outcome),
-            "baseline_error": self.baseline,
-            "models": [
-                {
-                    "model": model,
-                    "error": errors.before.value,
-                    "corrected_error": errors.after.value,
-                    "p_value": errors.p_paired,
-                }
-                for model, errors in self.trials
-            ],
-            "notes": self.notes,
+            "models": models,
         }
 
-    def held_out(self) -> pd.DataFrame:
-        """Every row of the table, predicted by a model that did not learn from it."""
-        compared = self.data.rows[self.used]
-        rest = np.delete(np.arange(len(self.table)), compared)
-        parts = [marks(self.outcome, self.data.classes, compared)]
-        if len(rest):
-            features, _ = features_like(self.data, self.table, self.table)
-            parts += self._marks(self.table, features, rest)
-        return with_marks(self.table, self._numeric(self.table), parts)
+    def report(self) -> str:
+        weights = [(term.name, term.value, f"{term.value:.2f}") for term in self.importance[:12]]
+        errors = [
+            (m, e.before.value, f"{e.before.value:.1%} ({e.after.value:.1%})")
+            for m, e in self.trials
+        ]
+        about = "Held-out error, and in brackets after the correction. " + " ".join(
+            self.comparison()
+        )
+        cards = [
+            report.card("What matters", "The mean move in a row's log-odds.", report.bars(weights)),
+            report.card("The models compared", about, report.bars(errors)),
+        ]
+        return report.page(self, cards)
 
-    def predict(self, source: Source) -> tuple[pd.DataFrame, list[str]]:
-        """Another table's rows with their predictions, and notes on how it was read."""
+    def why(self, row: int, first: Any = None, second: Any = None) -> Why:
+        """One held-out row under the very model that predicted it, to explain or to change.
+
+        Args:
+            row: its place in the table and in `held_out()`, from 0.
+            first, second: the classes to compare. By default, its prediction and the best other.
+        """
+        found = np.flatnonzero(self.scored.rows == row)
+        if not len(found):
+            raise ValueError(f"row {row} was not held out: it has no label, or was not sampled")
+        at = found[:1]
+        logs, plain = (
+            self.scored.logs[at[0]],
+            self.calibrator.plain.log_probabilities(self.scores[at])[0],
+        )
+        said = int(self._decide(self.scored)[at[0]])
+        i = said if first is None else class_index(first, self.classes)
+        others = [int(c) for c in np.argsort(-logs, kind="stable") if c != i]
+        j = others[0] if second is None else class_index(second, self.classes)
+        if i == j:
+            raise ValueError("choose two different classes")
+        model, features = self.validation.model_of(at[0]), self.data.features.iloc[self.used[at]]
+        return Why(self, model, int(row), features, (i, j), logs - plain)
+
+    def held_out(self, probabilities: bool = False) -> pd.DataFrame:
+        """Every row of the table, predicted by a model that did not learn from it.
+
+        Args:
+            probabilities: whether to add a column for each class too.
+        """
+        parts = [self.scored]
+        if len(rest := np.delete(np.arange(len(self.table)), self.scored.rows)):
+            parts.append(self._score(self.table, rest).scored)
+        return self._frame(self.table, parts, probabilities)
+
+    def score(self, source: Source) -> NewRows:
+        """Score another table's rows once, for `predict` and `verdict` under any costs."""
         table = read_table(source)
-        features, notes = features_like(self.data, self.table, table)
-        if self.outcome.method != "plain" and self.data.group and self._groups(table) is None:
-            notes.append(f"There is no column {self.data.group!r}, so nothing was corrected.")
-        parts = self._marks(table, features, np.arange(len(table)))
-        return with_marks(table, self._numeric(table), parts), notes
+        return self._score(table, np.arange(len(table)))
 
-    @lazy
-    def _scorer(self) -> Callable[[pd.DataFrame], np.ndarray]:
-        return _fit(self.model, self.data, self.used)
+    def predict(
+        self, source: Source | NewRows, probabilities: bool = False
+    ) -> tuple[pd.DataFrame, list[str]]:
+        """Another table's rows with their predictions, and notes on how they were made."""
+        new = source if isinstance(source, NewRows) else self.score(source)
+        return self._frame(new.table, [new.scored], probabilities), new.notes
 
-    def _marks(self, table: Table, features: pd.DataFrame, rows: np.ndarray) -> list[pd.DataFrame]:
-        """New rows are rescored beside the held-out ones, whose labels decide on a correction."""
-        groups, known = self._groups(table), len(self.used)
-        corrects = self.outcome.method != "plain" and (groups is None) == (self.data.groups is None)
-        rows = rows if groups is None else rows[np.argsort(groups[rows], kind="stable")]
-        parts = []
-        for block in blocks(len(rows), len(self.data.classes), cells=_MOST_SCORES):
-            at = rows[block]
-            scores = self._scorer(features.iloc[at])
-            if not corrects:
-                parts.append(marks(rescore(scores, method="plain"), self.data.classes, at))
-                continue
-            labels = np.r_[self.data.labels[self.used], np.full(len(at), -1)]
-            both = None
-            if groups is not None and self.data.groups is not None:
-                both = np.r_[self.data.groups[self.used], groups[at] + self.data.groups.max() + 1]
-            outcome = rescore(np.r_[self.scores, scores], labels, both)
-            every = marks(outcome, self.data.classes, np.r_[np.full(known, -1), at])
-            parts.append(every.iloc[known:])
-        return parts
-
-    def _groups(self, table: Table) -> np.ndarray | None:
+    def _score(self, table: Table, rows: np.ndarray) -> NewRows:
+        check("cells", len(rows) * len(self.classes))
+        features, notes = self.data.features_of(table)
+        scores = self.validation.final.scores(features.iloc[rows])
         found = match([self.data.group or ""], list(table.columns))[0]
-        return None if found < 0 else group_codes(list(table.columns.values())[found])
-
-    def _numeric(self, table: Table) -> list[str]:
-        return [name for name in self.data.features.select_dtypes(float) if name in table.columns]
+        if self.outcome.method == "plain" or (self.data.group and found < 0):
+            outcome = rescore(scores, method="plain")
+            reason = f"There is no column {self.data.group!r}, so nothing was corrected."
+        else:
+            groups = None
+            if self.data.groups is not None:
+                codes = group_codes(list(table.columns.values())[found])
+                groups = codes[rows] + self.data.groups.max() + 1
+            outcome = self.outcome.apply(scores, groups)
+            reason = outcome.reason
+        new = NewRows(table, self.calibrator.scored(rows, outcome), notes)
+        if self.outcome.method != "plain" and not outcome.adapted.all():
+            notes.append(f"{reason} Expect about {self.expected_error(new).value:.1%} errors.")
+        return new
 
 
 def classify_table(
@@ -181,76 +255,45 @@ def classify_table(
     group: str | None = None,
     kinds: Mapping[str, Kind] | None = None,
     progress: Progress = None,
+    *,
+    costs: Costs | None = None,
 ) -> Classified:
-    """Cross-validate each model. With a `group`, its rows are held out together."""
+    """Cross-validate boosted forests on a table, holding rows out as new ones would come.
+
+    Args:
+        source: a path, a file's bytes, a data frame or a `Table`.
+        target: the column of classes.
+        group: a column, such as a speaker's, whose rows are held out and rescored together.
+        kinds: `number`, `date`, `category` or `ignore` for a column, in place of the guess.
+        progress: told the fraction done.
+        costs: what missing a row of each named class costs; the others cost 1.
+
+    >>> from lrcore import samples
+    >>> result = classify_table(samples.load("house_votes"), "party")
+    >>> result.importance[0].name, bool(result.recall.min() > 0.9)
+    ('physician-fee-freeze', True)
+    """
     table = read_table(source)
     data = dataset(table, target, group, kinds)
-    used, notes = _sample(data), list(data.notes)
-    if len(used) < len(data.labels):
-        notes.append(f"Used a random {len(used):,} of the {len(data.labels):,} labelled rows.")
-    labels = data.labels[used]
-    groups = None if data.groups is None else data.groups[used]
-    work = len(used) * max(data.features.shape[1], len(data.classes))
-    folds = assign_folds(labels, groups, 5 if work < 300_000 else 3)
-    models = list(MODELS)
-    if len(data.classes) > MOST_PAIRED_CLASSES:
-        models = models[:2]
-        notes.append(f"Forests for pairs of classes stop at {MOST_PAIRED_CLASSES} classes.")
-
-    report = progress or (lambda done: None)
-    held = [folds == fold for fold in range(folds.max() + 1)]
-    scores = {model: np.empty((len(used), len(data.classes))) for model in models}
-    for rows, share in stages(held, lambda done: report(0.9 * done)):
-        for model in models:  # The last takes most of the time, so it reports the progress.
-            scorer = _fit(model, data, used[~rows], share if model == models[-1] else None)
-            scores[model][rows] = scorer(data.features.iloc[used[rows]])
-    wrong = {model: scores[model].argmax(1) != labels for model in models}
-    trials = []
-    for model in models:
-        corrected = rescore(scores[model], groups=folds if groups is None else groups, method="kl")
-        trials.append(Trial(model, compare(wrong[model], corrected.predictions != labels)))
-    model = models[-1]
-    tests = {rival: compare(wrong[model], wrong[rival]) for rival in models}
-    better = [m for m, test in tests.items() if test.fixed > test.broken and test.p_paired < CHANCE]
-    outcome = rescore(scores[model], labels, groups, progress=lambda done: report(0.9 + done / 10))
-    return Classified(
-        table, data, used, len(held), trials, model, better, scores[model], outcome, notes
+    checked, tell = check_costs(costs, data.classes), progress or (lambda _: None)
+    validation = Validation(data, lambda done: tell(0.9 * done))
+    scores, labels, groups = validation.scores, validation.labels, validation.groups
+    outcome = rescore(
+        scores, labels, groups, "auto", lambda done: tell(0.9 + done / 10), validation.priors
     )
-
-
-def assign_folds(labels: np.ndarray, groups: np.ndarray | None, count: int) -> np.ndarray:
-    """Deal the rows, or whole groups, to at most `count` folds, class by class."""
-    units = np.arange(len(labels)) if groups is None else groups
-    _, first, unit = np.unique(units, return_index=True, return_inverse=True)
-    if len(first) < 2:
-        raise ValueError("the group column has only one value, so no group can be held out")
-    order = np.lexsort((np.random.default_rng(0).random(len(first)), labels[first]))
-    return (order.argsort() % count)[unit]
-
-
-def _sample(data: Dataset) -> np.ndarray:
-    """All rows, or a random part of a large table that keeps groups as whole as it can."""
-    rows, rng = np.arange(len(data.labels)), np.random.default_rng(0)
-    most = min(MOST_ROWS, _MOST_SCORES // len(data.classes))
-    if len(rows) > most and data.groups is not None:
-        place = rng.permutation(data.groups.max() + 1)[data.groups]
-        rows = rows[place <= max(np.partition(place, most)[most], 50)]
-    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
-
-
-def _fit(
-    model: str, data: Dataset, rows: np.ndarray, progress: Progress = None
-) -> Callable[[pd.DataFrame], np.ndarray]:
-    """A function from features to scores. A class absent from `rows` scores −∞."""
-    seen = np.unique(data.labels[rows])
-    fitted = None
-    if len(seen) > 1:
-        fitted = ForestClassifier(**MODELS[model])
-        fitted.fit(data.features.iloc[rows], data.labels[rows], progress)
-
-    def score(features: pd.DataFrame) -> np.ndarray:
-        scores = np.full((len(features), len(data.classes)), -np.inf)
-        scores[:, seen] = 0 if fitted is None else fitted.predict_joint_log_proba(features)
-        return scores
-
-    return score
+    calibrator = Calibrator(scores, labels, outcome, offsets=False)
+    return Classified(
+        table=table,
+        classes=data.classes,
+        scores=scores,
+        labels=labels,
+        units=validation.units,
+        widening=2**0.5 if validation.few_units else 1.0,
+        outcome=outcome,
+        scored=calibrator.scored(data.rows[validation.used], outcome),
+        notes=data.notes + validation.notes,
+        call=("classify_table", {"target": target, "group": group, "kinds": dict(kinds or {})}),
+        costs=checked,
+        validation=validation,
+        calibrator=calibrator,
+    )
