@@ -30,7 +30,7 @@ _METHODS = {
 def board(now: Settings) -> Board:
     study, papers = Study.of(now), ("chow-liu", now.paper)
     every, k = range(study.dim), min(now.k, study.dim - 1)
-    # What comes later arrives in this order, but that ours goes first where it is asked for.
+    # Slow parts arrive in this order: ours is last, unless the first screen waits for it.
     quick = now.is_exact and study.dim <= _QUICK
     whole = quick or bool(cache.later(_finished, study, papers))
     ready = now.method != OURS or bool(cache.later(_finished, study, (OURS,)))
@@ -40,7 +40,6 @@ def board(now: Settings) -> Board:
     methods = (*papers, OURS) if cache.later(path, study, OURS) else papers
 
     first, second = now.compared
-
     compared = now.compared if ready else papers
     hand = tuple(map(tuple, forests(now, "hand"))) if now.by_hand else ()
     mine = (max(map(len, hand)), score(now, "hand")) if hand else None
@@ -66,7 +65,7 @@ def board(now: Settings) -> Board:
     stage = [
         main,
         graphs.graph(study, first),
-        curves.error(study, methods, ks, compared if whole else (), mine),
+        curves.error(study, methods, compared, ks, whole, mine),
         Choice("panel", "Beside the curve", now.panel, PANELS, "tabs"),
         *beside,
     ]
@@ -77,8 +76,9 @@ def board(now: Settings) -> Board:
     )
     below: list[Item] = [panels.blank("details", "Kruskal, step by step", 520)]
     if detailed:
-        other = "candidates" if now.panel == "divergence" else "divergence"
-        below = [*details.kruskal(now), replace(panel(other)[0], span=6)]
+        *below, steps = details.kruskal(now)
+        row = [steps, *(panel(x)[0] for x in ("candidates", "divergence") if x != now.panel)]
+        below += [replace(item, span=12 // len(row)) for item in row]
     if detailed and study.split:
         below += [
             details.roc(study, compared),

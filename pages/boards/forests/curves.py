@@ -21,22 +21,27 @@ _BAYES = "Best possible"
 
 @cache.remembered
 def error(
-    study: Study, methods: tuple[str, ...], ks: Sequence[int], validated: Sequence[str], mine: Mine
+    study: Study,
+    methods: tuple[str, ...],
+    compared: tuple[str, str],
+    ks: Sequence[int],
+    validated: bool,
+    mine: Mine,
 ) -> Chart:
-    """Only the errors at `ks` are worked out, and the chosen k of the `validated` methods."""
+    """Only the errors at `ks` are worked out. The `compared` methods show more of their rows."""
     curves = {method: study.errors(method)[list(ks)] for method in methods}
     data: dict[str, Any] = {"k": ks} | {f"error, {TITLES[m]}": y for m, y in curves.items()}
-    traces, top = _lines(ks, curves), np.max([*curves.values()])
+    traces, top = _lines(ks, curves, legend=False), np.max([*curves.values()])
     ends = {TITLES[m]: (y[-1], STYLES[m]) for m, y in curves.items()}
     title, about = "Exact error", "Pr(err), as the forests grow."
     if split := study.split:
         title, about = "Held-out error", f"on {len(split.held_is_p):,} rows, with 95% intervals."
-        for method in methods:
+        for method in compared:
             found = path(study, method)
             traces[:0] = tested(ks, found.training, found.held_out, STYLES[method], TITLES[method])
             data |= columns(found.training, found.held_out, f", {TITLES[method]}")
             top = max(top, found.held_out.interval.max(), found.training.error.max())
-            if method in validated:
+            if validated:
                 k, ring = found.chosen_k, STYLES[method]._replace(symbol="circle-open")
                 at, layer = ([k], [curves[method][k]]), TITLES[method]
                 traces += [
@@ -90,7 +95,7 @@ def divergence(study: Study, methods: tuple[str, ...], mine: Mine) -> Chart:
     if mine:
         traces += _star(mine[0], mine[1].j_divergence)
         shown.append(mine[1].j_divergence)
-    drawn = _against_k(traces, study.dim, "nats", figures.rounded(min(shown), max(shown)))
+    drawn = _against_k(traces, study.dim, "nats", (min(shown), 1.1 * max(shown) or 1))
     return Chart("divergence", "Separation Ĵ", drawn, lambda: data, about, scrub="k")
 
 
@@ -98,7 +103,7 @@ def one_row(study: Study, methods: Sequence[str], row: int) -> Chart:
     ks = range(study.dim)
     curves = {method: path(study, method).held_out.log_odds[:, row] for method in methods}
     data = {"k": ks} | {f"log-odds of i, {TITLES[method]}": y for method, y in curves.items()}
-    traces = [x | {"showlegend": bool(x["name"])} for x in _lines(ks, curves)]
+    traces = _lines(ks, curves)
     shown = np.append([*curves.values()], 0)
     ends = figures.rounded(shown.min(), shown.max())
     drawn = _against_k(traces, study.dim, "log-odds of i", ends, zeroline=True)
@@ -123,14 +128,14 @@ def columns(training: Any, held_out: Any, whose: str = "") -> dict[str, np.ndarr
     return {name + whose: values for name, values in named.items()}
 
 
-def _lines(ks: Sequence[int], curves: Mapping[str, np.ndarray]) -> list[Trace]:
+def _lines(ks: Sequence[int], curves: Mapping[str, np.ndarray], legend: bool = True) -> list[Trace]:
     """Each curve, with a mark at the current k. Ours is thinner, so it hides none of the others."""
     traces = []
     for method, values in curves.items():
         style, name, size = STYLES[method], TITLES[method], 7 if method == OURS else 13
         marks = (Piece([k], [y], k, k + 1) for k, y in zip(ks, values.tolist(), strict=True))
         traces += [
-            line(ks, values, style, name, size / 3.8, showlegend=False),
+            line(ks, values, style, name, size / 3.8, showlegend=legend),
             figures.in_pieces(figures.points([], [], style, size=size, legendgroup=name), marks),
         ]
     return traces

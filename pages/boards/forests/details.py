@@ -55,7 +55,7 @@ def kruskal_pass(study: Study, method: str, side: int) -> tuple[Note, Chart]:
     drawn = graphs.kruskal(study, steps, (P, Q)[side])
     return (
         Note("candidate", said, "verdict", "step"),
-        Chart("kruskal", "Kruskal, step by step", drawn, lambda: data, about, 380, "step", span=6),
+        Chart("kruskal", "Kruskal, step by step", drawn, lambda: data, about, 320, "step"),
     )
 
 

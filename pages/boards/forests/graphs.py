@@ -18,7 +18,7 @@ _ABOUT = {
     "chow-liu": "takes the strongest dependences.",
     "discriminative": "takes the most telling ones.",
     "joint": "takes the most telling, in one pass.",
-    "least-error": "is not the paper's: it aims at the error.",
+    "least-error": "is not in the paper.",
     "hand": "Click an edge, or two nodes.",
 }
 _HALO = Style(tint(MUTED, 0.3))
@@ -126,7 +126,7 @@ def _places(study: Study) -> np.ndarray:
     if _is_named(study):
         half = (study.dim + 1) // 2
         heights = 1 - (2 * np.arange(half) + 1) / half
-        right = np.column_stack([0.8 * np.sqrt(1 - heights**2), heights])
+        right = np.column_stack([0.77 * np.sqrt(1 - heights**2), heights])
         return np.vstack([right, -right])[: study.dim]
     room = np.ones(study.dim)
     if study.dim <= 16:
@@ -163,7 +163,7 @@ def _with_nodes(
     if named:
         sides = ["middle right" if x > 0 else "middle left" for x in places[:, 0]]
         beside = figures.xy(places + np.sign(places) * [0.03, 0])
-        traces.append(figures.labels(*beside, shortened(names, 16), INK, sides))
+        traces.append(figures.labels(*beside, shortened(names, 15), INK, sides))
     else:
         shown = np.arange(study.dim) if study.dim <= 40 else np.arange(4, study.dim, 5)
         at = figures.xy(places[shown] * (1 if roomy else 1.14))

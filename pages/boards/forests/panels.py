@@ -103,7 +103,7 @@ def _shares(study: Study, method: str, k: int, cuts: np.ndarray) -> np.ndarray:
     found = path(study, method)
     if study.split:
         values, is_i = found.held_out.log_odds[k], found.held_out.is_p
-        mass = np.stack([is_i, ~is_i]) / len(is_i)
+        mass = np.stack([own / max(own.sum(), 1) for own in (is_i, ~is_i)])
     elif isinstance(found.p, Discrete):
         values = np.log(np.divide(*(model.table.ravel() for model in found.models(k))))
         mass = np.stack([found.p.table.ravel(), found.q.table.ravel()])
