@@ -1,14 +1,19 @@
-"""Five-fold error of `ForestClassifier()` and its peers on every table, with the same folds."""
+"""Five-fold error of `ForestClassifier()` and its peers on every table, with the same folds.
+
+The vowel table's speakers are held out whole. It is also shown with speakers mixed, outside the mean.
+"""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import GroupKFold, StratifiedKFold
 
 from benchmarks import peers
 from benchmarks.harness import Result, fresh_seed, skipped
@@ -26,6 +31,7 @@ def run(data: Path | None) -> Iterator[Result]:
     yield from _published_vowels(data / "tables" / "vowel.csv")
     models: dict[str, Callable[[], Any]] = {
         "ours": ForestClassifier,
+        "the slides' unboosted forests": partial(ForestClassifier, "joint", rounds=1),
         "naive Bayes": peers.NaiveBayes,
         "QDA": peers.qda,
         BOOSTING: HistGradientBoostingClassifier,
@@ -39,8 +45,13 @@ def run(data: Path | None) -> Iterator[Result]:
     for path in sorted((data / "tables").glob("*.csv")):
         x, y = peers.read_table(path)
         folds = list(StratifiedKFold(5, shuffle=True, random_state=seed).split(x, y))
-        rows.append(pd.Series({name: _error(make, x, y, folds) for name, make in models.items()}))
-        yield _row(f"{path.stem}, {len(x):,} × {x.shape[1]}", rows[-1])
+        name, speakers = f"{path.stem}, {len(x):,} × {x.shape[1]}", pd.read_csv(path).get("speaker")
+        if speakers is not None:
+            yield _row(f"{name}, speakers mixed (not in the mean)", _errors(models, x, y, folds))
+            folds = list(GroupKFold(5, shuffle=True, random_state=seed).split(x, y, speakers))
+            name += ", new speakers"
+        rows.append(_errors(models, x, y, folds, speakers))
+        yield _row(name, rows[-1])
 
     errors = pd.DataFrame(rows)
     mean = errors.mean()
@@ -56,9 +67,22 @@ def run(data: Path | None) -> Iterator[Result]:
         yield Result(f"tables ahead of {peer}", "", "", outcome, "≥ 9", ahead >= 9)
 
 
-def _error(make: Callable[[], Any], x: pd.DataFrame, y: np.ndarray, folds: list) -> float:
-    wrong = [make().fit(x.iloc[a], y[a]).predict(x.iloc[b]) != y[b] for a, b in folds]
-    return float(np.concatenate(wrong).mean())
+def _errors(
+    models: dict[str, Callable[[], Any]],
+    x: pd.DataFrame,
+    y: np.ndarray,
+    folds: list,
+    groups: pd.Series | None = None,
+) -> pd.Series:
+    """Only the forests can be told the groups."""
+    wrong = dict.fromkeys(models, 0)
+    for (name, make), (train, test) in product(models.items(), folds):
+        model = make()
+        grouped = groups is not None and isinstance(model, ForestClassifier)
+        options = {"groups": np.asarray(groups)[train]} if grouped else {}
+        model.fit(x.iloc[train], y[train], **options)
+        wrong[name] += np.sum(model.predict(x.iloc[test]) != y[test])
+    return pd.Series(wrong) / len(y)
 
 
 def _row(name: str, errors: pd.Series) -> Result:

@@ -66,9 +66,8 @@ def calibrate(
             expected = odds @ (counts / (lift @ odds))
             lift = (np.bincount(known, counts, size) + 3) / (expected + 3)
             lift /= np.exp(np.log(lift).mean())
-        own = (lift[known] * odds[known, np.arange(len(known))] / (lift @ odds)).clip(
-            1e-3, 1 - 1e-6
-        )
+        own = lift[known] * odds[known, np.arange(len(known))] / (lift @ odds)
+        own = own.clip(3e-3, 1 - 1e-6)  # a few wild rows must not flatten all the others
         return -counts @ ((1 - doubt) * np.log(own) + doubt * np.log1p(-own)), log_scale, lift
 
     log_scale = 0.0

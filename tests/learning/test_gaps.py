@@ -100,7 +100,9 @@ def test_a_gap_is_evidence_only_where_training_shows_it(settings):
     x, y = pd.DataFrame(rng.choice(list("abc"), (400, 2)), columns=["u", "v"]), np.arange(400) % 2
     x.loc[0, "u"] = x.loc[(y == 1) & (rng.random(400) < 0.3), "v"] = None
     model = ForestClassifier(**settings).fit(x, y)
-    assert_allclose(model.predict_proba(x.dropna().assign(u=None)).mean(axis=0), [0.59, 0.41], atol=0.04)
+    assert_allclose(
+        model.predict_proba(x.dropna().assign(u=None)).mean(axis=0), [0.59, 0.41], atol=0.04
+    )
     assert model.predict_proba(x.assign(v=None))[:, 1].min() > 0.8
     assert_array_equal(
         model.predict_proba(x.assign(u="new")), model.predict_proba(x.assign(u=None))
