@@ -6,7 +6,6 @@ to Ĵ = ∫ (p − q) ln p̂/q̂, and an edge of q̂ adds ψ_q likewise. Chow-Li
 
 from collections.abc import Iterable
 from functools import partial
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -196,11 +195,6 @@ def forest_path(p: Distribution, q: Distribution, method: str = "discriminative"
     """
     trees.check_method(method, LEAST_ERROR)
     return ForestPath(known_pair(p, q), method)
-
-
-def check_k(k: object) -> None:
-    if not isinstance(k, Integral) or int(k) < 0:
-        raise ValueError(f"k must be a whole number, 0 or more, not {k!r}")
 
 
 def _edges(forests: tuple[list[Edge], ...], k: int) -> Forests:

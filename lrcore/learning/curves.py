@@ -1,12 +1,13 @@
 """Nested forests learned from two classes' rows, with their errors for every k and every round."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lrcore.checks import check_count
 from lrcore.forests import trees
-from lrcore.forests.path import Growth
+from lrcore.forests.path import Edges, Growth, Score
 from lrcore.lazy import lazy
 from lrcore.learning.boosting import boost
 from lrcore.learning.encoding import Columns, as_table
@@ -15,6 +16,11 @@ from lrcore.learning.models import GROWERS, Nested, Terms
 from lrcore.learning.profile import Profile
 from lrcore.learning.selection import Setting, best, judged, nested_margins
 from lrcore.significance import wilson
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Rows: TypeAlias = "ArrayLike | DataFrame"
 
 
 class Outcomes(NamedTuple):
@@ -31,6 +37,11 @@ class Outcomes(NamedTuple):
     @property
     def error(self) -> np.ndarray:
         return self.wrong.mean(axis=1)
+
+    @property
+    def j_divergence(self) -> np.ndarray:
+        """Ĵ: how far the mean log-odds of p's rows lie above those of q's."""
+        return self.log_odds[:, self.is_p].mean(axis=1) - self.log_odds[:, ~self.is_p].mean(axis=1)
 
     @property
     def interval(self) -> np.ndarray:
@@ -52,6 +63,10 @@ class Outcomes(NamedTuple):
     def auc(self, test: int) -> float:
         return float(np.trapezoid(*self.roc(test)[::-1]))
 
+    def __repr__(self) -> str:
+        errors = np.array2string(self.error, precision=3, threshold=12)
+        return f"{len(self.log_odds)} tests of {len(self.is_p):,} rows, with errors {errors}"
+
 
 class BoostingCurve(NamedTuple):
     """Test i of each `Outcomes` is the sum of `rounds[i]` rounds."""
@@ -68,7 +83,13 @@ class TablePath(Growth):
     """
 
     def __init__(
-        self, rows: Any, is_p: Any, held_rows: Any, held_is_p: Any, method: str, numeric: str
+        self,
+        rows: Rows,
+        is_p: ArrayLike,
+        held_rows: Rows,
+        held_is_p: ArrayLike,
+        method: str,
+        numeric: str,
     ) -> None:
         is_p, held_is_p = _sides(is_p, rows), _sides(held_is_p, held_rows)
         if min(is_p.sum(), (~is_p).sum()) < 2:
@@ -85,10 +106,9 @@ class TablePath(Growth):
             self._test(self._x, is_p),
             self._test(self._held_x, held_is_p),
         )
-        odds, d = self.training.log_odds, len(self.names)
+        d = len(self.names)
         slots = trees.Slots(*(part.reshape(2, d - 1) for part in nested.slots))
-        j_divergence = odds[:, is_p].mean(axis=1) - odds[:, ~is_p].mean(axis=1)
-        super().__init__(method, nested.weights.reshape(2, d, d), slots, j_divergence)
+        super().__init__(method, nested.weights.reshape(2, d, d), slots, self.training.j_divergence)
 
     @lazy
     def validation(self) -> list[Setting]:
@@ -103,22 +123,43 @@ class TablePath(Growth):
         """The k that cross-validation picks. It never sees the held-out rows."""
         return best(self.validation).k
 
+    def score(self, p_edges: Edges, q_edges: Edges) -> Score:
+        """The training Ĵ and held-out error of any two forests. A loop is a ValueError."""
+        forests = [trees.checked(edges, len(self.names)) for edges in (p_edges, q_edges)]
+
+        def tested(x: np.ndarray, outcomes: Outcomes) -> Outcomes:
+            rows = self._family.encode(x)
+            p, q = (
+                self._family.edge_terms(self._nested.full.at(side), rows, *ends.reshape(-1, 2).T)
+                for side, ends in enumerate(np.array(edges, np.intp) for edges in forests)
+            )
+            return outcomes._replace(log_odds=outcomes.log_odds[:1] + p.sum(axis=1) - q.sum(axis=1))
+
+        training, held_out = tested(self._x, self.training), tested(self._held_x, self.held_out)
+        return Score(float(training.j_divergence[0]), float(held_out.error[0]))
+
     def terms(self, row: int, k: int) -> Terms:
         """The log-odds of held-out row number `row` at k, split into node and edge terms."""
         check_count(k, "k", 0)
         return self._nested.scorer(k).explain(self._held_x[row], 0, 1)
 
     def boosting(self, rounds: int = 40, k: int | None = None) -> BoostingCurve:
-        """Boost forests of k edges, by default whole trees. Later rounds come in small groups."""
+        """Boost forests of k edges, by default whole trees. Later rounds come in small groups.
+
+        Reweighting does the work of "least-error", so its boosted forests are "discriminative".
+        """
+        method = "discriminative" if self.method in GROWERS else self.method
         family = self._profile.family(self._profile.suitable(self.numeric, boosted=True)[0], 400**2)
         x, y = np.vstack([self._x, self._held_x]), np.append(self._y, ~self.held_out.is_p)
         trained = np.arange(len(y)) < len(self._y)
-        stages = boost(
-            family, x, y, trained[None], self.method, x.shape[1] if k is None else k, rounds
-        )
+        stages = boost(family, x, y, trained[None], method, x.shape[1] if k is None else k, rounds)
         done, odds = zip(*((s.rounds, _log_odds(s.margins[0])) for s in stages), strict=True)
         parts = (Outcomes(np.array(odds)[:, part], y[part] == 0) for part in (trained, ~trained))
         return BoostingCurve(np.array(done), *parts)
+
+    def __repr__(self) -> str:
+        title = f"errors on {len(self._x):,} training and {len(self._held_x):,} held-out rows"
+        return self._summary(title, training=self.training.error, held_out=self.held_out.error)
 
     def _test(self, x: np.ndarray, is_p: np.ndarray) -> Outcomes:
         rows, ks = self._family.encode(x), np.arange(x.shape[1])
@@ -126,22 +167,37 @@ class TablePath(Growth):
 
 
 def table_path(
-    rows: Any,
-    is_p: Any,
-    held_rows: Any,
-    held_is_p: Any,
+    rows: Rows,
+    is_p: ArrayLike,
+    held_rows: Rows,
+    held_is_p: ArrayLike,
     method: str = "discriminative",
     numeric: str = "auto",
 ) -> TablePath:
     """`forest_path` for samples: learn from `rows`, and test every k on them and on `held_rows`.
 
-    Rows are arrays or data frames; `is_p` is true for class p and false for class q.
+    Parameters
+    ----------
+    rows, held_rows : array or data frame
+    is_p, held_is_p : array of bool
+        True for a row of class p, and false for one of class q.
+    method : str
+        "discriminative", "chow-liu", "joint" or "least-error", as in `forest_path`.
+    numeric : str
+        How numeric columns are modelled: "gaussian", "bins", "soft_bins" or "auto".
+
+    Examples
+    --------
+    >>> rows, is_p = [[0, 0], [1, 1], [0, 1], [1, 0]] * 20, [True, True, False, False] * 20
+    >>> path = table_path(rows, is_p, rows, is_p)
+    >>> path.edges(1), path.held_out.error
+    (([(0, 1)], [(0, 1)]), array([0.5, 0. ]))
     """
     trees.check_method(method, *GROWERS)
     return TablePath(rows, is_p, held_rows, held_is_p, method, numeric)
 
 
-def _sides(is_p: Any, rows: Any) -> np.ndarray:
+def _sides(is_p: ArrayLike, rows: Rows) -> np.ndarray:
     sides = np.asarray(is_p)
     if sides.shape != (len(as_table(rows)),) or not np.isin(sides, (0, 1)).all():
         raise ValueError("each row needs one label: true for class p, false for class q")

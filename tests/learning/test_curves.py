@@ -5,8 +5,10 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from lrcore import ForestClassifier
-from lrcore.forests.trees import METHODS
+from lrcore.examples import random_pair
+from lrcore.forests.path import METHODS
 from lrcore.learning.curves import table_path
+from lrcore.splits import sampled_split
 from tests.oracles.forests import mixed_table
 
 X, Y = mixed_table(500, 0)
@@ -33,6 +35,41 @@ def test_every_k_is_the_classifier_fitted_at_that_k(method):
         assert path.j_divergence[k] == pytest.approx(
             own[Y[:300] == 0].mean() - own[Y[:300] == 1].mean()
         )
+
+
+@pytest.mark.parametrize("numeric", ["gaussian", "bins", "soft_bins"])
+def test_one_path_scores_the_forests_of_another(numeric):
+    split = sampled_split(*random_pair(6), 200)
+    judge, path = (table_path(*split, method, numeric) for method in ("chow-liu", "least-error"))
+    for k in range(6):
+        expected = path.j_divergence[k], path.held_out.error[k]
+        assert_allclose(judge.score(*path.edges(k)), expected, rtol=1e-6)
+    with pytest.raises(ValueError, match="closes a loop"):
+        judge.score([(0, 1), (1, 0)], [])
+
+
+@pytest.mark.parametrize("numeric", ["gaussian", "bins"])
+def test_least_error_beats_the_slides_on_held_out_rows(numeric):
+    splits = [sampled_split(*random_pair(12, seed), 3000) for seed in range(4)]
+    ours, *slides = (
+        np.mean([table_path(*split, method, numeric).held_out.error[1:] for split in splits])
+        for method in ("least-error", "chow-liu", "discriminative")
+    )
+    assert ours < min(slides)
+
+
+def test_a_row_with_gaps_has_the_terms_of_its_log_odds():
+    x, y = mixed_table(500, 0)
+    path = table_path(x, y == 0, x, y == 0, "least-error")
+    for row in np.flatnonzero(x.isna().any(axis=1))[:8]:
+        assert path.terms(row, 3).total == pytest.approx(path.held_out.log_odds[3, row])
+
+
+def test_a_path_prints_in_a_few_lines():
+    path = path_of()
+    names = [line.split()[0] for line in repr(path).splitlines()]
+    assert names == ["discriminative", "k", "J", "training", "held_out"]
+    assert repr(path.held_out).startswith("4 tests of 200 rows, with errors [")
 
 
 def test_summaries_agree_with_scikit_learn_and_scipy():
@@ -62,6 +99,9 @@ def test_bad_labels_are_named():
         table_path(X, np.arange(500) == 0, X, Y)
 
 
-def test_a_tie_says_q_as_the_exact_error_does():
-    held = table_path(np.ones((4, 1)), [0, 1, 0, 1], np.ones((4, 1)), [1, 1, 1, 0]).held_out
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("columns", [1, 3])
+def test_a_tie_says_q_as_the_exact_error_does(method, columns):
+    rows = np.ones((4, columns))
+    held = table_path(rows, [0, 1, 0, 1], rows, [1, 1, 1, 0], method).held_out
     assert (held.error[0], held.confusion(0).tolist()) == (0.75, [[0, 3], [0, 1]])
