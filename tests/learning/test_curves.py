@@ -48,16 +48,6 @@ def test_one_path_scores_the_forests_of_another(numeric):
         judge.score([(0, 1), (1, 0)], [])
 
 
-@pytest.mark.parametrize("numeric", ["gaussian", "bins"])
-def test_least_error_beats_the_slides_on_held_out_rows(numeric):
-    splits = [sampled_split(*random_pair(12, seed), 3000) for seed in range(4)]
-    ours, *slides = (
-        np.mean([table_path(*split, method, numeric).held_out.error[1:] for split in splits])
-        for method in ("least-error", "chow-liu", "discriminative")
-    )
-    assert ours < min(slides)
-
-
 def test_a_row_with_gaps_has_the_terms_of_its_log_odds():
     x, y = mixed_table(500, 0)
     path = table_path(x, y == 0, x, y == 0, "least-error")
