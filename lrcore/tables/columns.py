@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from lrcore.lazy import lazy
 from lrcore.tables import cells as typed
-from lrcore.tables.cells import GAPS, NO_NUMBER, Numbers  # noqa: F401
+from lrcore.tables.cells import GAPS, Numbers
 from lrcore.tables.names import listed, match, tidy
 
 # A text file's cells, which a format that has types may store as numbers or dates.

@@ -49,7 +49,7 @@ class Dataset(NamedTuple):
         lines = [
             f"Dataset {self.name!r}: {len(self.labels):,} labelled rows{groups}",
             f"{len(self.classes):,} classes of {self.target!r}: {listed(self.classes)}",
-            f"{len(self.fields):,} features: {listed(list(self.features))}",
+            f"features: {listed(list(self.features))}",
         ]
         return "\n".join(lines + self.notes)
 
@@ -94,7 +94,7 @@ def dataset(
     >>> dataset(read_table(b"height,tree\\n7.9,oak\\n11.9,elm\\n8.2,oak\\n9.5,elm\\n"), "tree")
     Dataset 'table': 4 labelled rows
     2 classes of 'tree': 'elm', 'oak'
-    1 features: 'height'
+    features: 'height'
     """
     need_columns(table)
     answer, notes = table.column(target), list(table.notes)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from lrcore.tables.columns import Column, Table
-from lrcore.tables.kinds import KINDS, Kind, are_whole, guess_kind, value_kind  # noqa: F401
+from lrcore.tables.kinds import are_whole, guess_kind, value_kind
 from lrcore.tables.names import Question, match
 
 TRUTH = re.compile(
@@ -82,7 +82,3 @@ def group_codes(column: Column) -> np.ndarray:
 def need_columns(table: Table) -> None:
     if len(table.columns) < 2:
         raise ValueError("the file is not a table: it has one column, or needs --separator")
-
-
-def features_like(data, training, table):  # type: ignore[no-untyped-def]
-    return data.features_of(table)

@@ -5,12 +5,13 @@ import datetime
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import xlsxwriter
 
 from lrcore import classify_table
-from lrcore.tables import dataset, read_table
+from lrcore.tables import dataset, read_table, to_bytes
 
 HEADER = ["day", "share", "sales", "zip", "account", "risk"]
 
@@ -82,3 +83,14 @@ def test_every_form_gets_the_same_predictions(labelled):
     said = [frame["prediction"].tolist() for frame in labelled.values()]
     assert said == [said[0]] * len(FORMS)
     assert np.mean(np.equal(said[0], [row[-1] for row in SECOND])) > 0.8
+
+
+def test_a_csv_file_gets_its_own_cells_back(labelled):
+    back = list(csv.reader(io.StringIO(to_bytes(labelled["German"]).decode("utf-8-sig"))))
+    assert [row[:6] for row in back] == [HEADER, *shown(SECOND, "%d.%m.%Y", ".,", "%s €")]
+
+
+def test_a_workbook_gets_its_numbers_dates_and_texts_back(labelled):
+    sheet = openpyxl.load_workbook(io.BytesIO(to_bytes(labelled["xlsx"], ".xlsx"))).active
+    back = sheet.iter_rows(min_row=2, max_col=6, values_only=True)
+    assert [[day.date(), *rest] for day, *rest in back] == SECOND
