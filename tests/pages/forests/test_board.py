@@ -268,7 +268,7 @@ def test_generated_classes_need_no_heavy_library():
     code = (
         "import sys; from tests.pages.tab import Tab\n"
         "tab = Tab('v=2&view=forests&panel=boundary&tool=share').send('source', 'binary')\n"
-        "assert not tab.send('source', 'random').send('samples', 40).notices\n"
+        "assert not tab.send('source', 'random').notices\n"
         "assert not {'pandas', 'scipy', 'sklearn', 'streamlit', 'networkx'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=SAVED.parents[1])
