@@ -7,8 +7,9 @@ import numpy as np
 from lrcore.rescoring.mixture import means_by, softmax, standardise
 
 PRIOR_LOG_ODDS = 0.5  # that a group has no bias
+FEW_MOVES = 5
 LEAST_ROWS = 15  # to show a bias, or half as many as the labelled groups have
-VARIETY = 0.6  # of the labelled groups' chance that two rows differ in class
+VARIETY = 0.75  # of the labelled groups' chance that two rows differ in class
 LEVEL = 0.01  # the chance that labels drawn at random are taken for a selection
 MOSTLY = 0.9  # labelled rows that are this share of a group at least speak for themselves
 SLIGHT = 0.05  # standard deviations too few to matter
@@ -24,20 +25,27 @@ def biased(
     fitted to the labelled groups. In a group of about one class, bias and class look the same.
     """
     plain, guess, classes = scores.argmax(axis=1), logs.argmax(axis=1), logs.shape[1]
-    sizes, labelled = np.bincount(groups), np.unique(groups[known])
+    sizes, labelled = np.bincount(groups), np.bincount(groups, known) > 0
     before, after = (
         np.bincount(groups * classes + each, minlength=len(sizes) * classes).reshape(-1, classes)
         for each in (plain, guess)
     )
     flow = np.square(after - before).sum(axis=1) / 2
     doubtful = np.bincount(groups, 1 - softmax(logs).max(axis=1))  # Noise moves only these.
-    noise = np.bincount(groups, guess != plain).clip(1, 2 * doubtful + 2)
+    moved = np.bincount(groups, guess != plain)
+    noise = moved.clip(1, 2 * doubtful + 2)
     spread = max((flow - noise)[labelled].sum() / (noise * sizes)[labelled].sum(), 0)
     ratio, freedom = 1 + spread * sizes, np.count_nonzero(after - before, axis=1) - 1
     evidence = freedom.clip(min=1) / 2 * (flow / noise * (1 - 1 / ratio) - np.log(ratio))
+    shown = evidence > PRIOR_LOG_ODDS
+
+    # Where too few rows would move to show a direction, the groups' moves are counted together.
+    usual = moved[labelled].sum() / sizes[labelled].sum() * sizes
+    for small in (labelled & (usual < FEW_MOVES), ~labelled & (usual < FEW_MOVES)):
+        shown[small] |= moved[small].sum() > usual[small].sum() / 2
     variety = 1 - np.square(after / sizes[:, None]).sum(axis=1)
     large = sizes >= min(LEAST_ROWS, np.median(sizes[labelled]) / 2)
-    return (evidence > PRIOR_LOG_ODDS) & large & (variety >= VARIETY * np.median(variety[labelled]))
+    return shown & large & (variety >= VARIETY * np.median(variety[labelled]))
 
 
 def unspoken_for(

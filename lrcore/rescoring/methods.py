@@ -11,7 +11,7 @@ from lrcore.batches import Progress, split_rows
 from lrcore.correction import correct_groups
 from lrcore.learning.calibration import calibrate
 from lrcore.learning.folds import assign_folds
-from lrcore.rescoring.mixture import cluster, standardise
+from lrcore.rescoring.mixture import cluster, remove_shift, rule_out, standardise
 
 
 class Problem(NamedTuple):
@@ -32,8 +32,13 @@ def _plain(problem: Problem, _: Progress) -> Decision:
     return Decision(problem.scores.copy())
 
 
-def _mixture(problem: Problem, progress: Progress, shift_only: bool = False) -> Decision:
-    return Decision(cluster(problem.scores, problem.groups, progress, shift_only))
+def _clusters(problem: Problem, progress: Progress) -> Decision:
+    return Decision(cluster(problem.scores, problem.groups, progress))
+
+
+def _bias(problem: Problem, _: Progress) -> Decision:
+    x = remove_shift(standardise(problem.scores), problem.groups)
+    return Decision(rule_out(x, problem.scores))
 
 
 def _offsets(problem: Problem, _: Progress) -> Decision:
@@ -41,7 +46,7 @@ def _offsets(problem: Problem, _: Progress) -> Decision:
     known = problem.labels >= 0
     if not known.any():
         raise ValueError("the method offsets needs labelled rows")
-    x = np.where(np.isneginf(problem.scores), -np.inf, standardise(problem.scores))
+    x = rule_out(standardise(problem.scores), problem.scores)
     groups, folds = problem.groups[known], np.full(len(x), -1)
     several = groups if np.ptp(groups) else None
     folds[known] = assign_folds(np.zeros_like(groups), groups=several).numbers
@@ -84,8 +89,8 @@ class Rescorer(NamedTuple):
 
 RESCORERS = {
     "plain": Rescorer("the highest score", _plain),
-    "clusters": Rescorer("lrcore's clustering of each group's scores", _mixture),
-    "bias": Rescorer("lrcore's removal of each group's shift", partial(_mixture, shift_only=True)),
+    "clusters": Rescorer("lrcore's clustering of each group's scores", _clusters),
+    "bias": Rescorer("lrcore's removal of each group's shift", _bias),
     "offsets": Rescorer("lrcore's fit of one offset a class", _offsets),
     "kl-pooled": Rescorer("the paper's correction over all rows", partial(_kl, pooled=True)),
     "kl": Rescorer("the paper's correction in each group", _kl),

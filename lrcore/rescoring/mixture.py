@@ -2,7 +2,7 @@
 
 In group g, the rows of class c lie about μ_c + b_g + u_gc, and any class shares are as likely.
 The spreads of the shift b and of the class's own departure u are fitted to all groups at once
-(empirical Bayes), and may be zero. Nothing here sees a label.
+(empirical Bayes), so they vanish where many groups agree. Nothing here sees a label.
 """
 
 from collections.abc import Iterator
@@ -17,18 +17,17 @@ STEPS, EVEN_STEPS = 6, 2  # of EM; more change next to nothing
 MAX_AXES = 64  # the mixture lives in the leading principal axes of the scores
 MAX_ROWS = 20_000  # a larger group is fitted in random pieces
 RIDGE = 0.05  # added to a covariance, as a share of its mean variance
-POOL_ROWS = 4  # the pooled covariance weighs in a group's own as this many rows an axis
+POOL_ROWS = 2  # the pooled covariance weighs in a group's own as this many rows an axis
 SHARPNESS = 5  # of the first assignment
 ANCHOR = 3  # the weight of a row's own scores, less its group's shift, beside the mixture
 MAX_STRAIN = 2.7
-NO_SPREAD = 1e-3  # of the rows' variance
 
 
 class Pool(NamedTuple):
     """What all groups together say. A weight is the rows' variance over that of a term."""
 
     axes: np.ndarray  # N × d
-    means: np.ndarray  # μ, N × d
+    means: np.ndarray  # μ, N × N
     cov: np.ndarray  # d × d
     shift_weight: float
     class_weight: float
@@ -51,26 +50,46 @@ def standardise(scores: np.ndarray) -> np.ndarray:
     return x / (x.std() or 1)
 
 
-def cluster(
-    scores: np.ndarray, groups: np.ndarray, progress: Progress = None, shift_only: bool = False
-) -> np.ndarray:
-    """The log odds of each class, n × N, for groups numbered from 0. `shift_only` holds u at 0."""
+def remove_shift(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Standardised scores less b, as told by the other rows of each row's group.
+
+    The shift is measured from each row's class mean, so uneven class counts do not mimic one.
+    """
+    sizes = np.bincount(groups).astype(x.dtype)[:, None]
+    others, result = sizes[groups] - 1, x
+    for _ in range(STEPS if others.any() else 0):
+        guess = result.argmax(axis=1)
+        residual = x - means_by(result, guess)[guess]
+        shared = (sizes * means_by(residual, groups))[groups]
+        shared -= residual
+        between = float(np.vdot(shared, residual) / others.sum())
+        if between <= 0:
+            break
+        within = max(float(np.vdot(residual, residual)) / len(x) - between, between / len(x))
+        shared /= others + within / between
+        result = np.subtract(x, shared, out=shared)
+    return result
+
+
+def cluster(scores: np.ndarray, groups: np.ndarray, progress: Progress = None) -> np.ndarray:
+    """The log odds of each class, n × N, for groups numbered from 0."""
     x, classes = standardise(scores), scores.shape[1]
+    guess = remove_shift(x, groups).argmax(axis=1)
     x /= (x.var(axis=1, keepdims=True) + 5 / classes) ** 0.25  # long and short rows get like noise
-    axes = np.eye(classes, dtype=x.dtype)
-    if classes > MAX_AXES:
-        axes = np.linalg.eigh(x.T @ x)[1][:, -MAX_AXES:]
-    pool = _pool(x, axes, groups)
-    if shift_only:
-        pool = pool._replace(class_weight=1 / NO_SPREAD)
+    pool = _pool(x, guess, groups)
     logs, done = np.empty_like(x), 0
     for rows in _batches(groups, classes):
         logs[rows] = _better_fit(x[rows], pool)
         done += rows.size
         if progress:
             progress(done / len(x))
-    logs[np.isneginf(scores) & np.isfinite(scores).any(axis=1, keepdims=True)] = -np.inf
-    return _keep_rare_classes(logs, scores.argmax(axis=1))
+    return _keep_rare_classes(rule_out(logs, scores), scores.argmax(axis=1))
+
+
+def rule_out(logs: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """`logs`, with −inf again where `scores` had it, but for rows that had nothing else."""
+    impossible = np.isneginf(scores)
+    return np.where(impossible & ~impossible.all(axis=1, keepdims=True), -np.inf, logs)
 
 
 def _keep_rare_classes(logs: np.ndarray, plain: np.ndarray) -> np.ndarray:
@@ -84,11 +103,13 @@ def _keep_rare_classes(logs: np.ndarray, plain: np.ndarray) -> np.ndarray:
     return logs
 
 
-def _pool(x: np.ndarray, axes: np.ndarray, groups: np.ndarray) -> Pool:
+def _pool(x: np.ndarray, guess: np.ndarray, groups: np.ndarray) -> Pool:
     """An analysis of variance by group and guessed class."""
-    points, guess, classes = x @ axes, x.argmax(axis=1), x.shape[1]
-    shifts = means_by(points - means_by(points, guess)[guess], groups)
-    means = means_by(points - shifts[groups], guess, classes)
+    classes = x.shape[1]
+    shifts = means_by(x - means_by(x, guess)[guess], groups)
+    whole = means_by(x - shifts[groups], guess, classes)
+    axes = np.linalg.eigh(x.T @ x)[1][:, -MAX_AXES:]
+    points, means = x @ axes, whole @ axes
     cells, cell_of, sizes = np.unique(
         groups * classes + guess, return_inverse=True, return_counts=True
     )
@@ -97,15 +118,18 @@ def _pool(x: np.ndarray, axes: np.ndarray, groups: np.ndarray) -> Pool:
     cov = within.T @ within / max(len(x) - len(cells), 1)
     precision = _precision(cov)
 
+    # The pool is partly the group's own guess, which must not confirm itself: widen by that part.
+    own = float(np.square(np.bincount(groups) / len(x)).sum())
+
     def weight(terms: np.ndarray, counts: np.ndarray, freedom: int) -> float:
         excess = counts @ np.vecdot(terms @ precision, terms) - freedom * np.vdot(precision, cov)
-        return 1 / max(float(excess) / points.size, NO_SPREAD)
+        return 1 / (max(float(excess) / points.size, 0) + own)
 
     shifts = means_by(points - means[guess], groups)
     departures = centres - means[cells % classes] - shifts[cells // classes]
     return Pool(
         axes,
-        means,
+        whole,
         cov,
         weight(shifts, np.bincount(groups), len(shifts) - 1),
         weight(departures, sizes, len(cells) - len(shifts) - classes + 1),
@@ -134,24 +158,24 @@ def _fit(x: np.ndarray, pool: Pool, even: bool) -> tuple[np.ndarray, np.ndarray]
 
     A row is left out of the class means and counts that it is judged by.
     """
-    points = x @ pool.axes
+    points, expected = x @ pool.axes, pool.means @ pool.axes
     rows, axes = points.shape[1:]
-    moments, logs = points.mT @ points, SHARPNESS * x
+    precision, logs = _precision(pool.cov), SHARPNESS * x
     prior, pooled = pool.class_weight, POOL_ROWS * axes
     for step in range(STEPS):
         shares = _even_out(softmax(logs)) if even and step < EVEN_STEPS else softmax(logs)
         counts, sums = shares.sum(axis=1)[..., None], shares.mT @ points
         centres = sums / counts
-        freedom = rows - np.minimum(counts, 1).sum(axis=1, keepdims=True)
-        precision = _precision(
-            (moments - sums.mT @ centres + pooled * pool.cov) / (freedom + pooled)
-        )
+        if 4 * rows > axes:  # Fewer would hardly move the pooled covariance.
+            freedom = rows - np.minimum(counts, 1).sum(axis=1, keepdims=True)
+            scatter = points.mT @ points - sums.mT @ centres
+            precision = _precision((scatter + pooled * pool.cov) / (freedom + pooled))
 
-        trust = counts * prior / (counts + prior)
-        shift = trust.mT @ (centres - pool.means)
-        shift /= trust.sum(axis=1, keepdims=True) + pool.shift_weight
-        departures = centres - pool.means - shift
-        means = centres - departures * prior / (counts + prior)
+        pull = prior / (counts + prior)  # of each class's mean towards μ + b
+        shift = (shares @ pull).mT @ x - (counts * pull).mT @ pool.means
+        shift /= (counts * pull).sum(axis=1, keepdims=True) + pool.shift_weight
+        departures = centres - expected - shift @ pool.axes
+        means = centres - pull * departures
         scaled, lengths = points @ precision, np.vecdot(means @ precision, means)[:, None]
         for part in blocks(rows, counts.size):
             distance = lengths - 2 * scaled[:, part] @ means.mT
@@ -161,7 +185,7 @@ def _fit(x: np.ndarray, pool: Pool, even: bool) -> tuple[np.ndarray, np.ndarray]
             # Without the row, the gap to the mean grows by weight/rest, the variance by 1 + 1/rest.
             distance *= (counts.mT + prior) ** 2 / (2 * rest * (rest + 1))
             logs[:, part] = np.log1p(others) - distance
-        logs += ANCHOR * (x - shift @ pool.axes.T)
+        logs += ANCHOR * x.shape[2] / axes * (x - shift)  # the more, the less the axes hold
     return logs, np.vecdot(counts * departures @ precision, departures).sum(axis=1)
 
 
@@ -201,6 +225,9 @@ def softmax(logs: np.ndarray) -> np.ndarray:
 
 def means_by(values: np.ndarray, keys: np.ndarray, count: int = 0) -> np.ndarray:
     """The mean row of each key from 0 up, `count` of them at least; zeros for an unused key."""
-    sizes = np.bincount(keys, minlength=count)
-    totals = np.column_stack([np.bincount(keys, column, count) for column in values.T])
+    sizes, width = np.bincount(keys, minlength=count), values.shape[1]
+    totals = np.zeros((len(sizes), width))
+    for part in blocks(*values.shape):
+        cells = keys[part, None] * width + np.arange(width)
+        np.add.at(totals.ravel(), cells.ravel(), values[part].astype(float).ravel())
     return (totals / sizes.clip(min=1)[:, None]).astype(values.dtype)

@@ -66,12 +66,18 @@ def test_no_score_depends_on_a_label_of_its_own_group(method):
     assert_array_equal(first.scores[groups == 0], second.scores[groups == 0])
 
 
-@pytest.mark.parametrize("method", ["clusters", "bias", "offsets"])
-def test_our_methods_undo_a_known_distortion(method):
+@pytest.mark.parametrize("method", ["clusters", "offsets"])
+def test_a_distortion_of_all_rows_is_undone(method):
     scores, labels, _, ideal = speakers(2, groups=1, rows=3000, classes=3, shift=0, signal=3)
     scores += [1, -1.5, 0.5]
     out = rescore(scores, np.where(np.arange(3000) < 1000, labels, -1), method=method)
     assert np.sum(out.predictions != ideal) < np.sum(scores.argmax(axis=1) != ideal) / 2
+
+
+def test_bias_nears_the_error_of_one_who_knows_the_shifts():
+    scores, labels, groups, ideal = speakers(2, groups=60)
+    out = rescore(scores, None, groups, "bias")
+    assert np.sum(out.predictions != labels) < 1.3 * np.sum(ideal != labels)
 
 
 @pytest.mark.parametrize("method", ["clusters", "bias", "offsets"])

@@ -173,3 +173,10 @@ def test_confidence_ranks_the_errors_left_better_than_the_plain_margin():
     right = out.predictions == task.labels
     ours, plain = (roc_auc_score(right, each.confidence) for each in (out, rescore(task.scores)))
     assert ours > plain + 0.1
+
+
+@pytest.mark.parametrize(("shift", "limit"), [(1.5, 0.75), (0, 1.05)])
+def test_tiny_groups_show_their_bias_together(shift, limit):
+    shifts = np.where(np.arange(300) % 3 == 0, 1.5, shift)
+    tasks = [speakers(seed, 300, 10, 4, shifts, signal=2.5) for seed in SEEDS]
+    assert (ratios((task, third(task)) for task in tasks) <= limit).all()
