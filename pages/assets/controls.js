@@ -285,12 +285,12 @@ export class Table extends Control {
   element = make("figure", { className: "lr-table" });
 
   update() {
-    const { title, about, columns, values } = this.spec;
+    const { title, about, columns, values, chosen } = this.spec;
     const [first, ...rest] = columns.map(([, cells]) => cells);
     const rows = first.map((heading, index) => {
       const pick = () => this.session.send(this.name, values[index]);
       const head = make("th", { scope: "row" }, values.length ? button(heading) : heading);
-      return make("tr", values.length ? { onclick: pick, className: "lr-pick" } : {}, head,
+      return make("tr", values.length ? { onclick: pick, className: "lr-pick", ariaCurrent: values[index] === chosen } : {}, head,
         ...rest.map((cells) => make("td", {}, cells[index] ?? "")));
     });
     const scrolled = this.body?.scrollTop;

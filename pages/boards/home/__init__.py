@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from lrcore.gaussian import Gaussian
+from pages.boards.decisions.words import bayes_rule
 from pages.boards.kit import figures, markup
 from pages.boards.kit.courses import lessons
 from pages.boards.kit.items import Button, Chart, Handle, Handles, Note
 from pages.boards.kit.links import Scenario
-from pages.boards.kit.markup import Term
 from pages.boards.kit.screen import Board, Screen
 from pages.boards.kit.text import percent
 from pages.boards.kit.theme import INK, P, Q, Style
@@ -38,13 +38,6 @@ def board(now: Settings) -> Board:
     ratio = ill / well
     chance = PRIOR * ratio / (PRIOR * ratio + 1 - PRIOR)
     favoured, times = ("ill", ratio) if ratio > 1 else ("well", 1 / ratio)
-    formula = markup.formula(
-        Term(r"\frac{P(\text{ill})}{P(\text{well})}", _odds(PRIOR / (1 - PRIOR)), "prior odds"),
-        r"\times",
-        Term(r"\frac{p(x|\text{ill})}{p(x|\text{well})}", _odds(ratio), "likelihood ratio"),
-        "=",
-        Term(r"\text{odds}", _odds(chance / (1 - chance)), "posterior odds"),
-    )
     verdict = markup.verdict(
         f"A reading of {now.reading:.1f} °C is <b>{times:,.{int(times < 100)}f} times as likely"
         f"</b> if the patient is {favoured}.",
@@ -53,7 +46,7 @@ def board(now: Settings) -> Board:
     )
     first = next((step.title for step in lessons().steps), "")
     side = [
-        Note("formula", formula, "formula"),
+        Note("formula", bayes_rule(PRIOR, np.log(ratio)), "formula"),
         Note("verdict", verdict, "verdict"),
         Button("start", "Start", first, "lesson", primary=True),
         Note(
@@ -104,12 +97,6 @@ def _picture(now: Settings, ill: float, well: float) -> Chart:
     data = {"temperature": x} | {f"density, {name}": y for name, y in curves.items()}
     about = "Drag the reading along the axis: the ratio of the two heights is the evidence."
     return Chart("temperatures", "Is this patient ill?", drawn, lambda: data, about)
-
-
-def _odds(odds: float) -> str:
-    times = max(odds, 1 / odds)
-    written = f"{times:.2g}" if times < 99 else f"{times:,.0f}" if times < 1e4 else "10,000+"
-    return f"{written} : 1" if odds >= 1 else f"1 : {written}"
 
 
 SCREEN = Screen(

@@ -137,7 +137,7 @@ class Note(Item):
 class Table(Item):
     """Cells as shown, the first of each row its heading. `data`, if given, is exported instead.
 
-    With `values`, a click on a row sends that row's value.
+    With `values`, a click on a row sends that row's value, and the `chosen` one is marked.
     """
 
     title: str
@@ -145,6 +145,7 @@ class Table(Item):
     about: str = ""
     data: Callable[[], Columns] | None = None
     values: Sequence[Any] = ()
+    chosen: Any = None
 
 
 @dataclass(frozen=True, eq=False)

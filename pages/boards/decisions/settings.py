@@ -1,0 +1,98 @@
+"""What /decisions lets people set, and the exact test that it describes."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from lrcore import examples, offsets
+from lrcore.gaussian import Gaussian
+from lrcore.ratio_test import RatioTest, bayes_threshold
+from pages.boards.decisions.panels import Curve, Stakes
+from pages.boards.kit.cache import remembered
+from pages.boards.kit.links import Scenario
+from pages.boards.kit.typed import Number, Pair
+
+Cost = Annotated[float, Field(ge=1, le=50)]
+Classes = tuple[Gaussian, Gaussian]
+BLOOD_TEST = Pair(mean_p=(62,), cov_p=((100,),), mean_q=(42,), cov_q=((100,),))
+
+
+class Settings(Scenario):
+    """Class i is ill and j well. `reading` is a value of x; `evidence` one of the log-ratio."""
+
+    view = "decisions"
+
+    section: Literal["one", "many"] = "one"
+    source: Literal["given", "random"] = "given"
+    pair: Pair = BLOOD_TEST
+    dim: int = Field(default=5, ge=1, le=50)
+    model: Literal["exact", "shifted", "diagonal", "fitted"] = "exact"
+    shift: float = Field(default=0.6, ge=-2, le=2)
+    samples: int = Field(default=8, ge=3, le=200)
+    prior: float = Field(default=0.2, ge=0.01, le=0.99)
+    miss_cost: Cost = 3
+    alarm_cost: Cost = 1
+    rule: Literal["bayes", "neyman-pearson", "hand"] = "bayes"
+    level: float = Field(default=0.05, ge=0.01, le=0.5)
+    threshold: Number = 0
+    observations: int = Field(default=4, ge=1, le=60)
+    reading: Number = 68
+    evidence: Number = 1
+
+    @property
+    def count(self) -> int:
+        return self.observations if self.section == "many" else 1
+
+    @property
+    def stakes(self) -> Stakes:
+        """Over many readings the page counts errors, so both kinds cost 1."""
+        costs = (self.miss_cost, self.alarm_cost) if self.section == "one" else (1, 1)
+        return Stakes(self.prior, *costs)
+
+    @property
+    def world(self) -> "Settings":
+        """With only what the classes and the models depend on."""
+        kept = {"seed", "source", "pair", "dim", "model", "shift", "samples"}
+        return self.without(*type(self).model_fields.keys() - kept)
+
+
+@remembered
+def classes(world: Settings) -> tuple[Classes, Classes]:
+    """The true classes, and their models."""
+    random = world.source == "random"
+    p, q = examples.random_pair(world.dim, world.seed) if random else world.pair.classes()
+    models = {
+        "exact": lambda: (p, q),
+        "shifted": lambda: offsets.shifted_models(p, q, world.shift),
+        "diagonal": lambda: offsets.diagonal_models(p, q),
+        "fitted": lambda: offsets.fitted_models(p, q, world.samples, world.seed),
+    }
+    return (p, q), models[world.model]()
+
+
+@remembered
+def ratio_test(world: Settings, count: int) -> RatioTest:
+    truth, models = classes(world)
+    return RatioTest(*truth, models, count)
+
+
+@remembered
+def curve(world: Settings) -> Curve:
+    """A coarse pass shows where the rates change, and a second spends its thresholds there."""
+    test = ratio_test(world, 1)
+    low, high = test.span
+    coarse = np.union1d(np.linspace(low - 1, high + 1, 21), np.linspace(-8, 8, 17))
+    first = test.rates(coarse)
+    travelled = first.miss - first.false_alarm + 1e-9 * np.arange(len(coarse))
+    fine = np.interp(np.sin(np.linspace(-1.45, 1.45, 44)), travelled, coarse)
+    both = np.hstack([[coarse, *first], [fine, *test.rates(fine)]])
+    return Curve(*both[:, np.argsort(both[0])])
+
+
+def threshold(now: Settings) -> float:
+    if now.rule == "hand":
+        return now.threshold
+    if now.rule == "bayes":
+        return bayes_threshold(*now.stakes)
+    return float(ratio_test(now.world, now.count).threshold_at(now.level))
