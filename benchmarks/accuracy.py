@@ -1,6 +1,6 @@
 """Five-fold error of `ForestClassifier()` and its peers on every table, with the same folds.
 
-The vowel table's speakers are held out whole. It is also shown with speakers mixed, outside the mean.
+The vowel table's speakers are held out whole. It is also shown with them mixed, outside the mean.
 """
 
 from collections.abc import Callable, Iterator

@@ -57,7 +57,9 @@ def calibrate(
     log_priors = np.zeros(size) if priors is None else np.log(priors)
     evidence, known = log_softmax(table[rows] - log_priors).T.copy(), known[rows]
     evidence -= evidence.max(axis=0)
-    doubt = 1 / (counts.sum() + 2)  # Laplace's rule: even a perfect record may fail next time
+    # Laplace's rule adds one error to any record. Few rows flatter a chosen model, and get two.
+    errors = 1 + min(40 / counts.sum(), 1)
+    doubt = errors / (counts.sum() + 2 * errors)
 
     def fitted(log_scale: float) -> tuple[float, float, np.ndarray]:
         odds = np.exp(np.exp(log_scale) * evidence + log_priors[:, None])

@@ -18,7 +18,9 @@ class Columns:
     def learn(self, table: Any, y: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         """Learn the columns from training rows of classes `y`, and return those rows as numbers."""
         table = as_table(table)
-        self._schema, x = Schema.learn(_frame(table))
+        whole = isinstance(table, np.ndarray) and table.dtype.kind != "f"  # floats take more room
+        self._schema, x = Schema.learn(_frame(table[:1] if whole else table))
+        x = table if whole else x
         self.names, self.categories = self._schema.names, self._schema.categories
         self._plain = all(field.kind == "number" for field in self._schema.fields)
         self._merged: dict[int, np.ndarray] = {}

@@ -172,7 +172,8 @@ class TournamentClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     Args:
         strength: the multiple of D to apply: 1 is the paper's, and 0 is `estimator` itself. The
             correction can do harm, so "auto" takes the least of 0, ¼, ½ and 1 that makes the fewest
-            errors under those priors: on the training rows, or on held-out `groups`.
+            errors under those priors, if the gain is beyond chance: on the training rows, or on
+            held-out `groups`.
         gate, strategy: as in `correction_matrix` and `play`.
         per_batch: estimate D afresh from each batch's first-pass labels, for batches that share a
             speaker, a device or a site. A row's class then depends on its batch, and without
@@ -236,7 +237,12 @@ class TournamentClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
                 winners = self._by_strength(X, scores)
             else:
                 winners = self._held_out(X, labels, weights, groups, progress)
-            self.strength_ = _STRENGTHS[((winners != labels) @ costs).round(12).argmin()]
+            wrong = (winners != labels).astype(int)
+            gain, spread = (
+                (wrong[0] - wrong) @ costs,
+                (wrong[0] != wrong) @ (costs**2 / counts.clip(min=1)),
+            )
+            self.strength_ = _STRENGTHS[(gain * (gain**2 > 4 * spread)).round(12).argmax()]
         if progress:
             progress(1)
         return self

@@ -138,7 +138,7 @@ def _resemble_neighbours(x: np.ndarray, labels: np.ndarray, rows: np.ndarray) ->
 
 def _sorted_by_class(labels: np.ndarray) -> bool:
     """Whether there are too few runs to give each of five stretches a run of each class."""
-    return np.count_nonzero(np.diff(labels)) + 1 < 5 * len(np.unique(labels))
+    return int(np.count_nonzero(np.diff(labels))) + 1 < 5 * len(np.unique(labels))
 
 
 def _blocks(labels: np.ndarray, count: int) -> np.ndarray:

@@ -201,7 +201,7 @@ class Nested:
             self.slots = trees.grow(self.weights, method)
             return
         grown = []
-        for pair, psi in zip(self.owners, self.weights, strict=True):
+        for pair, psi in zip(list(pairs), self.weights, strict=True):
             at = np.isin(y, pair)
             own = rows[at], y[at] == pair[0], None if weights is None else weights[at]
             grown.append(GROWERS[method](family, self.full.at(pair), psi, *own))

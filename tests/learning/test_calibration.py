@@ -31,7 +31,7 @@ def test_the_true_posterior_is_recovered(factor):
 def test_a_short_perfect_record_is_not_certainty():
     y = np.arange(18) % 2
     scores = 50 * np.eye(2)[y]
-    assert calibrate(scores, y).probabilities(scores).max() == pytest.approx(19 / 20, abs=0.005)
+    assert calibrate(scores, y).probabilities(scores).max() == pytest.approx(20 / 22, abs=0.005)
 
 
 def test_weights_unknown_labels_and_impossible_classes():

@@ -315,7 +315,7 @@ def test_priors_never_enter_the_correction(inner):
     x, y = rare_class()  # with equal covariances D is 0, and the log prior odds are 1.2 or more
     assert abs(TournamentClassifier(inner, 1, gate=None).fit(x, y).correction_[0, 1]) < 0.2
     model = TournamentClassifier(inner).fit(x, y)
-    assert np.mean(model.predict(x) == model.estimator_.predict(x)) > 0.97
+    assert np.mean(model.predict(x) == model.estimator_.predict(x)) > 0.995
 
 
 def test_a_models_log_priors_are_read():
