@@ -1,7 +1,7 @@
 """Generated classes, and the named examples that the pages offer.
 
-To add one, give it a line in CORRECTION_EXAMPLES or FOREST_EXAMPLES. Saved links name the forest
-examples and seed the generators, so an existing one must keep its numbers.
+To add one, give it a line in FOREST_EXAMPLES. Saved links name the forest examples and seed the
+generators, so an existing one must keep its numbers.
 """
 
 from collections.abc import Callable
@@ -37,30 +37,6 @@ def plane_classes(count: int, seed: int = 0) -> list[Gaussian]:
         root = axes * [0.5 + 0.25 * draw[1], 0.8 + 0.6 * draw[2]]
         classes.append(Gaussian(mean + 0.6 * (draw[3:] - 0.5), root @ root.T))
     return classes
-
-
-def _pair(mean_p: Any, cov_p: Any, mean_q: Any, cov_q: Any, **settings: Any) -> dict[str, Any]:
-    pair = {"mean_p": mean_p, "cov_p": cov_p, "mean_q": mean_q, "cov_q": cov_q}
-    return {"source": "given", "pair": pair, "prior": 0.5, "model": "exact"} | settings
-
-
-_TILTED, _OTHER_WAY = [[1.2, 0.5], [0.5, 1]], [[1.0, -0.2], [-0.2, 0.8]]
-_MOVED = {"model": "shifted", "shift": 0.9, "scale": 1.0}
-
-# Title: the fields of a CorrectionScenario that it sets.
-CORRECTION_EXAMPLES = {
-    "It helps: a shifted population": _pair(
-        [-1.6, 0.2], _TILTED, [1.4, -0.3], _OTHER_WAY, **_MOVED
-    ),
-    "It hurts: exact models": _pair([-1], [[4]], [1.5], [[0.5]]),
-    "No correction: equal covariances": _pair([-1.3, 0.5], _TILTED, [1.3, -0.5], _TILTED),
-    "It helps, in one dimension": _pair([-1.2], [[1]], [1.2], [[1]], **_MOVED),
-    "Few training samples": _pair([-1.2, 0], _TILTED, [1.2, 0], _OTHER_WAY, model="fitted"),
-    "Correlations ignored": _pair(
-        [-1, 0.5], [[2, 1.6], [1.6, 2]], [1, -0.5], [[1, 0.7], [0.7, 1]], model="diagonal"
-    ),
-    "A seeded random pair": {"source": "random"},
-}
 
 
 def _tree(dim: int, edges: dict[tuple[int, int], float], mean: Any = 0.0) -> Gaussian:

@@ -36,18 +36,6 @@ def shifted_models(p: Gaussian, q: Gaussian, shift: float, scale: float = 1.0) -
     return p_model, q_model
 
 
-def correction_by_ratio(p: Gaussian, q: Gaussian, ratios: np.ndarray) -> np.ndarray:
-    """2 × n: D_ij, and the paper's printed form, as p's covariance is rescaled until its variance
-    ratio to q (see `variance_ratio`) takes each value."""
-    terms = correction_terms(p, q, ratios / variance_ratio(p, q))
-    return np.array([terms.total, terms.printed])
-
-
-def variance_ratio(p: Gaussian, q: Gaussian) -> float:
-    """σ_p² / σ_q², or its geometric mean over directions."""
-    return float(np.exp((p.log_det - q.log_det) / p.dim))
-
-
 class Mark(NamedTuple):
     offset: float
     error: float
@@ -177,13 +165,6 @@ class OffsetStudy:
         marks = [self.plain, self.corrected, self.least_squares, self.closed_form, *found]
         least = min(mark.error for mark in marks)
         return next(mark for mark in marks if mark.error <= least * (1 + 1e-11))
-
-    def histograms(self, bins: int = 40) -> tuple[np.ndarray, np.ndarray]:
-        """Bin edges for ln p̂/q̂ + R, and (bins × 2) the exact share of p and of q in each bin."""
-        reach = self.forms.mean + self.log_odds + self.forms.spread * np.array([[-3], [3]])
-        edges = np.linspace(min(reach.min(), -1), max(reach.max(), 1), bins + 1)
-        below = self.forms.minus(edges[:, None] - self.log_odds).tails()[0]
-        return edges, np.diff(below, axis=0)
 
     def __repr__(self) -> str:
         marks = {"plain": self.plain, "first_pass()": self.first_pass()}

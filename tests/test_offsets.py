@@ -50,22 +50,6 @@ def test_with_exact_models_the_correction_is_the_closed_form_and_zero_is_best():
     assert study.best == study.least_squares == (0, pytest.approx(study.bayes_error))
 
 
-def test_histograms_are_the_exact_shares():
-    study = OffsetStudy(Gaussian(-1, 1), Gaussian(1, 1), prior=0.25)
-    edges, shares = study.histograms()
-    for centre, share in zip((2, -2), shares.T, strict=True):
-        expected = np.diff(stats.norm(centre - np.log(3), 2).cdf(edges))
-        assert share == pytest.approx(expected, abs=1e-12)
-
-
-def test_the_ratio_curve_is_the_correction_of_a_rescaled_class():
-    p, q = (random_gaussian(np.random.default_rng(seed), 3) for seed in (1, 2))
-    scaled = Gaussian(p.mean, p.cov * 5 * (np.linalg.det(q.cov) / np.linalg.det(p.cov)) ** (1 / 3))
-    defined, printed = offsets.correction_by_ratio(p, q, np.array([5.0]))[:, 0]
-    assert defined == pytest.approx(kl_correction(scaled, q))
-    assert printed - defined == pytest.approx(1.5 * np.log(5))
-
-
 def test_wrong_models_are_what_they_say():
     p_model, q_model = offsets.shifted_models(Gaussian(0, 4), Gaussian(2, 4), shift=1, scale=3)
     assert (p_model.mean[0], q_model.mean[0], q_model.cov[0, 0]) == pytest.approx((0, 6, 36))

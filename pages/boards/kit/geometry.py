@@ -50,6 +50,12 @@ def contours(points: np.ndarray, values: np.ndarray, level: float) -> list[np.nd
     return [np.asarray(path, dtype=np.float32) for path in tracer.lines(level)]
 
 
+def regions(points: np.ndarray, values: np.ndarray) -> list[np.ndarray]:
+    """Paths round where `values` is positive, closed along the `grid`'s edge so they can fill."""
+    framed = np.pad(points, [(1, 1), (1, 1), (0, 0)], mode="edge")
+    return contours(framed, np.pad(values, 1, constant_values=-1), 0)
+
+
 def log_ratio(models: Models, points: np.ndarray) -> np.ndarray:
     return models[0].logpdf(points) - models[1].logpdf(points)
 

@@ -3,7 +3,6 @@ import pytest
 
 from lrcore import Gaussian
 from pages.boards.kit import geometry
-from lrcore.plane_game import PlaneGame
 from tests.oracles.gaussians import random_gaussian
 
 TILTED = Gaussian([1, -1], [[2, 0.9], [0.9, 1]])
@@ -41,34 +40,8 @@ def test_the_projection_keeps_the_whole_distance_between_the_means():
     assert seen == pytest.approx([distances(pooled, q.mean[None])[0], 0], abs=1e-10)
 
 
-@pytest.mark.parametrize(("count", "seed"), [(3, 0), (6, 0), (6, 1), (30, 2)])
-def test_the_map_agrees_with_the_game_at_each_point(count, seed):
-    plane = PlaneGame(count, seed)
-    assert plane.map.spots
-    assert all(plane.at(spot).triangles for spot in plane.map.spots)
-    for row, column in np.random.default_rng(0).integers(0, plane.map.outright.shape, (40, 2)):
-        game = plane.at(plane.map.points[row, column])
-        outright = np.flatnonzero(game.wins == count - 1).tolist() or [-1]
-        assert [plane.map.outright[row, column]] == outright
-        assert plane.map.has_cycle[row, column] == (len(set(game.wins)) < count)
-
-
-def test_borders_are_where_the_two_best_tie():
-    plane = PlaneGame(4, strength=0)
-    outlines = plane.map.outlines()
-    assert not outlines.cyclic and not plane.map.spots
-    for point in np.vstack(outlines.plain + outlines.corrected)[::25]:
-        assert np.ptp(np.sort(plane.at(point).scores)[-2:]) < 0.05
-
-
-def test_corrected_outlines_run_where_the_best_class_only_just_wins():
-    plane = PlaneGame(6)
-    outlines = plane.map.outlines()
-    for paths in (outlines.corrected, outlines.no_winner):
-        games = (plane.at(point).margins + np.diag([np.inf] * 6) for point in np.vstack(paths)[::9])
-        assert np.median([abs(margins.min(axis=1).max()) for margins in games]) < 0.01
-
-
-def test_correcting_true_classes_raises_their_error():
-    plain, corrected = PlaneGame(6).errors
-    assert PlaneGame(6, strength=0).errors == (plain, plain) and corrected > plain
+def test_a_region_that_runs_off_the_grid_is_closed_along_its_edge():
+    points = geometry.grid(np.array([[-2, 2], [0, 2]]), 200, 100)
+    (path,) = geometry.regions(points, 1 - (points**2).sum(axis=-1))
+    x, y = path.T
+    assert abs(x[:-1] @ y[1:] - y[:-1] @ x[1:]) / 2 == pytest.approx(np.pi / 2, rel=1e-3)

@@ -1,0 +1,71 @@
+"""What each event does to the setting."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from lrcore import offsets, splits
+from lrcore.error import Models
+from pages.boards.correction.settings import EXAMPLES, Settings
+from pages.boards.correction.study import classes, study, table
+from pages.boards.kit import geometry
+from pages.boards.kit.typed import Pair
+
+
+def changed(now: Settings, event: str, value: Any) -> Settings:
+    match event:
+        case "source" if isinstance(value, str) and value in EXAMPLES:
+            return now.changed(**EXAMPLES[value])
+        case "source" if value == "own":
+            model = now.model if now.uses_upload else "diagonal"
+            return now.changed(source=value, model=model, **splits.closest_pair(table()))
+        case "source" | "pair":
+            # Dragged models that no longer fit the classes give way to shifted ones.
+            new = now.changed(**{"source": "given", "model": "shifted", event: value})
+            return new.changed(model=now.model) if now.model != "hand" or new.hand_fits else new
+        case "first" | "second" if value in (now.first, now.second):
+            swapped = now.changed(first=now.second, second=now.first)
+            return now if value == getattr(now, event) else swapped
+        case "rounds":
+            return now.changed(rounds=value, estimate="first-pass")
+        case "model" if value == "hand" and not now.hand_fits:
+            found = study(now)
+            return _by_hand(now, found.models if apart(now) else _aside(found.models))
+    if grip := re.fullmatch(r"(model-)?([ij])([012])", event):
+        moved = study(now).models if grip[1] else classes(now)
+        moved = _dragged(moved, "ij".index(grip[2]), int(grip[3]), value)
+        return _by_hand(now, moved) if grip[1] else _given(now, moved)
+    return now.changed(**{event: value})
+
+
+def draggable(now: Settings) -> bool:
+    """A table's classes are not: their numbers would then travel in the link."""
+    return not now.uses_upload and classes(now)[0].dim <= 2
+
+
+def apart(now: Settings) -> bool:
+    """Whether the models have means of their own, by which to pick them up."""
+    return now.model not in ("exact", "diagonal")
+
+
+def _aside(models: Models) -> Models:
+    return offsets.shifted_models(*models, 0.5)
+
+
+def _dragged(pair: Models, side: int, grip: int, to: Any) -> Models:
+    place, dim = np.array(to, dtype=float).ravel(), pair[0].dim
+    if not grip <= dim <= len(place) == 2:
+        raise ValueError("these classes have no such handle")
+    moved = geometry.move_grip(pair[side], grip, place[:dim])
+    return (pair[0], moved) if side else (moved, pair[1])
+
+
+def _given(now: Settings, truth: Models, **more: Any) -> Settings:
+    if not draggable(now):
+        raise ValueError("only generated classes in one or two dimensions can be dragged")
+    return now.changed(source="given", pair=Pair.values(*truth), **more)
+
+
+def _by_hand(now: Settings, models: Models) -> Settings:
+    return _given(now, classes(now), model="hand", hand=Pair.values(*models))

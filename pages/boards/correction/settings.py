@@ -1,0 +1,86 @@
+"""Everything that can be set on /correction, and the named examples."""
+
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from pages.boards.kit.links import Index, Name, Scenario, one_of
+from pages.boards.kit.typed import Pair
+
+MOST_DIMENSIONS = 50
+MODELS = {
+    "exact": "Exact",
+    "shifted": "Shifted and rescaled",
+    "fitted": "Fitted to samples",
+    "diagonal": "Diagonal: no correlations",
+    "hand": "Dragged by hand",
+}
+ESTIMATES = {
+    "first-pass": "First pass",
+    "closed-form": "Models alone",
+    "true-labels": "True labels",
+}
+BAYES, RESHAPE = "Bayes boundary", "reshape the models"  # layers that are off at first
+
+
+def _example(model: str, *parts: list[Any], **more: Any) -> dict[str, Any]:
+    pair = dict(zip(Pair.model_fields, parts, strict=True))
+    return {"source": "given", "pair": pair, "model": model} | more
+
+
+_TILTED, _OTHER_WAY = [[1.2, 0.5], [0.5, 1]], [[1, -0.2], [-0.2, 0.8]]
+# A title that tells the outcome fixes all that the outcome depends on.
+_PAPERS: dict[str, Any] = {"prior": 0.5, "estimate": "first-pass", "rounds": 1}
+_MOVED = _PAPERS | {"shift": 0.9, "scale": 1.0}
+_OPENING = _example("shifted", [-1.6, 0.2], _TILTED, [1.4, -0.3], _OTHER_WAY, **_MOVED)
+
+EXAMPLES = {
+    "It helps: a shifted population": _OPENING,
+    "It helps, in one dimension": _example("shifted", [-1.2], [[1]], [1.2], [[1]], **_MOVED),
+    "It hurts: exact models": _example("exact", [-1], [[4]], [1.5], [[0.5]], **_PAPERS),
+    "No correction: equal covariances": _example(
+        "exact", [-1.3, 0.5], _TILTED, [1.3, -0.5], _TILTED, **_PAPERS
+    ),
+    "Few training samples": _example("fitted", [-1.2, 0], _TILTED, [1.2, 0], _OTHER_WAY, samples=8),
+    "Correlations ignored": _example(
+        "diagonal", [-1, 0.5], [[2, 1.6], [1.6, 2]], [1, -0.5], [[1, 0.7], [0.7, 1]]
+    ),
+}
+
+
+class Settings(Scenario):
+    view = "correction"
+    defaults_1: ClassVar[dict[str, Any]] = {"estimate": "true-labels"}
+    lessons_1 = (
+        "Bayes' rule is a threshold",
+        "What Dᵢⱼ measures",
+        "Exact models need no help",
+        "Wrong models can gain",
+        "Unequal priors need α*",
+    )
+
+    source: Annotated[str, one_of("given", "random", "own")] = "given"
+    pair: Pair = Pair.model_validate(_OPENING["pair"])
+    dim: int = Field(default=2, ge=1, le=MOST_DIMENSIONS)
+    first: Index = 0  # classes i and j of a table
+    second: Index = 1
+    prior: float = Field(default=0.5, ge=0.01, le=0.99)
+    model: Annotated[str, one_of(*MODELS)] = "shifted"
+    samples: int = Field(default=8, ge=3, le=2000)
+    shift: float = Field(default=_MOVED["shift"], ge=-2, le=2)
+    scale: float = Field(default=1.0, ge=0.4, le=2.5)
+    hand: Pair | None = None  # the models, as last dragged
+    estimate: Annotated[str, one_of(*ESTIMATES)] = "first-pass"
+    rounds: int = Field(default=1, ge=0, le=10)
+    hidden: Annotated[tuple[Name, ...], Field(max_length=60)] = (BAYES, RESHAPE)
+
+    @model_validator(mode="after")
+    def _models_fit(self) -> Self:
+        if self.model == "hand" and not self.hand_fits:
+            raise ValueError("dragged models need given classes with as many variables")
+        return self
+
+    @property
+    def hand_fits(self) -> bool:
+        size = len(self.hand.mean_p) if self.hand else 0
+        return self.source == "given" and size == len(self.pair.mean_p)

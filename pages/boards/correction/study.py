@@ -1,0 +1,95 @@
+"""What a setting asks of the core: two classes, their models, and the correction applied."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from lrcore import examples, offsets
+from lrcore.error import Models
+from lrcore.families import kl_divergence
+from lrcore.gaussian import Gaussian
+from lrcore.offsets import OffsetStudy, Pass
+from pages.boards.correction.settings import MOST_DIMENSIONS, Settings
+from pages.boards.kit import cache
+
+if TYPE_CHECKING:
+    from lrcore.tables import Dataset
+
+
+class Fit(NamedTuple):
+    """Gaussians for two classes of a table, the columns that they cover, and the gaps filled."""
+
+    classes: Models
+    columns: list[str]
+    gaps: int
+
+
+def table() -> "Dataset":
+    if (own := cache.upload().table) is None:
+        raise ValueError("this tab holds no table of features; upload one under Your data")
+    return own
+
+
+@cache.remembered
+def fit(first: int, second: int) -> Fit:
+    """On the numeric columns that vary within both classes.
+
+    A gap takes its class's mean, and correlations shrink by d / (n + d), so that few rows will do.
+    """
+    data = table()
+    if first == second or max(first, second) >= len(data.classes):
+        raise ValueError("choose two different classes")
+    numeric = data.features.select_dtypes("number").iloc[:, :MOST_DIMENSIONS]
+    parts = [numeric[data.labels == label] for label in (first, second)]
+    used = numeric.columns[(parts[0].nunique() > 1) & (parts[1].nunique() > 1)]
+    if used.empty:
+        raise ValueError(
+            "Gaussian classes need a column of numbers that varies within both, and these two "
+            "have none; Forests can use categories"
+        )
+    parts = [part[used] for part in parts]
+    p, q = (Gaussian.fit(x.fillna(x.mean()), x.shape[1] / sum(x.shape)) for x in parts)
+    return Fit((p, q), list(map(str, used)), sum(int(x.isna().sum().sum()) for x in parts))
+
+
+def classes(now: Settings) -> Models:
+    if now.uses_upload:
+        return fit(now.first, now.second).classes
+    return _random_pair(now.dim, now.seed) if now.source == "random" else now.pair.classes()
+
+
+_random_pair = cache.remembered(examples.random_pair)
+
+
+def study(now: Settings) -> OffsetStudy:
+    return _study(now.without("estimate", "rounds"))
+
+
+@cache.remembered
+def _study(now: Settings) -> OffsetStudy:
+    p, q = models = classes(now)
+    if now.model == "shifted":
+        models = offsets.shifted_models(p, q, now.shift, now.scale)
+    elif now.model == "fitted":
+        models = offsets.fitted_models(p, q, now.samples, now.seed)
+    elif now.model == "diagonal":
+        models = offsets.diagonal_models(p, q)
+    elif now.model == "hand" and now.hand:
+        models = now.hand.classes()
+    return OffsetStudy(p, q, models, now.prior)
+
+
+def applied(now: Settings) -> Pass:
+    """The correction in force: its offset and error, and the two divergences behind it."""
+    found = study(now)
+    if now.estimate == "true-labels":
+        return Pass(found.corrected, found.estimated)
+    if now.estimate == "closed-form":
+        p, q = found.models
+        return Pass(found.closed_form, (kl_divergence(p, q), kl_divergence(q, p)))
+    return _last_pass(now.without())
+
+
+@cache.remembered
+def _last_pass(now: Settings) -> Pass:
+    found = study(now)
+    last = found.passes(now.rounds)[-1]
+    return last if abs(last.mark.offset) > 1e-10 else last._replace(mark=found.plain)
