@@ -70,7 +70,7 @@ def error(
         traces += _star(mine[0], mine[1].error)
         top = max(top, mine[1].error)
     top = 1.1 * max(top, bayes or 0) or 0.01
-    heights = _apart(np.array([y for y, _ in ends.values()]), 0.095 * top)
+    heights = _apart(np.array([y for y, _ in ends.values()]), top)
     for (name, (_, style)), y in zip(ends.items(), heights, strict=True):
         at = [1.01 * (study.dim - 1)], [y]
         traces.append(figures.labels(*at, [name], style.colour, "middle right", legendgroup=name))
@@ -152,11 +152,13 @@ def _star(k: int, height: float) -> list[Trace]:
     ]
 
 
-def _apart(heights: np.ndarray, gap: float) -> np.ndarray:
-    """Heights for labels, in the same order, pushed apart until they are `gap` from each other."""
-    order, steps = np.argsort(heights), gap * np.arange(len(heights))
-    raised = np.maximum.accumulate(np.maximum(heights[order], gap / 2) - steps) + steps
-    return (raised - max(0, raised[-1] - 10 * gap))[np.argsort(order)]
+def _apart(heights: np.ndarray, top: float) -> np.ndarray:
+    """Heights for labels, in the same order, pushed apart but kept between 0 and `top`."""
+    order = np.lexsort((-np.arange(len(heights)), (heights / top).round(6)))
+    steps = 0.135 * top * np.arange(len(heights))
+    base = heights[order] - steps
+    base = (np.maximum.accumulate(base) + np.minimum.accumulate(base[::-1])[::-1]) / 2
+    return (base.clip(0.05 * top, top - steps[-1]) + steps)[np.argsort(order)]
 
 
 def _against_k(
