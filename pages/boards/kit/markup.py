@@ -23,6 +23,8 @@ def maths(tex: str, block: bool = False) -> str:
         raise ValueError(f"the formula “{tex[:60]}” is not TeX that can be typeset") from None
     for element in tree.iter():
         element.text = element.text and html.unescape(element.text)
+        if (element.tag, element.text) == ("mo", "^"):  # browsers place this hat better
+            element.text = "ˆ"
         element.attrib = {key: value for key, value in element.attrib.items() if key in _SHAPING}
     return tostring(tree, encoding="unicode", short_empty_elements=False)
 
