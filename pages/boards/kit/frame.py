@@ -56,7 +56,7 @@ def _card(step: Step, course: Course) -> Note:
     if step.question:
         answer = f"<details><summary>Show the answer</summary>{markdown(step.answer)}</details>"
         html += f'<div class="lr-question">{markdown(step.question)}</div>{answer}'
-    return Note("step", html, "lesson")
+    return Note("lesson-card", html, "lesson")
 
 
 def _lesson_controls(state: State, step: Step | None) -> list[Item]:

@@ -58,7 +58,7 @@ def test_a_pin_outlasts_lessons_on_this_page_and_on_others():
 def test_a_lesson_in_a_link_brings_its_setting(view):
     for place, title in enumerate(screen(view).settings.lessons_1, start=1):
         chosen = Tab("view=home").send("lesson", title)
-        assert "step" in chosen.items and chosen.scenario.view == view
+        assert "lesson-card" in chosen.items and chosen.scenario.view == view
         assert Tab(f"view={view}&lesson={place}").link == chosen.link
 
 

@@ -40,7 +40,7 @@ def test_a_step_sets_its_page_and_shows_only_its_controls_and_layers():
     tab = Tab("view=home").send("course-open", COURSE)
     assert (tab.scenario.reading, tab.scenario.hidden) == (39, ("Well patients",))
     assert "start" not in tab.items
-    card = tab.html("step")
+    card = tab.html("lesson-card")
     assert "<math" in card and "<strong>large</strong>" in card
     assert card.index("<details>") < card.index("Most likely")
     tab.press("next")
