@@ -1,13 +1,22 @@
-"""Any table as one array of numbers: categories become level numbers, and gaps become NaN."""
+"""Any table as one array of numbers: categories become level numbers, and gaps become NaN.
 
-from typing import Any
+An array of numbers needs no pandas, which the browser lacks.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
+from lrcore.lazy import lazy
 from lrcore.learning.folds import assign_folds
-from lrcore.tables import Schema
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from lrcore.tables import Schema
 
 MOST_LEVELS = 64  # a column with more categories is grouped by the class that each one favours
 
@@ -15,31 +24,35 @@ MOST_LEVELS = 64  # a column with more categories is grouped by the class that e
 class Columns:
     """A table's columns as training showed them. `categories[j]` lists column j's levels."""
 
+    def __init__(self) -> None:
+        self.categories: dict[int, list[str]] = {}
+        self._merged: dict[int, np.ndarray] = {}
+
     def learn(self, table: Any, y: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         """Learn the columns from training rows of classes `y`, and return those rows as numbers."""
         table = as_table(table)
-        whole = isinstance(table, np.ndarray) and table.dtype.kind != "f"  # floats take more room
-        self._schema, x = Schema.learn(_frame(table[:1] if whole else table))
-        x = table if whole else x
+        if isinstance(table, np.ndarray) and not np.isnan(table[0]).any():  # no column is empty
+            self.names, self._plain = _numbered(table), True
+            return self._finite(table)
+        self._schema, x = _typed(table)
         self.names, self.categories = self._schema.names, self._schema.categories
         self._plain = all(field.kind == "number" for field in self._schema.fields)
-        self._merged: dict[int, np.ndarray] = {}
         many = {j: len(each) for j, each in self.categories.items() if len(each) > MOST_LEVELS}
         folds = assign_folds(y, x, groups).held if many else ()
         for j, count in many.items():
             levels = x[:, j].copy()
             for held in folds:  # a row's class must not set its level
                 x[held, j] = _look_up(_merge(levels, y, ~held, count), levels[held])
-            codes, used = pd.factorize(x[:, j], sort=True)
-            x[:, j] = np.where(codes < 0, np.nan, codes)
-            numbers = pd.Index(used).get_indexer(_merge(levels, y, y >= 0, count))
-            self._merged[j] = np.where(numbers < 0, np.nan, numbers)
+            used = np.isin(np.arange(MOST_LEVELS), x[:, j])
+            numbers = np.where(used, used.cumsum() - 1, np.nan)
+            x[:, j] = _look_up(numbers, x[:, j])
+            self._merged[j] = _look_up(numbers, _merge(levels, y, y >= 0, count))
         return self._finite(x)
 
     def read(self, table: Any) -> np.ndarray:
         """New rows as numbers. A category that training never saw is a gap."""
         table = as_table(table)
-        if isinstance(table, pd.DataFrame):  # scikit-learn checks only names that are text
+        if not isinstance(table, np.ndarray):  # scikit-learn checks only names that are text
             names = [str(name) for name in table.columns]
             if names != self.names and sorted(names) == sorted(self.names):
                 raise ValueError("the columns must be in the same order as in training")
@@ -49,6 +62,11 @@ class Columns:
         for j, merged in self._merged.items():
             x[:, j] = _look_up(merged, x[:, j])
         return self._finite(x)
+
+    @lazy
+    def _schema(self) -> Schema:
+        """For a frame that follows an array."""
+        return _typed(np.zeros((1, len(self.names))))[0]
 
     def _finite(self, x: np.ndarray) -> np.ndarray:
         if may_hold_gaps(x) and np.isinf(x).any():
@@ -68,7 +86,7 @@ def as_table(table: Any) -> Any:
     """A data frame, or a two-dimensional array of real numbers."""
     if hasattr(table, "tocsr"):
         raise ValueError("sparse matrices are not supported: convert with .toarray()")
-    if not isinstance(table, pd.DataFrame):
+    if not (hasattr(table, "iloc") and table.ndim == 2):
         array = np.asarray(table)
         table = np.asarray(table, dtype=object) if array.dtype.kind in "US" else array
         if table.ndim != 2:
@@ -77,7 +95,7 @@ def as_table(table: Any) -> Any:
                 "Reshape your data with .reshape(-1, 1) if it is one column"
             )
         table = table if _is_plain(table.dtype) else _frame(table)
-    if isinstance(table, pd.DataFrame) and any(dtype.kind == "c" for dtype in table.dtypes):
+    if not isinstance(table, np.ndarray) and any(dtype.kind == "c" for dtype in table.dtypes):
         raise ValueError("Complex data not supported")
     if 0 in table.shape:
         lacks = "feature(s)" if len(table) else "sample(s)"
@@ -95,6 +113,8 @@ def plain_array(table: np.ndarray | pd.DataFrame) -> np.ndarray | None:
 
 def class_numbers(y: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's class as a number from 0, and the classes in order."""
+    import pandas as pd
+
     labels = np.asarray(y)
     codes, classes = pd.factorize(labels, sort=True)
     if len(labels) != rows:
@@ -118,9 +138,21 @@ def check_weights(weights: ArrayLike, rows: int) -> np.ndarray:
 
 
 def _frame(table: np.ndarray | pd.DataFrame) -> pd.DataFrame:
+    import pandas as pd
+
     if isinstance(table, pd.DataFrame):
         return table
-    return pd.DataFrame(table, columns=[f"x{j}" for j in range(table.shape[1])], copy=False)
+    return pd.DataFrame(table, columns=_numbered(table), copy=False)
+
+
+def _numbered(table: np.ndarray) -> list[str]:
+    return [f"x{j}" for j in range(table.shape[1])]
+
+
+def _typed(table: np.ndarray | pd.DataFrame) -> tuple[Schema, np.ndarray]:
+    from lrcore.tables import Schema
+
+    return Schema.learn(_frame(table))
 
 
 def _is_plain(dtype: Any) -> bool:

@@ -115,10 +115,16 @@ def test_groups_that_cannot_be_held_out_are_survived(groups):
     assert_array_equal(learn(x, y, groups=groups).predict(x), y)
 
 
-def test_a_small_fit_imports_neither_scikit_learn_nor_scipy():
+@pytest.mark.parametrize(
+    ("work", "unused"),
+    [
+        ("from lrcore.learning.learner import learn; learn(x, y).predict(x)", "sklearn scipy"),
+        ("lrcore.table_path(x, y, x, y).boosting(3)", "sklearn scipy pandas pyarrow"),
+    ],
+)
+def test_small_fits_import_only_what_they_need(work, unused):
     code = (
-        "import sys, numpy as np; from lrcore.learning.learner import learn;"
-        "x = np.random.default_rng(0).lognormal(size=(300, 20)); learn(x, x[:, 0] > 1).predict(x);"
-        "assert not {'sklearn', 'scipy'} & set(sys.modules)"
+        "import sys, lrcore, numpy as np; x = np.random.default_rng(0).lognormal(size=(300, 20));"
+        f"y = x[:, 0] > 1; {work}; assert not set({unused.split()}) & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
