@@ -137,7 +137,7 @@ def _optimal(when: str, pairs: list[Models], prior: float) -> Case:
         offsets.OffsetStudy(p, q, offsets.fitted_models(p, q, SAMPLES), prior) for p, q in pairs
     )
     equal = [abs(each.corrected.offset - each.least_squares.offset) < ROUNDING for each in studies]
-    setting = _given(pairs, model="fitted", samples=SAMPLES, prior=prior, v=1)  # true labels
+    setting = _given(pairs, model="fitted", samples=SAMPLES, prior=prior, estimate="true-labels")
     return always(when, equal, "equal the least-squares constant", setting)
 
 

@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from lrcore import examples, forest_path, kl_correction
+from lrcore import examples, forest_path, kl_correction, offsets
 from lrcore.experiment import Experiment
 from lrcore.experiment_scenario import ExperimentScenario
 from lrcore.gaussian import Gaussian
@@ -90,6 +90,14 @@ def test_figures_are_the_cores(found):
     assert found["discriminative"].cases[0].figure.endswith(f"{np.mean(error[1:]):.2%}")
 
 
+def test_the_correction_page_shows_the_errors_that_were_counted(found):
+    case = found["wrong-models"].cases[0]
+    p, q = examples.random_pair(case.setting["dim"], case.setting["seed"])
+    study = offsets.OffsetStudy(p, q, offsets.shifted_models(p, q, case.setting["shift"]))
+    shown = Tab(claims.query(case)).html("verdict")
+    assert f"{study.plain.error:.2%}" in shown and f"{study.first_pass().error:.2%}" in shown
+
+
 def test_simulated_words_are_never_taken_for_evidence(found):
     for claim in found.values():
         for case in claim.cases:
@@ -102,9 +110,9 @@ def test_every_link_opens_its_setting_without_a_notice(found, view):
     assert cases
     for case in cases:
         state = go(State(None), claims.query(case))
-        opened = state.scenario.settings() | {"view": state.scenario.view, "v": 1}
+        opened = state.scenario.settings() | {"view": state.scenario.view}
         assert not state.notices and case.setting.items() <= opened.items()
-    assert not Tab(claims.query(cases[0])).notices
+        assert case.setting.get("source") == "words" or not Tab(claims.query(case)).notices
 
 
 def test_the_screen_gives_each_verdict_and_the_chosen_evidence(found):
