@@ -113,20 +113,18 @@ class Search:
                 if most.rounds > 1 and setting.rounds > 1.3 * best(tried[start:]).rounds + 8:
                     break
         chosen = best(tried)
-        scale = calibrate(-kept[chosen], y, weights, self._priors(self._pool)).scale
-        return chosen._replace(scale=scale), tried
+        # Boosting has fitted its own constant, which is scaled with the rest.
+        priors = self._priors(self._pool) if chosen.rounds == 1 else None
+        return chosen._replace(scale=calibrate(-kept[chosen], y, weights, priors).scale), tried
 
     def fit(self, setting: Setting, progress: Progress = None) -> Scorer:
         """Forests whose values, times `setting.scale`, hold the table's own priors."""
         family = self._family(setting)
         if setting.rounds == 1:
-            rows, assumed = family.encode(self.x), self.priors
-            scorer = Nested(family, rows, self.y, setting.method, self.weights).scorer(setting.k)
-        else:
-            assumed, every_row = self._priors(self._pool), np.ones((1, len(self._pool)), bool)
-            *_, stage = self._boost(setting, family, every_row, progress)
-            scorer = stage.scorer
-        return scorer.shifted(np.log(self.priors) / setting.scale - np.log(assumed))
+            nested = Nested(family, family.encode(self.x), self.y, setting.method, self.weights)
+            return nested.scorer(setting.k).shifted(np.log(self.priors) * (1 / setting.scale - 1))
+        *_, stage = self._boost(setting, family, np.ones((1, len(self._pool))), progress)
+        return stage.scorer.shifted(np.log(self.priors / self._priors(self._pool)) / setting.scale)
 
     @lazy
     def priors(self) -> np.ndarray:
