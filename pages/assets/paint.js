@@ -1,7 +1,7 @@
 // Paints a Plotly figure of lines, points, labels and heat maps as SVG, many times sooner than
 // Plotly would. The figure fixes its ranges.
 
-import { escaped } from "./dom.js";
+import { clamp, escaped } from "./dom.js";
 
 export const INK = "#1d2330"; // stand for the theme's text and background colours
 export const PAPER = "#fffffe";
@@ -96,8 +96,10 @@ function axes({ xaxis, yaxis }, { x, y }, font) {
   const rule = (axis, value, d) => (axis.zeroline && !value ? `<path class="lr-zero" d="${d}"/>`
     : axis.showgrid === false ? "" : `<path class="lr-rule" d="${d}"/>`);
   let [svg, free, last, widest] = ["", -Infinity, Infinity, 0];
-  for (const [value, words] of ticks(xaxis, x.range, (x.high - x.low) / (5.5 * font))) {
-    const [at, half] = [x.pixel(value), (words.length * LETTER * font) / 2];
+  const across = ticks(xaxis, x.range, (x.high - x.low) / (5.5 * font));
+  const half = (Math.max(...across.map(([, words]) => words.length)) * LETTER * font) / 2;
+  for (const [value, words] of across) {
+    const at = x.pixel(value);
     svg += rule(xaxis, value, `M${at},${y.low}V${y.high}`);
     if (at - half < free) continue; // it would run into the one before
     svg += text(words, [at, y.high + 0.85 * font]);
@@ -154,12 +156,15 @@ function label({ textposition, textfont }, words, index, [left, top], font) {
 function heatmap({ z, zmin, zmax, colorscale, texttemplate }, { x, y }, font) {
   const stops = colorscale.map(([, colour]) => colour.match(/[\d.]+/g).map(Number));
   const image = new ImageData(z[0].length, z.length);
-  z.flat().forEach((value, cell) => {
-    if (value === null) return;
-    const at = Math.min(Math.max((value - zmin) / (zmax - zmin), 0), 0.9999) * (stops.length - 1);
-    const [from, to] = stops.slice(Math.floor(at));
-    for (let c = 0; c < 4; c++) image.data[4 * cell + c] = (from[c] + (at % 1) * (to[c] - from[c])) * (c === 3 ? 255 : 1);
-  });
+  const shades = new Uint32Array(Uint8ClampedArray.from({ length: 4 * 255 }, (_, i) => {
+    const at = ((i >> 2) / 254.001) * (stops.length - 1);
+    const [from, to] = [stops[Math.floor(at)][i % 4], stops[Math.floor(at) + 1][i % 4]];
+    return (from + (at % 1) * (to - from)) * (i % 4 === 3 ? 255 : 1);
+  }).buffer);
+  const pixels = new Uint32Array(image.data.buffer);
+  z.forEach((row, j) => row.forEach((value, i) => {
+    if (value !== null) pixels[j * row.length + i] = shades[Math.round(254 * clamp((value - zmin) / (zmax - zmin), 0, 1))];
+  }));
   const canvas = Object.assign(document.createElement("canvas"), { width: image.width, height: image.height });
   canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
   const numbers = texttemplate && (x.high - x.low) / z[0].length > 2.6 * font ? z.flatMap((row, j) => row.map((value, i) =>

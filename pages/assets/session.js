@@ -19,6 +19,7 @@ function stored(text) {
 export class Session {
   queue = []; // { name, value, discrete, file }
   kept = {}; // the latest link of each view
+  held = []; // the digests of the items on the stage
   count = 0;
   moving = "";
 
@@ -86,7 +87,7 @@ export class Session {
       id: this.count, view, link, moving, patient, course,
       events: taken.filter((event) => event.name).map((event) => [event.name, event.value]),
       file: taken.at(-1)?.file,
-      held: this.stage.digests(),
+      held: this.held,
       ...(moving ? {} : { undo, kept: this.kept }),
     });
   }
@@ -115,13 +116,14 @@ export class Session {
       this.patience = setTimeout(() => this.next(true), PATIENT_AFTER_MS);
     }
     this.stage.showBusy(answer.waiting ? (this.stopped ? "stopped" : "later") : "");
-    this.next();
+    this.next(); // Python works on the next question while this answer is drawn
+    if (!answer.failed) this.stage.show(answer, answer.notices.length ? [] : taken.map((event) => event.name));
   }
 
   accept(answer, taken) {
     const { view, link, linked, notices } = answer;
     const moved = link !== this.link;
-    Object.assign(this, { view, link });
+    Object.assign(this, { view, link, held: Object.values(answer.regions).flat().map(([, digest]) => digest) });
     delete this.kept[view];
     this.kept[view] = link;
     if ("course" in answer) {
@@ -131,7 +133,6 @@ export class Session {
     if (taken.length || notices.length || moved) this.stage.showNotices(notices);
     this.url = this.host.url(view, linked ? link : "");
     this.write(moved && linked && taken.some((event) => event.discrete));
-    this.stage.show(answer, notices.length ? [] : taken.map((event) => event.name));
   }
 
   write(push) {

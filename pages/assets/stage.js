@@ -51,10 +51,6 @@ export class Stage {
     for (const item of this.items.values()) action(item);
   }
 
-  digests() {
-    return [...this.items.values()].map((item) => item.digest);
-  }
-
   // `used` names the events that took effect.
   show({ view, regions, grid, hidden, file }, used) {
     const before = this.items;
@@ -82,7 +78,7 @@ export class Stage {
     this.root.classList.toggle("lr-fitted", Boolean(grid));
     this.regions.stage.style.gridTemplate = grid.replace(/[\d.]+fr/g, "minmax(0, $&)");
     for (const name of used) controls.Form.used(view, name);
-    for (const item of changed) item.update();
+    for (const item of new Set([...changed, ...used.flatMap((name) => this.items.get(name) ?? [])])) item.update();
     this.each((item) => item.settle?.());
     this.each((item) => relayered && item.redraw?.());
     this.each((item) => item.draw?.());

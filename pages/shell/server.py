@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import mimetypes
 import os
+import sys
 import threading
 import time
 import webbrowser
@@ -21,7 +22,8 @@ from starlette.routing import Route, WebSocketRoute
 from streamlit import get_option, net_util
 from threadpoolctl import threadpool_limits
 
-from pages.boards import PATHS, screen
+from pages.boards import PATHS
+from pages.boards.kit.answer import Question, answer
 from pages.shell import socket, tabs
 
 # By default, an upload over 1 MB passes through a temporary file. Zero keeps it in memory.
@@ -55,9 +57,10 @@ def _asset(request: Request) -> Response:
 
 
 def _warm_up() -> None:
-    """Load the screens while the browser is still loading Streamlit."""
+    """Draw each opening board, then load what tables need, while the browser loads Streamlit."""
     for view in PATHS:
-        screen(view)
+        answer(Question(view=view))
+    answer(Question(link="v=2&view=forests&source=breast_cancer"))
 
 
 def _open_browser() -> None:
@@ -79,6 +82,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     # The pages' matrices are small: further BLAS threads would only spin, and slow other users.
     # The variables reach SciPy's BLAS, which loads later; the limit reaches NumPy's.
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    # A quick request waits this long for Python's lock after each NumPy call, if a slow one runs.
+    sys.setswitchinterval(0.0005)
     for chore in (_open_browser, _warm_up):
         threading.Thread(target=chore, daemon=True).start()
     expiry = asyncio.create_task(_expire_uploads())
