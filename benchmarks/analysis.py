@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_predict
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
@@ -76,7 +76,7 @@ def _cost(name: str, x: pd.DataFrame, y: np.ndarray) -> Result:
         "gradient boosting": HistGradientBoostingClassifier(),
         "logistic regression": make_pipeline(coded, LogisticRegression(max_iter=1000)),
     }
-    folds, costs = [(~held, held) for held in result.validation.folds.held], {}
+    folds, costs = PredefinedSplit(result.validation.folds.numbers), {}
     for peer, model in models.items():
         chances = cross_val_predict(model, x, y, cv=folds, method="predict_proba")[:, rare]
         said = chances > 1 / (1 + COST)

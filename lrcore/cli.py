@@ -47,6 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     column(classify, "--target", "the column of classes (default: guessed)")
     column(classify, "--group", "speaker, site or device, held out whole (default: guessed)")
     classify.add_argument("--no-group", action="store_true", help="do not guess a group")
+    classify.add_argument("--any-order", action="store_true", help="the rows' order means nothing")
     column(classify, "--number", "use this column as numbers", many=True)
     column(classify, "--category", "use this column as categories", many=True)
     classify.add_argument("--predict", type=Path, metavar="FILE", help="a second table to label")
@@ -147,7 +148,9 @@ def _classify(args: argparse.Namespace) -> None:
     if new:  # A file that does not fit stops the run before the work.
         tables.dataset(table, target, group, kinds).features_of(new)
     with _progress(guesses) as progress:
-        result = lrcore.classify_table(table, target, group, kinds, progress, costs=dict(args.cost))
+        result = lrcore.classify_table(
+            table, target, group, kinds, progress, costs=dict(args.cost), any_order=args.any_order
+        )
         rows = new and result.score(new)
         summary, notes = result.summary(), [*guesses, *result.notes]
     lines = [*result.verdict(rows), "", f"{'held-out error':<24}{'plain':>8}{'corrected':>11}"]

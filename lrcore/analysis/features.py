@@ -143,6 +143,11 @@ class Classified(Analysis):
         effect = (
             f"{effect} its error" if own.p_paired < CHANCE else "makes no difference beyond chance"
         )
+        if self.validation.folds.kind == "blocks":
+            lines.append(
+                "If the order is a mere sorting, and new rows will fall among these, expect "
+                f"{self.validation.shuffled_error:.1%} errors instead, and use --any-order."
+            )
         lines += ["The models are compared before costs or thresholds."] * self.steered
         return [*lines, f"On {self.model}, the paper's KL correction {effect}."]
 
@@ -257,6 +262,7 @@ def classify_table(
     progress: Progress = None,
     *,
     costs: Costs | None = None,
+    any_order: bool = False,
 ) -> Classified:
     """Cross-validate boosted forests on a table, holding rows out as new ones would come.
 
@@ -267,6 +273,7 @@ def classify_table(
         kinds: `number`, `date`, `category` or `ignore` for a column, in place of the guess.
         progress: told the fraction done.
         costs: what missing a row of each named class costs; the others cost 1.
+        any_order: the rows' order means nothing, so hold none out in blocks.
 
     >>> from lrcore import samples
     >>> result = classify_table(samples.load("house_votes"), "party")
@@ -276,7 +283,7 @@ def classify_table(
     table = read_table(source)
     data = dataset(table, target, group, kinds)
     checked, tell = check_costs(costs, data.classes), progress or (lambda _: None)
-    validation = Validation(data, lambda done: tell(0.9 * done))
+    validation = Validation(data, not any_order, lambda done: tell(0.9 * done))
     scores, labels, groups = validation.scores, validation.labels, validation.groups
     outcome = rescore(
         scores, labels, groups, "auto", lambda done: tell(0.9 + done / 10), validation.priors
@@ -292,7 +299,10 @@ def classify_table(
         outcome=outcome,
         scored=calibrator.scored(data.rows[validation.used], outcome),
         notes=data.notes + validation.notes,
-        call=("classify_table", {"target": target, "group": group, "kinds": dict(kinds or {})}),
+        call=(
+            "classify_table",
+            {"target": target, "group": group, "kinds": dict(kinds or {}), "any_order": any_order},
+        ),
         costs=checked,
         validation=validation,
         calibrator=calibrator,

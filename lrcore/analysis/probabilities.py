@@ -18,12 +18,21 @@ class Scored:
     rows: np.ndarray
     logs: np.ndarray  # log probabilities; where not `calibrated`, of the scores at face value
     calibrated: np.ndarray
-    uncalibrated: str  # why some or all are not, or ""
     outcome: Rescored
 
     @lazy
     def probabilities(self) -> np.ndarray:
         return np.exp(self.logs)
+
+    @property
+    def uncalibrated(self) -> str:
+        """Why some or all rows get no probability, or nothing."""
+        why = (
+            f"The probability is left empty in {(~self.calibrated).sum():,} rows: to calibrate it "
+            f"takes {FEWEST_LABELS} labelled rows that are a fair sample of such rows, and of two "
+            "classes or more."
+        )
+        return "" if self.calibrated.all() else why
 
 
 class Calibrator:
@@ -35,22 +44,23 @@ class Calibrator:
     def __init__(
         self, scores: np.ndarray, labels: np.ndarray, outcome: Rescored, offsets: bool
     ) -> None:
-        self._fitted, as_given = [], Calibration(1.0, np.zeros(scores.shape[1]))
-
         def fit(values: np.ndarray, rows: np.ndarray) -> Calibration:
-            enough = rows.sum() >= FEWEST_LABELS and np.ptp(labels[rows]) > 0
-            self._fitted.append(enough)
-            return calibrate(values[rows], labels[rows], offsets=offsets) if enough else as_given
+            if rows.sum() < FEWEST_LABELS or not np.ptp(labels[rows]):
+                return self._face_value
+            return calibrate(values[rows], labels[rows], offsets=offsets)
 
+        self._face_value = Calibration(1.0, np.zeros(scores.shape[1]))
         self.plain = fit(scores, labels >= 0)
-        self.adapted = fit(outcome.scores, (labels >= 0) & outcome.adapted)
+        self._adapted = fit(outcome.scores, (labels >= 0) & outcome.adapted)
 
-    def scored(self, rows: np.ndarray, outcome: Rescored) -> Scored:
-        adapted, logs = outcome.adapted, self.plain.log_probabilities(outcome.scores)
-        logs[adapted] = self.adapted.log_probabilities(outcome.scores[adapted])
-        calibrated = np.where(adapted, self._fitted[1], self._fitted[0])
-        why = (
-            f"The probability is left empty in {(~calibrated).sum():,} rows: to calibrate it takes "
-            f"{FEWEST_LABELS} labelled rows like them, of two classes or more."
-        )
-        return Scored(rows, logs, calibrated, "" if calibrated.all() else why, outcome)
+    def scored(
+        self, rows: np.ndarray, outcome: Rescored, unlike: np.ndarray | bool = False
+    ) -> Scored:
+        """`unlike` marks the rows that the labelled ones cannot speak for."""
+        logs = self._face_value.log_probabilities(outcome.scores)
+        calibrated = np.zeros(len(rows), bool)
+        for kind, calibration in ((~outcome.adapted, self.plain), (outcome.adapted, self._adapted)):
+            if calibration is not self._face_value:
+                at = kind & np.logical_not(unlike)
+                logs[at], calibrated[at] = calibration.log_probabilities(logs[at]), True
+        return Scored(rows, logs, calibrated, outcome)

@@ -278,5 +278,7 @@ def _ranks(held: Evaluation, index: int) -> bool:
 
 
 def _called(function: str, first: str, arguments: Mapping[str, object]) -> str:
-    given = (f"{k}={v!r}" for k, v in arguments.items() if v not in (None, [], {}))
+    given = (
+        f"{k}={v!r}" for k, v in arguments.items() if v not in (None, [], {}) and v is not False
+    )
     return f"lrcore.{function}({', '.join([first, *given])})"

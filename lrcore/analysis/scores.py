@@ -9,7 +9,9 @@ import pandas as pd
 from lrcore.analysis.probabilities import Calibrator
 from lrcore.analysis.result import Analysis, Costs, check_costs, interval
 from lrcore.batches import Progress
+from lrcore.checks import check_groups
 from lrcore.rescoring import log_scores, rescore
+from lrcore.rescoring.evidence import unspoken_for
 from lrcore.tables import Source, listed, read_table, score_set
 
 
@@ -94,6 +96,8 @@ def rescore_table(
         )
     logs = log_scores(found.scores) if found.probabilities else found.scores
     outcome = rescore(logs, labels if named else None, found.groups, method, progress)
+    known, groups = labels >= 0, check_groups(found.groups, len(labels))
+    unlike = unspoken_for(logs, outcome.scores, groups, known) & ~known
     calibrator = Calibrator(logs, labels, outcome, offsets=True)
     arguments = {"label": label, "group": group, "method": method}
     return RescoredTable(
@@ -103,7 +107,7 @@ def rescore_table(
         labels=labels,
         units=found.groups,
         outcome=outcome,
-        scored=calibrator.scored(found.rows, outcome),
+        scored=calibrator.scored(found.rows, outcome, unlike),
         notes=found.notes,
         call=("rescore_table", arguments | {"ignore": list(ignore), "scores": list(scores)}),
         costs=checked,

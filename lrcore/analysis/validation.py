@@ -5,7 +5,8 @@ search. With few independent units, a chance likeness between two folds flatters
 test. Each fold then has a search of its own, and the error's variance is counted twice.
 """
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -69,7 +70,7 @@ class Fitted(NamedTuple):
     def terms(self, row: pd.DataFrame, i: int, j: int) -> list[Term]:
         learned, sides = self._knowing(i, j)
         found = learned.explain(row, *sides)
-        return [Term("prior", (), found.prior), *_by_size(found.nodes, found.edges)]
+        return [Term("prior", (), found.prior), *_by_size(_terms(found.nodes, found.edges))]
 
     def graphs(self, i: int, j: int) -> "tuple[nx.Graph, nx.Graph]":
         learned, sides = self._knowing(i, j)
@@ -84,7 +85,7 @@ class Fitted(NamedTuple):
 class Validation:
     """The held-out `scores` of the rows `used`. What only a comparison needs waits for its use."""
 
-    def __init__(self, data: Dataset, progress: Callable[[float], object]) -> None:
+    def __init__(self, data: Dataset, in_order: bool, progress: Callable[[float], object]) -> None:
         self.data, self.used, self.notes = data, _sample(data), []
         self.features, self.labels = data.features, data.labels[self.used]
         if len(self.used) < len(data.labels):
@@ -103,17 +104,23 @@ class Validation:
 
         small = len(self.used) * max(data.features.shape[1], len(data.classes)) < 300_000
         x = Schema.learn(self.features)[1]
-        self.folds = assign_folds(self.labels, x, self.groups, 5 if small else 3, in_order=True)
+        self.folds = assign_folds(self.labels, x, self.groups, 5 if small else 3, in_order=in_order)
         self.units = None if self.folds.kind == "rows" else self.folds.units
         self.few_units = self.folds.kind != "rows" and self.folds.units.max() < _FEW_UNITS
         progress(0)
-        self._searches: dict[int, Learned] = {}
-        self.models, self.scores = self._held_out(self.names[-1], progress)
+        self._searches: dict[int | None, Learned] = {}  # by the fold that each leaves out
+        start = 0 if self.few_units else 0.6
+        if not self.few_units:
+            self._search(None, lambda done: progress(start * done))
+        self.models, self.scores = self._held_out(
+            self.names[-1], lambda done: progress(start + (1 - start) * done)
+        )
 
     @lazy
     def final(self) -> Fitted:
         """The model for new rows, which learns from all of these."""
-        return Fitted(self._whole, self._whole.classes.tolist(), len(self.data.classes))
+        whole = self._search(None)
+        return Fitted(whole, whole.classes.tolist(), len(self.data.classes))
 
     def model_of(self, at: int) -> Fitted:
         return self.models[self.folds.held[:, at].argmax()]
@@ -137,21 +144,28 @@ class Validation:
 
     @lazy
     def importance(self) -> list[Term]:
-        found = [
-            model.learned.importances(
-                self.features.iloc[np.flatnonzero(held)[:: held.sum() // 300 + 1]]
-            )
-            for model, held in zip(self.models, self.folds.held, strict=True)
-            if model.learned
-        ]
-        nodes, edges = (
-            pd.concat(parts, axis=1).fillna(0).mean(axis=1) for parts in zip(*found, strict=True)
-        )
-        return _by_size(nodes, edges)
+        sizes: defaultdict[tuple[str, tuple[str, ...]], float] = defaultdict(float)
+        for model, held in zip(self.models, self.folds.held, strict=True):
+            if model.learned:
+                for term in _terms(*model.learned.importances(self.features[held])):
+                    sizes[term[:2]] += term.value / len(self.models)
+        return _by_size(Term(*key, size) for key, size in sizes.items())
 
     @lazy
-    def _whole(self) -> Learned:
-        return learn(self.features, self.labels, folds=self.folds)
+    def shuffled_error(self) -> float:
+        """The error if the rows' order is not heeded."""
+        scores = Validation(self.data, False, lambda _: None).scores
+        return float(np.mean(scores.argmax(axis=1) != self.labels))
+
+    def _search(self, without: int | None, progress: Progress = None) -> Learned:
+        if without not in self._searches:
+            rows = self.folds.numbers != without
+            plan: dict = (
+                {"folds": self.folds} if without is None else {"groups": self.folds.units[rows]}
+            )
+            found = learn(self.features[rows], self.labels[rows], **plan, progress=progress)
+            self._searches[without] = found
+        return self._searches[without]
 
     def _held_out(self, name: str, progress: Progress = None) -> tuple[list[Fitted], np.ndarray]:
         models, scores = [], np.empty((len(self.used), len(self.data.classes)))
@@ -163,27 +177,24 @@ class Validation:
         return models, scores
 
     def _learn(self, name: str, fold: int, train: np.ndarray, progress: Progress) -> Learned:
-        rows = self.features[train], self.labels[train]
-        if self.few_units:
-            if name == self.names[-1]:
-                self._searches[fold] = learn(
-                    *rows, groups=self.folds.units[train], progress=progress
-                )
-                return self._searches[fold]
-            search, without = self._searches[fold], None
-        else:
-            search, without = self._whole, fold
+        search = self._search(fold if self.few_units else None, progress)
+        if self.few_units and name == self.names[-1]:
+            return search
         setting = search.setting
         if tried := list(filter(MODELS[name], search.tried)):
-            own = best(tried, without)  # Its scale is refined as much as the search's own was.
-            setting = own._replace(scale=own.scale * setting.scale / best(search.tried).scale)
-        return learn(*rows, setting=setting, progress=progress)
+            own = best(tried, without=None if self.few_units else fold)
+            refined = setting.scale / best(search.tried).scale  # as the search did for its own
+            setting = own._replace(scale=own.scale * refined)
+        return learn(self.features[train], self.labels[train], setting=setting, progress=progress)
 
 
-def _by_size(nodes: pd.Series, edges: pd.Series) -> list[Term]:
-    terms = [Term("feature", (name,), value) for name, value in nodes.items() if value]
-    terms += [Term("pair", names, value) for names, value in edges.items() if value]
-    return sorted(terms, key=lambda term: -abs(term.value))
+def _terms(nodes: pd.Series, edges: pd.Series) -> Iterator[Term]:
+    yield from (Term("feature", (name,), value) for name, value in nodes.items())
+    yield from (Term("pair", names, value) for names, value in edges.items())
+
+
+def _by_size(terms: Iterable[Term]) -> list[Term]:
+    return sorted((term for term in terms if term.value), key=lambda term: -abs(term.value))
 
 
 def _sample(data: Dataset) -> np.ndarray:

@@ -129,3 +129,13 @@ def test_labels_of_one_class_cannot_choose_a_method():
     with pytest.raises(ValueError, match="only one class, 'hid'"):
         run(table(truth="hid"), scores=CLASSES)
     assert "left empty" in run(table(truth="hid"), method="plain", scores=CLASSES).report()
+
+
+def test_labels_of_found_mistakes_do_not_calibrate_the_rest():
+    scores = 2.5 * np.eye(4)[TRUTH] + np.random.default_rng(2).normal(size=(2400, 4))
+    some = np.arange(2400) % 20 == 0
+    for known, empty in ((some, False), (some | (scores.argmax(axis=1) != TRUTH), True)):
+        truth = np.where(known, np.take(CLASSES, TRUTH), "")
+        result = rescore_table(table(scores, truth=truth), "truth")
+        assert (result.predictions()["probability"].isna() == (~known & empty)).all()
+        assert ("fair sample" in " ".join(result.verdict())) == empty
