@@ -19,47 +19,44 @@ _ESTIMATE = (
 
 def board(now: Settings) -> Board:
     key = now.without()
-    side = [Note("formula", words.formula(key), "formula"), *_controls(now)]
+    controls = _controls(now)
+    side = [Note("formula", words.formula(key), "formula"), *controls]
     side.append(Note("verdict", words.verdict(key), "verdict"))
-    stage = [
-        *picture(key),
-        Choice(
-            "estimate",
-            "Estimate the correction from",
-            now.estimate,
-            ESTIMATES,
-            "tabs",
-            help=_ESTIMATE,
-        ),
-        charts.divergences(key),
-        charts.error(key, now.pinned and now.pinned.without()),
-    ]
+    if len(controls) <= 6 and not (now.lesson or now.uses_upload):  # there is room
+        side.append(Note("working", words.working(key)))
     below = details.below(key)
     if now.uses_upload:
         brief, full = words.columns(now)
         side.append(Note("fitted", brief))
         below.insert(0, Note("columns", full))
-    return Board(side, stage, _GRID, below)
+    return Board(side, _stage(key, now.pinned and now.pinned.without()), _GRID, below)
+
+
+@cache.remembered
+def _stage(now: Settings, pinned: Settings | None) -> list[Item]:
+    label = "Estimate the correction from"
+    estimate = Choice("estimate", label, now.estimate, ESTIMATES, "tabs", help=_ESTIMATE)
+    return [*picture(now), estimate, charts.divergences(now), charts.error(now, pinned)]
 
 
 def sliders(now: Settings) -> list[Slider]:
-    """Those that bear on this setting, each half a row wide."""
+    """Those that bear on this setting."""
     about = "How many times the first pass labels the data and estimates the correction."
     rounds = slider(now, "rounds", "Rounds", span=5, help=about)
     made = [slider(now, "prior", "Prior of class i", 0.01, span=7), rounds]
     if now.model == "shifted":
         about = "How far the models have moved, in standard deviations, from i towards j."
         made += [
-            slider(now, "shift", "Shift of the models", 0.05, span=7, help=about),
-            slider(now, "scale", "Their scale", 0.05, span=5, help="1 is the true size."),
+            slider(now, "shift", "Shift of the models", 0.05, help=about),
+            slider(now, "scale", "Scale of the models", 0.05, help="1 is the true size."),
         ]
     if now.model == "fitted":
         about = "For each class. At least the dimension plus two are used."
         made.append(
-            Slider("samples", "Training samples", now.samples, _SAMPLES, span=7, help=about)
+            Slider("samples", "Training samples a class", now.samples, _SAMPLES, span=8, help=about)
         )
     if now.source == "random":
-        made.append(slider(now, "dim", "Dimensions", span=7))
+        made.append(slider(now, "dim", "Dimensions", span=8))
     return made
 
 
@@ -78,7 +75,7 @@ def _controls(now: Settings) -> list[Item]:
     models = {name: title for name, title in MODELS.items() if name != "hand" or draggable(now)}
     controls += [Choice("model", "Models", now.model, models), *sliders(now)]
     if now.source == "random" or now.model == "fitted":
-        controls.append(Button("reseed", "Draw again", span=5))
+        controls.append(Button("reseed", "Draw again", span=4))
     return controls
 
 

@@ -30,8 +30,8 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
         case "rounds":
             return now.changed(rounds=value, estimate="first-pass")
         case "model" if value == "hand" and not now.hand_fits:
-            found = study(now)
-            return _by_hand(now, found.models if apart(now) else _aside(found.models))
+            models = study(now).models
+            return _by_hand(now, models if apart(now) else offsets.shifted_models(*models, 0.5))
     if grip := re.fullmatch(r"(model-)?([ij])([012])", event):
         moved = study(now).models if grip[1] else classes(now)
         moved = _dragged(moved, "ij".index(grip[2]), int(grip[3]), value)
@@ -49,16 +49,12 @@ def apart(now: Settings) -> bool:
     return now.model not in ("exact", "diagonal")
 
 
-def _aside(models: Models) -> Models:
-    return offsets.shifted_models(*models, 0.5)
-
-
 def _dragged(pair: Models, side: int, grip: int, to: Any) -> Models:
-    place, dim = np.array(to, dtype=float).ravel(), pair[0].dim
-    if not grip <= dim <= len(place) == 2:
-        raise ValueError("these classes have no such handle")
-    moved = geometry.move_grip(pair[side], grip, place[:dim])
-    return (pair[0], moved) if side else (moved, pair[1])
+    match to:
+        case [int() | float(), int() | float()] if grip <= pair[0].dim <= 2:
+            moved = geometry.move_grip(pair[side], grip, np.array(to[: pair[0].dim]))
+            return (pair[0], moved) if side else (moved, pair[1])
+    raise ValueError("a handle moves a class of one or two variables to a point [x, y]")
 
 
 def _given(now: Settings, truth: Models, **more: Any) -> Settings:

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pages.boards.correction.settings import Settings
+from pages.boards.correction.settings import ALPHA, Settings
 from pages.boards.correction.study import applied, study
-from pages.boards.kit import cache
 from pages.boards.kit.figures import (
     Figure,
     Trace,
@@ -19,18 +18,18 @@ from pages.boards.kit.figures import (
     rounded,
 )
 from pages.boards.kit.items import Chart
-from pages.boards.kit.text import number, percent
+from pages.boards.kit.text import number
 from pages.boards.kit.theme import CORRECTED, INK, MUTED, PLAIN, TRUTH, P, Q, Style
 
 Bar = tuple[str, float, Style]
 Spot = tuple[str, float, float, Style, str]  # a name, x, y, and the label's position
 
-OFFSET = "offset added to the score"
-ALPHA = Style(INK, symbol="square-open")
+OFFSET = "offset added to i's score"
+SQUARE = Style(INK, symbol="square-open")
 _APPLIED = {
-    "first-pass": "Applied: on its own answers",
-    "closed-form": "Applied: on the models' data",
-    "true-labels": "Applied: on true labels (cheating)",
+    "first-pass": "Applied: from the first pass",
+    "closed-form": "Applied: from the models alone",
+    "true-labels": "Applied: from true labels (cheating)",
 }
 
 
@@ -71,7 +70,6 @@ def spots(*marked: Spot) -> list[Trace]:
     ]
 
 
-@cache.remembered
 def divergences(now: Settings) -> Chart:
     found, (mark, (for_i, for_j)) = study(now), applied(now)
     groups = {
@@ -89,10 +87,14 @@ def divergences(now: Settings) -> Chart:
     return bar_chart("divergences", "Mean margins, and half their gap", groups)
 
 
-@cache.remembered
 def error(now: Settings, pinned: Settings | None) -> Chart:
     found, mark = study(now), applied(now).mark
-    marks = {"plain": found.plain, "corrected": mark, "α*": found.least_squares, "best": found.best}
+    marks = {
+        "plain": found.plain,
+        "corrected": mark,
+        ALPHA: found.least_squares,
+        "best offset": found.best,
+    }
     marked = [each.offset for each in marks.values()]
     ends = rounded(min(marked) - 1, max(marked) + 1)
     offsets = np.union1d(np.linspace(ends[0], ends[1], 31), marked)
@@ -101,23 +103,30 @@ def error(now: Settings, pinned: Settings | None) -> Chart:
     if pinned:
         curves["Pr(err), pinned A"] = study(pinned).errors(offsets)
         traces.append(line(offsets, curves["Pr(err), pinned A"], Style(MUTED, "dashdot"), "A", 1.4))
-    floor, top = found.bayes_error, rounded(0, np.max([*curves.values()]))[1]
+    floor, top = found.bayes_error, rounded(0, 1.05 * np.max([*curves.values()]))[1]
+    rightmost = int(found.best.offset < np.mean(ends))  # the end that is clear of labels
     traces += [
         line(ends, [floor] * 2, TRUTH, "Bayes error", 1.4, showlegend=False),
-        labels(ends[1:], [floor], [f"Bayes {percent(floor)}"], INK, "bottom left")
+        labels(
+            [ends[rightmost]],
+            [floor],
+            ["best possible"],
+            INK,
+            f"bottom {'left' if rightmost else 'right'}",
+        )
         | {"legendgroup": "Bayes error"},
     ]
     rightwards = mark.offset > 0
     traces += spots(
-        ("α*", *found.least_squares, ALPHA, "bottom left"),
-        ("best", *found.best, TRUTH, "bottom right"),
+        (ALPHA, *found.least_squares, SQUARE, "bottom left"),
+        ("best offset", *found.best, TRUTH, "bottom right"),
         ("plain", *found.plain, PLAIN, "top left" if rightwards else "top right"),
         ("corrected", *mark, CORRECTED, "top right" if rightwards else "top left"),
     )
     names = [", ".join(name for name in marks if marks[name].offset == x) for x in offsets]
     return Chart(
         "error",
-        "Exact error for any handicap",
+        "Exact error at any handicap",
         figure(traces, axis(OFFSET, ends), axis("", (0, top), percent=True)),
         lambda: {"offset": offsets} | curves | {"mark": names},
     )

@@ -7,11 +7,11 @@ import numpy as np
 from lrcore.gaussian import correction_terms
 from lrcore.ratio_test import RatioTest
 from pages.boards.correction import words
-from pages.boards.correction.charts import ALPHA, OFFSET, bar_chart, spots
+from pages.boards.correction.charts import OFFSET, SQUARE, bar_chart, spots
 from pages.boards.correction.settings import Settings
 from pages.boards.correction.study import applied, study
 from pages.boards.kit import cache
-from pages.boards.kit.figures import axis, band, figure, labels, line, points, rounded
+from pages.boards.kit.figures import axis, band, figure, line, points, rounded
 from pages.boards.kit.items import Chart, Item, Note
 from pages.boards.kit.screen import stops
 from pages.boards.kit.theme import CORRECTED, MUTED, PLAIN, TRUTH, P, Q, Style
@@ -83,11 +83,10 @@ def _scores(now: Settings) -> Chart:
     ]  # it may have a pole
     traces = [
         band(scores, 0, density, style, name=name, width=1.8)
-        for name, style, density in zip(("class i", "class j"), (P, Q), densities, strict=True)
+        for name, style, density in zip(("i", "j"), (P, Q), densities, strict=True)
     ]
-    for name, style, x, y in (("plain", PLAIN, 0, 0.95), ("corrected", CORRECTED, threshold, 0.85)):
-        traces.append(line([x, x], [0, top], style, name, showlegend=False))
-        traces.append(labels([x], [y * top], [name], style.colour, bold=True, legendgroup=name))
+    for name, style, x in (("plain", PLAIN, 0), ("corrected", CORRECTED, threshold)):
+        traces.append(line([x, x], [0, top], style, name))
     drawn = figure(traces, axis("L̂ᵢⱼ + Rᵢⱼ", ends), axis("density", (0, top)))
     data = {"score": scores, "density in class i": densities[0], "density in class j": densities[1]}
     about = "Right of its line, a test says i."
@@ -99,7 +98,7 @@ def _cost(now: Settings) -> Chart:
     marks = [
         ("plain", 0.0, PLAIN, "top center"),
         ("corrected", applied(now).mark.offset, CORRECTED, "bottom left"),
-        ("α*", found.least_squares.offset, ALPHA, "bottom right"),
+        ("least: α*", found.least_squares.offset, SQUARE, "bottom center"),
     ]
     marked = [x for _, x, _, _ in marks]
     ends = rounded(min(marked) - 1, max(marked) + 1)
@@ -109,7 +108,7 @@ def _cost(now: Settings) -> Chart:
     traces += spots(*((name, x, found.cost(x), style, at) for name, x, style, at in marks))
     top = rounded(0, costs.max())[1]
     drawn = figure(traces, axis(f"α: the {OFFSET}", ends), axis("𝓛(α)", (-0.1 * top, top)))
-    about = "The mean squared gap between the true log-ratio and the models' plus α."
+    about = "The mean of (true evidence − models' evidence − α)²."
     return Chart("cost", _TITLES["cost"], drawn, lambda: {"alpha": alphas, "cost": costs}, about)
 
 

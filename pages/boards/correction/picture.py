@@ -11,7 +11,7 @@ from lrcore.offsets import OffsetStudy
 from pages.boards.correction.changes import apart, draggable
 from pages.boards.correction.settings import BAYES, RESHAPE, Settings
 from pages.boards.correction.study import applied, study
-from pages.boards.kit import cache, geometry
+from pages.boards.kit import geometry
 from pages.boards.kit.figures import (
     Figure,
     Trace,
@@ -30,7 +30,7 @@ from pages.boards.kit.figures import (
 from pages.boards.kit.items import Chart, Columns, Handle, Handles, Item
 from pages.boards.kit.theme import CORRECTED, PLAIN, TRUTH, P, Q, Style
 
-_USUAL = np.array([[-5.0, 5.0], [-3.6, 3.6]])
+_USUAL = np.array([[-4.6, 4.6], [-3.6, 3.6]])
 _SHADE = 0.11
 _UNLISTED: dict[str, Any] = {"showlegend": False}
 
@@ -56,12 +56,11 @@ class Shown(NamedTuple):
         return self.share * np.exp(self.density.logpdf(x))
 
 
-@cache.remembered
 def picture(now: Settings) -> list[Item]:
     found, offset = study(now), applied(now).mark.offset
     shown = _shown(now, (found.p, found.q), found.models)
-    title, about = "Where the corrected test says i or j", "Filled: the true classes."
-    about += " Dotted: their models." * (now.model != "exact") + " Drag them." * draggable(now)
+    title, about = "Who wins where", "Filled: true classes."
+    about += " Dotted: models." * (now.model != "exact") + " Drag them." * draggable(now)
     if found.p.dim > 2:
         title, drawn = f"{found.p.dim} dimensions, projected", _projection(now, found, offset)
     else:
@@ -100,15 +99,15 @@ def _handles(each: Shown) -> Iterator[Handle]:
         )
 
 
-def _window(shown: list[Shown]) -> np.ndarray:
+def _window(shown: list[Shown], usual: np.ndarray = _USUAL) -> np.ndarray:
     """The usual frame while the classes suit it, so that it stays put between drags."""
     held = geometry.extent(shown[0].density, shown[1].density)
     means = np.transpose([each.density.mean for each in shown])
-    held = np.column_stack([held, means])
-    usual = _USUAL[: len(held)]
-    if (np.abs(held) <= usual[:, 1:] * 1.25).all() and np.ptp(held, axis=1).max() > 1:
+    usual, handled = usual[: len(held)], np.column_stack([held, means])
+    within = (np.abs(np.column_stack([held / 1.35, means])) <= usual[:, 1:]).all()
+    if within and np.ptp(handled, axis=1).max() > 1:
         return usual
-    return np.array([rounded(ends.min(), ends.max()) for ends in held])
+    return np.array([rounded(ends.min(), ends.max()) for ends in handled])
 
 
 def _tests(found: OffsetStudy, offset: float, at: np.ndarray) -> list[tuple[str, Style, Any]]:
@@ -131,6 +130,13 @@ def _label(
     place: Any, text: str, style: Style, layer: str, position: str = "middle center"
 ) -> Trace:
     return labels(place[:1], place[1:], [text], style.colour, position, True, legendgroup=layer)
+
+
+def _line_label(place: Any, name: str, style: Style, found: OffsetStudy, offset: float) -> Trace:
+    """The plain and the corrected boundary are named on the sides that face outwards."""
+    moved_left = (offset < 0) == (found.models[0].mean[0] < found.models[1].mean[0])
+    left = moved_left != (name == "plain")
+    return _label(place, name, style, name, "middle left" if left else "middle right")
 
 
 def _answers(places: np.ndarray, score: np.ndarray) -> Iterator[Trace]:
@@ -158,12 +164,13 @@ def _densities(shown: list[Shown], found: OffsetStudy, offset: float) -> Figure:
         traces.append(_outline(each, x, each.height(x[:, None])))
         if each.is_model:
             grips = geometry.grips(each.density)
-            traces.append(_spokes(each, np.column_stack([grips, each.height(grips)])))
-    for (name, style, score), level in zip(tests, (0.78, 0.84, 0.9), strict=True):
+            grips = np.column_stack([grips, each.height(grips)])
+            traces.append(_spokes(each, grips))
+    for (name, style, score), level in zip(tests, (0.85, 0.9, 0.9), strict=True):
         places = geometry.crossings(fine, score)
         upright = joined(np.array([[x, 0], [x, top]]) for x in places)
         traces.append(line(*upright, style, name, **_UNLISTED))
-        traces += [_label([x, level * top], name, style, name) for x in places[:1]]
+        traces += [_line_label([x, level * top], name, style, found, offset) for x in places[:1]]
     return figure(traces, axis("x", ends), axis("prior × density", (-0.04 * top, top)))
 
 
@@ -188,21 +195,22 @@ def _plane(shown: list[Shown], found: OffsetStudy, offset: float) -> Figure:
         area(*joined(geometry.regions(grid, lead)), style, opacity=_SHADE, legendgroup="regions")
         for style, lead in ((P, score), (Q, -score))
     ]
-    rim = centre + spans * [[x, y] for y in (0.5, -0.45) for x in (-0.4, 0, 0.4)]
+    rim = centre + spans * [[x, y] for y in (0.47, -0.47) for x in (-0.42, 0.42)]
     traces += _answers(rim, _tests(found, offset, rim)[-1][2])
     traces += _ellipses(shown)
-    traces += [_spokes(each, geometry.grips(each.density)) for each in shown[2:]]
-    traces += [
-        _label(geometry.grips(each.density)[0], f"  {each.name}", each.style, "models", "top right")
-        for each in shown[2:]
-    ]
-    for (name, style, score), level in zip(tests, (0.3, -0.42, 0.42), strict=True):
+    for each in shown[2:]:
+        traces.append(_spokes(each, geometry.grips(each.density)))
+        ring = geometry.ellipse(each.density, 2)
+        traces.append(
+            _label(ring[ring[:, 1].argmin()], each.name, each.style, "models", "bottom center")
+        )
+    for (name, style, score), level in zip(tests, (0.42, -0.47, -0.47), strict=True):
         paths = geometry.contours(grid, score, 0)
         traces.append(line(*joined(paths), style, name, 2.8, **_UNLISTED))
         if paths:
             along = np.vstack(paths)
             off = np.abs((along - centre) / spans - [0, level]) @ [0.3, 1]
-            traces.append(_label(along[off.argmin()], name, style, name))
+            traces.append(_line_label(along[off.argmin()], name, style, found, offset))
     axes = axis("x₁", window[0], showgrid=False), axis("x₂", window[1], showgrid=False)
     return figure(traces, *(same_scale(*axes) if round_circles else axes))
 
@@ -222,7 +230,7 @@ def _projection(now: Settings, found: OffsetStudy, offset: float) -> Figure:
         traces.append(points(*xy(seen), each.style, each.name, 5))
     ring = CORRECTED._replace(symbol="circle-open")
     traces.append(points(*xy(places[turned]), ring, "the correction changes the answer", 13))
-    across, up = _window(shown)
+    across, up = _window(shown, np.array([[-3.5, 3.5]] * 2))
     titles = axis("where the means differ", across), axis("where the spreads differ", up)
     return figure(traces, *same_scale(*titles))
 

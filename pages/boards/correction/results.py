@@ -24,10 +24,8 @@ def readings(now: Settings) -> list[Reading]:
 
 
 def sweeps(now: Settings) -> dict[str, Sweep]:
-    """Links name a sweep, so these keep their titles whatever the sliders are called."""
-    titles = {"scale": "Scale of the models", "samples": "Training samples a class"}
     offered = {
-        titles.get(each.name, each.label): field_sweep(
+        each.label: field_sweep(
             now, each.name, each.stops[:: 1 + len(each.stops) // 25], each.name == "samples"
         )
         for each in sliders(now)

@@ -20,7 +20,7 @@ ESTIMATES = {
     "closed-form": "Models alone",
     "true-labels": "True labels",
 }
-BAYES, RESHAPE = "Bayes boundary", "reshape the models"  # layers that are off at first
+BAYES, ALPHA, RESHAPE = "Bayes boundary", "α*", "reshape the models"  # layers, off at first
 
 
 def _example(model: str, *parts: list[Any], **more: Any) -> dict[str, Any]:
@@ -50,7 +50,7 @@ EXAMPLES = {
 
 class Settings(Scenario):
     view = "correction"
-    defaults_1: ClassVar[dict[str, Any]] = {"estimate": "true-labels"}
+    defaults_1: ClassVar[dict[str, Any]] = {"estimate": "true-labels", "hidden": (RESHAPE,)}
     lessons_1 = (
         "Bayes' rule is a threshold",
         "What Dᵢⱼ measures",
@@ -72,7 +72,7 @@ class Settings(Scenario):
     hand: Pair | None = None  # the models, as last dragged
     estimate: Annotated[str, one_of(*ESTIMATES)] = "first-pass"
     rounds: int = Field(default=1, ge=0, le=10)
-    hidden: Annotated[tuple[Name, ...], Field(max_length=60)] = (BAYES, RESHAPE)
+    hidden: Annotated[tuple[Name, ...], Field(max_length=60)] = (BAYES, RESHAPE, ALPHA)
 
     @model_validator(mode="after")
     def _models_fit(self) -> Self:

@@ -22,7 +22,7 @@ SYMBOLS = {
     "offset": "A constant added to i's score. The correction's is −D̂ᵢⱼ.",
     "α*": "The offset that brings the models' evidence closest to the true, in least squares.",
     "E[L]": "The mean of the true evidence over both classes.",
-    "μ, Σ": "A class's mean and covariance. Δ is μᵢ − μⱼ, tr the trace and |Σ| the determinant.",
+    "μ, Σ": "A class's mean and covariance. Δ is μᵢ − μⱼ, tr the trace and det the determinant.",
     "Pr(err)": "The probability that a test picks the wrong class.",
     "Bayes": "The test that knows the true densities. No test has a lower error.",
 }
@@ -46,7 +46,7 @@ FORMULAS = (
         for name, tex in {
             "trace": r"\frac14 \mathrm{tr}(\Sigma_i\Sigma_j^{-1}-\Sigma_j\Sigma_i^{-1})",
             "mean": r"\frac14 \Delta^\top(\Sigma_j^{-1}-\Sigma_i^{-1})\Delta",
-            "log-det": r"\frac12 \ln(|\Sigma_j|/|\Sigma_i|)",
+            "log-det": r"\frac12 \ln(\det\Sigma_j/\det\Sigma_i)",
         }.items()
     )
     + "</table><p>The paper's equations 2 and 3 print only the first two, which is right when "
@@ -78,19 +78,40 @@ def verdict(now: Settings) -> str:
     )
 
 
+def working(now: Settings) -> str:
+    """The applied bars, in a sentence."""
+    (offset, _), (for_i, for_j) = applied(now)
+    if not (for_i or for_j):
+        return ""
+    cases = {
+        "first-pass": "<b>The paper's way:</b> taking the test's own answers as labels,",
+        "closed-form": "On cases drawn from <b>the models themselves</b>,",
+        "true-labels": "With the true labels, which <b>the paper calls cheating</b>,",
+    }[now.estimate]
+    said = f"{cases} i's cases lead by {number(for_i)} on average, and j's by {number(for_j)}."
+    if offset:
+        said += f" Half the gap comes off {'i' if offset < 0 else 'j'}'s score."
+    return f"<small>{said}</small>"
+
+
 def _outcome(now: Settings, alike: bool) -> str:
     found, ((offset, error), margins) = study(now), applied(now)
     if not offset:
         why = "the two classes' mean margins are equal"
         if now.estimate == "first-pass" and not any(margins):
-            why = "one class is never named" if now.rounds else "round 0 is the plain test"
+            why = (
+                "the test always gives the same answer"
+                if now.rounds
+                else "round 0 is the plain test"
+            )
         return f"<b>No correction:</b> {why}."
     side, best = "i" if offset < 0 else "j", found.best.offset
-    if alike:
+    if alike or abs(error - found.plain.error) < 0.002 * error:
         return f"<b>Next to no change:</b> the handicap on class {side} barely moves the error."
     how = " with true labels" * (now.estimate == "true-labels")
     if error < found.plain.error:
-        return f"<b>It helps{how}:</b> the models gave class {side} too much room."
+        why = f"the models gave class {side} too much room, and the correction takes some back"
+        return f"<b>It helps{how}:</b> {why}."
     if now.model == "exact":
         why = "exact models leave nothing to correct"
     elif best * offset > 0 and abs(best) < abs(offset):
@@ -102,19 +123,20 @@ def _outcome(now: Settings, alike: bool) -> str:
 
 def assumption(found: OffsetStudy) -> str:
     alpha, cheating = found.least_squares.offset, found.corrected.offset
+    errors = percents(found.least_squares.error, found.best.error)
     rows = {
         "E[L], which the paper takes to be 0": found.mean_log_ratio,
         "+ the effect of unequal priors": alpha - cheating - found.mean_log_ratio,
-        "+ −[D̂ᵢⱼ] from true labels": cheating,
+        "− [D̂ᵢⱼ] from true labels": -cheating,
         "= [α*], the least cost": alpha,
     }
     cells = "".join(f"<tr><td>{name}</td><td>{number(x)}</td></tr>" for name, x in rows.items())
     return explained(
         "<p><b>How far is the paper's assumption from true?</b> It looks for the [offset] α that "
         "brings the models' evidence closest to the true evidence L. It takes the priors to be "
-        "equal, and L to average 0 over both classes. Only then is the answer −D̂ᵢⱼ.</p>"
-        f"<table>{cells}</table><p>The least cost is not the least error: compare α* with "
-        "“best” on the error curve.</p>",
+        "equal, and L to average 0 over both classes. The answer is then −D̂ᵢⱼ.</p>"
+        f"<table>{cells}</table><p>The least cost need not give the least error: that "
+        f"is {errors[0]} at α*, and {errors[1]} at the best offset, {number(found.best.offset)}.</p>",
         {term: SYMBOLS[term] for term in ("offset", "D̂ᵢⱼ", "α*")},
     )
 
