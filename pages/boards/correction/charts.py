@@ -116,12 +116,17 @@ def error(now: Settings, pinned: Settings | None) -> Chart:
         )
         | {"legendgroup": "Bayes error"},
     ]
-    rightwards = mark.offset > 0
+
+    def side(own: float, other: float) -> str:
+        """A label goes over the dip of the curve, unless the other mark is in its way."""
+        crowded = abs(own - other) < 0.25 * np.ptp(ends)
+        return "top left" if (own < other if crowded else own > found.best.offset) else "top right"
+
     traces += spots(
         (ALPHA, *found.least_squares, SQUARE, "bottom left"),
         ("best offset", *found.best, TRUTH, "bottom right"),
-        ("plain", *found.plain, PLAIN, "top left" if rightwards else "top right"),
-        ("corrected", *mark, CORRECTED, "top right" if rightwards else "top left"),
+        ("plain", *found.plain, PLAIN, side(0, mark.offset or 1e-9)),
+        ("corrected", *mark, CORRECTED, side(mark.offset, 0)),
     )
     names = [", ".join(name for name in marks if marks[name].offset == x) for x in offsets]
     return Chart(

@@ -209,7 +209,10 @@ def _plane(shown: list[Shown], found: OffsetStudy, offset: float) -> Figure:
         traces.append(line(*joined(paths), style, name, 2.8, **_UNLISTED))
         if paths:
             along = np.vstack(paths)
-            off = np.abs((along - centre) / spans - [0, level]) @ [0.3, 1]
+            place = (along - centre) / spans
+            off = np.abs(place - [0, level]).sum(axis=1) + 9 * (np.abs(place) > [0.33, 0.5]).any(
+                axis=1
+            )
             traces.append(_line_label(along[off.argmin()], name, style, found, offset))
     axes = axis("x₁", window[0], showgrid=False), axis("x₂", window[1], showgrid=False)
     return figure(traces, *(same_scale(*axes) if round_circles else axes))

@@ -123,7 +123,7 @@ def _outcome(now: Settings, alike: bool) -> str:
 
 def assumption(found: OffsetStudy) -> str:
     alpha, cheating = found.least_squares.offset, found.corrected.offset
-    errors = percents(found.least_squares.error, found.best.error)
+    at_alpha, at_best = percents(found.least_squares.error, found.best.error)
     rows = {
         "E[L], which the paper takes to be 0": found.mean_log_ratio,
         "+ the effect of unequal priors": alpha - cheating - found.mean_log_ratio,
@@ -136,7 +136,7 @@ def assumption(found: OffsetStudy) -> str:
         "brings the models' evidence closest to the true evidence L. It takes the priors to be "
         "equal, and L to average 0 over both classes. The answer is then −D̂ᵢⱼ.</p>"
         f"<table>{cells}</table><p>The least cost need not give the least error: that "
-        f"is {errors[0]} at α*, and {errors[1]} at the best offset, {number(found.best.offset)}.</p>",
+        f"is {at_alpha} at α*, and {at_best} at the best offset, {number(found.best.offset)}.</p>",
         {term: SYMBOLS[term] for term in ("offset", "D̂ᵢⱼ", "α*")},
     )
 
