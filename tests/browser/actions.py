@@ -38,7 +38,7 @@ def hold(page, control, across, down=-10):
     page.mouse.down()
     page.mouse.move(x + across, y + down, steps=4)
     page.wait_for_timeout(50)
-    page.wait_for_selector(".lr-board:not([data-busy=now])")
+    page.wait_for_selector(".lr-board:not([data-busy=now])", state="attached")
 
 
 def release(page):
