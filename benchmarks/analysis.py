@@ -36,9 +36,9 @@ def run(data: Path | None) -> Iterator[Result]:
         hidden = (
             rng.permutation(frame["speaker"].nunique())[pd.factorize(frame["speaker"])[0]] % 3 > 0
         )
-        result = rescore_table(frame.assign(word=frame["word"].mask(hidden)), "word", "speaker")
+        rescored = rescore_table(frame.assign(word=frame["word"].mask(hidden)), "word", "speaker")
         what = f"{name}, rescored, a third of the speakers labelled"
-        yield _calibration(what, result.predictions()[hidden], frame["word"].to_numpy()[hidden])
+        yield _calibration(what, rescored.predictions()[hidden], frame["word"].to_numpy()[hidden])
 
 
 def _speed() -> Iterator[Result]:
@@ -81,7 +81,8 @@ def _cost(name: str, x: pd.DataFrame, y: np.ndarray) -> Result:
         chances = cross_val_predict(model, x, y, cv=folds, method="predict_proba")[:, rare]
         said = chances > 1 / (1 + COST)
         costs[peer] = np.sum(said & (y != rare)) + COST * np.sum(~said & (y == rare))
-    ours = result.confusion[1 - rare, rare] + COST * result.confusion[rare, 1 - rare]
+    wrong = result.decide(result.scored.probabilities) != y
+    ours = np.where(y == rare, COST, 1) @ wrong
     ratio, beside = ours / min(costs.values()), ", ".join(f"{k}: {v}" for k, v in costs.items())
     return Result(
         f"{name}, cost at {COST}:1",

@@ -151,7 +151,7 @@ def _classify(args: argparse.Namespace) -> None:
         result = lrcore.classify_table(
             table, target, group, kinds, progress, costs=dict(args.cost), any_order=args.any_order
         )
-        rows = new and result.score(new)
+        rows = result.score(new) if new else None
         summary, notes = result.summary(), [*guesses, *result.notes]
     lines = [*result.verdict(rows), "", f"{'held-out error':<24}{'plain':>8}{'corrected':>11}"]
     lines += [f"{m:<24}{e.before.value:>8.1%}{e.after.value:>11.1%}" for m, e in result.trials]

@@ -1,7 +1,7 @@
 """Cross-validate the forest classifiers on a user's table of features, and label further rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,11 +46,12 @@ class NewRows(NamedTuple):
 class Classified(Analysis):
     """The result of `classify_table`. Its arrays cover the rows `used` of `data`, held out.
 
-    `trials`, `better`, `comparison`, `importance`, `summary` and `report` work on first use.
+    `trials`, `better`, `comparison`, `importance`, `summary` and `report` take time at first.
     """
 
     validation: Validation
     calibrator: Calibrator
+    _rest: list[Scored] = field(default_factory=list)  # the other rows; shared under all costs
 
     @property
     def data(self) -> Dataset:
@@ -86,8 +87,9 @@ class Classified(Analysis):
         return [term._replace(value=scale * term.value) for term in self.validation.importance]
 
     def heading(self) -> str:
+        features = self.data.features.shape[1]
         return (
-            f"{len(self.table):,} rows, {self.data.features.shape[1]:,} features, "
+            f"{len(self.table):,} rows, {features:,} feature{'s' * (features > 1)}, "
             f"{len(self.classes):,} classes of {self.data.target!r}"
         )
 
@@ -97,10 +99,9 @@ class Classified(Analysis):
         if new is None or self.outcome.method == "plain":
             return rescored
         plain = self.calibrator.scored(self.scored.rows, rescore(self.scores, method="plain"))
-        share = min(new.scored.outcome.adapted.mean() / self.scored.outcome.adapted.mean(), 1)
-        return Rate(
-            *map(float, np.average([rescored, self._evaluate(plain).error], 0, [share, 1 - share]))
-        )
+        share = min(new.scored.outcome.adapted.mean() / self.outcome.adapted.mean(), 1)
+        both = zip(rescored, self._evaluate(plain).error, strict=True)
+        return Rate(*(float(share * after + (1 - share) * before) for after, before in both))
 
     def verdict(self, new: NewRows | None = None) -> list[str]:
         """Plain sentences. With `new`, the first promises the error that its rows will get."""
@@ -139,17 +140,15 @@ class Classified(Analysis):
         if errors[best].before.value < own.before.value:
             luck = "beyond" if best in self.better else "within"
             lines.append(f"The lead of {best} is {luck} chance.")
-        effect = "cuts" if own.fixed > own.broken else "raises"
-        effect = (
-            f"{effect} its error" if own.p_paired < CHANCE else "makes no difference beyond chance"
-        )
+        effect = "cuts the error" if own.fixed > own.broken else "raises the error"
+        effect = effect if own.p_paired < CHANCE else "makes no difference beyond chance"
+        lines.append(f"On {self.model}, the paper's KL correction {effect}.")
         if self.validation.folds.kind == "blocks":
             lines.append(
                 "If the order is a mere sorting, and new rows will fall among these, expect "
                 f"{self.validation.shuffled_error:.1%} errors instead, and use --any-order."
             )
-        lines += ["The models are compared before costs or thresholds."] * self.steered
-        return [*lines, f"On {self.model}, the paper's KL correction {effect}."]
+        return ["These errors are before costs or thresholds."] * self.steered + lines
 
     def summary(self) -> dict[str, object]:
         models = [
@@ -216,10 +215,10 @@ class Classified(Analysis):
         Args:
             probabilities: whether to add a column for each class too.
         """
-        parts = [self.scored]
-        if len(rest := np.delete(np.arange(len(self.table)), self.scored.rows)):
-            parts.append(self._score(self.table, rest).scored)
-        return self._frame(self.table, parts, probabilities)
+        if not self._rest and len(self.used) < len(self.table):
+            rest = np.delete(np.arange(len(self.table)), self.scored.rows)
+            self._rest[:] = [self._score(self.table, rest).scored]
+        return self._frame(self.table, [self.scored, *self._rest], probabilities)
 
     def score(self, source: Source) -> NewRows:
         """Score another table's rows once, for `predict` and `verdict` under any costs."""

@@ -77,12 +77,12 @@ class Analysis(ABC):
     @property
     def confusion(self) -> np.ndarray | None:
         """Held-out rows by true class (rows) and predicted class, in the order of `classes`."""
-        return self.evaluation and self.evaluation.confusion
+        return self.evaluation.confusion if self.evaluation else None
 
     @property
     def recall(self) -> np.ndarray | None:
         """The share of each class's held-out rows that were found."""
-        return self.evaluation and self.evaluation.recall
+        return self.evaluation.recall if self.evaluation else None
 
     @property
     def baseline(self) -> float:
@@ -247,7 +247,7 @@ class Analysis(ABC):
 
 def check_costs(costs: Costs | None, classes: list[str]) -> dict[str, float]:
     """The costs by the classes' own spelling."""
-    checked = {}
+    checked: dict[str, float] = {}
     for name, cost in ({} if costs is None else costs).items():
         if not isinstance(cost, Real) or not 0 < float(cost) < np.inf:
             raise ValueError(f"the cost of {name!r} must be a number above 0, not {cost!r}")

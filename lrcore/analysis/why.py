@@ -111,7 +111,7 @@ class Why:
         found = self._first_flips(tries)
         finer = {}
         for name, (value, _) in found.items():
-            if not isinstance(value, str) and not np.isnan(now := values[name]):
+            if not isinstance(value, str) and not np.isnan(now := float(values[name])):
                 line = np.unique(np.append(tries[name], now))
                 before = line[line.searchsorted(value) + (1 if value < now else -1)]
                 finer[name] = _between(before, value, known[name])
