@@ -22,11 +22,8 @@ def page(result: Analysis, more: Iterable[str] = ()) -> str:
     cards = [f'<section class="wide verdict"><p>{escape(lead)}</p>{_list(rest)}</section>']
     if held := result.evaluation:
         cards.append(_confusion(held))
-        cards += (
-            _curves(held, result.focus)
-            if result.scored.calibrated[result.labels >= 0].all()
-            else []
-        )
+        if held.counts[result.focus] and result.scored.calibrated[result.labels >= 0].any():
+            cards += _curves(held, result.focus)
     cards += more
     if result.notes:
         cards.append(card("Notes", "", _list(result.notes), wide=True))

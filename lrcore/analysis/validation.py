@@ -1,7 +1,7 @@
 """The cross-validation behind `classify_table`.
 
 A fold's model learns from the other folds, with the setting that did best on those in one shared
-search. With few independent units, a chance likeness between two folds flatters each in the other's
+search. With few groups or blocks, a chance likeness between two folds flatters each in the other's
 test. Each fold then has a search of its own, and the error's variance is counted twice.
 """
 
@@ -32,7 +32,7 @@ MODELS: dict[str, Callable[[Setting], bool]] = {
     "boosted forests": lambda setting: True,
 }
 MOST_ROWS = 100_000
-_FEW_UNITS = 200  # groups, blocks or distinct rows
+_FEW_UNITS = 200
 _MOST_SCORES = 20_000_000  # rows × classes in one score matrix
 
 
@@ -106,7 +106,9 @@ class Validation:
         x = Schema.learn(self.features)[1]
         self.folds = assign_folds(self.labels, x, self.groups, 5 if small else 3, in_order=in_order)
         self.units = None if self.folds.kind == "rows" else self.folds.units
-        self.few_units = self.folds.kind != "rows" and self.folds.units.max() < _FEW_UNITS
+        self.few_units = (
+            self.folds.kind in ("groups", "blocks") and self.folds.units.max() < _FEW_UNITS
+        )
         progress(0)
         self._searches: dict[int | None, Learned] = {}  # by the fold that each leaves out
         start = 0 if self.few_units else 0.6

@@ -139,3 +139,10 @@ def test_labels_of_found_mistakes_do_not_calibrate_the_rest():
         result = rescore_table(table(scores, truth=truth), "truth")
         assert (result.predictions()["probability"].isna() == (~known & empty)).all()
         assert ("fair sample" in " ".join(result.verdict())) == empty
+
+
+def test_a_class_that_no_label_names_has_no_recall_and_no_curve():
+    frame = table(truth=np.take([*CLASSES[:3], "", ""], LABELS))
+    result = run(frame, method="plain", scores=CLASSES).with_threshold("hId", 0.4)
+    assert result.summary()["recall"][3] is None
+    assert "ROC" not in result.report()
