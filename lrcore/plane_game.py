@@ -1,27 +1,58 @@
 """Gaussian classes in the plane with their correction: the game at a point, and on the whole."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from lrcore.correction import from_divergences, gaussian_divergences, score_matrix
+from lrcore.correction import divergences, from_divergences, gaussian_divergences, score_matrix
 from lrcore.examples import plane_classes
+from lrcore.gaussian import Gaussian
 from lrcore.lazy import lazy
 from lrcore.one_row import RowGame
 from lrcore.tournament.matches import Corrected
 from lrcore.tournament.strategies import play
 
+SAMPLES = 12_000
+
 
 class PlaneGame:
-    """`D` is the closed-form correction of `plane_classes(count, seed)`, times `strength`."""
+    """The classes of `plane_classes(count, seed)`, their `models`, and the correction `D`.
+
+    Parameters
+    ----------
+    strength : D is multiplied by this
+    gate : as in `correction_matrix`
+    placed : classes, by their number, that replace the seeded ones
+    shift : makes the models wrong, by moving them all this far from the classes
+        D then comes from the paper's first pass over the samples, and not from the closed form.
+
+    Examples
+    --------
+    >>> PlaneGame(6).at((-0.9, -0.9))
+    RowGame: 6 classes, top cycle [1 2 4 5], triangles: 2
+    """
 
     def __init__(
-        self, count: int, seed: int = 0, strength: float = 1.0, gate: float | None = None
+        self,
+        count: int,
+        seed: int = 0,
+        strength: float = 1.0,
+        gate: float | None = None,
+        placed: Mapping[int, Gaussian] | None = None,
+        shift: tuple[float, float] | None = None,
     ) -> None:
-        self.classes = plane_classes(count, seed)
+        self.classes = [(placed or {}).get(*each) for each in enumerate(plane_classes(count, seed))]
         self.names = [chr(ord("A") + i % 26) + "′" * (i // 26) for i in range(count)]
-        self.D = strength * from_divergences(gaussian_divergences(self.classes), gate)
+        if shift is None:
+            self.models = self.classes
+            divergence = gaussian_divergences(self.models)
+        else:
+            self.models = [Gaussian(each.mean + shift, each.cov) for each in self.classes]
+            divergence = divergences(self._sampled)
+        self.D = strength * from_divergences(divergence, gate)
 
     def at(self, point: tuple[float, float]) -> RowGame:
-        return RowGame(Corrected(score_matrix(self.classes, [point]), self.D))
+        return RowGame(Corrected(score_matrix(self.models, [point]), self.D))
 
     def order(self, number: int) -> np.ndarray:
         """Order 0 is A, B, C…; any other number seeds a shuffle."""
@@ -31,8 +62,17 @@ class PlaneGame:
     @lazy
     def errors(self) -> tuple[float, float]:
         """The plain and the corrected (sequential) error, on 12,000 samples of the classes."""
-        rng, each = np.random.default_rng(0), 12_000 // len(self.classes)
-        scores = score_matrix(self.classes, np.vstack([c.sample(each, rng) for c in self.classes]))
-        truth = np.arange(len(scores)) // each
+        scores = self._sampled
+        truth = np.arange(len(scores)) // (SAMPLES // len(self.classes))
         plain, corrected = scores.argmax(axis=1), play(scores, self.D).winners
         return float(np.mean(plain != truth)), float(np.mean(corrected != truth))
+
+    @lazy
+    def _sampled(self) -> np.ndarray:
+        """The models' scores of equally many samples of each class, class after class."""
+        rng, each = np.random.default_rng(0), SAMPLES // len(self.classes)
+        return score_matrix(self.models, np.vstack([c.sample(each, rng) for c in self.classes]))
+
+    def __repr__(self) -> str:
+        models = "right" if self.models is self.classes else "shifted"
+        return f"PlaneGame: {len(self.classes)} classes with {models} models"

@@ -1,59 +1,53 @@
 """Who wins at each point of the plane, and where the game has a cycle."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 
 from lrcore.correction import score_matrix
-from lrcore.gaussian import Gaussian
 from lrcore.lazy import lazy
-from lrcore.tournament.cycles import count_triangles
-from lrcore.tournament.matches import Corrected
+from lrcore.plane_game import PlaneGame
+from lrcore.tournament.strategies import play
 from pages.boards.kit import geometry
 
 Paths = list[np.ndarray]
-
-
-class Outlines(NamedTuple):
-    """The borders between winners, and the regions with any cycle and with no outright winner."""
-
-    plain: Paths
-    corrected: Paths
-    cyclic: Paths
-    no_winner: Paths
-
-
 _FAR = 1e9  # stands for a margin that was not worked out, away from any border
 
 
 class DecisionMap:
-    """The game on a grid `across` points wide."""
+    """The game on a grid `across` points wide, out to `reach` above and below the origin."""
 
-    def __init__(self, classes: Sequence[Gaussian], D: np.ndarray, across: int = 240) -> None:
-        self.classes = classes
-        reach = max(np.abs(c.mean).max() for c in classes) + 1.2
-        self.window = np.array([[-1.8, 1.8], [-1, 1]]) * reach
-        self.points = geometry.grid(self.window, across, across * 5 // 9)
-        self._scores, self._D = score_matrix(classes, self.points.reshape(-1, 2)), D
-        matches, shape = Corrected(self._scores, D), self.points.shape[:2]
-        wins = matches.wins(matches.rows)
-        unbeaten = np.arange(1, len(classes) + 1) @ (len(classes) - 1 == wins.T)
-        self.likeliest = self._scores.argmax(axis=1).reshape(shape)
-        self.outright = unbeaten.reshape(shape) - 1  # −1 where no class wins all its matches
-        self.has_cycle = count_triangles(wins, len(classes)).reshape(shape) > 0
+    def __init__(self, plane: PlaneGame, reach: float, across: int, aspect: float = 1) -> None:
+        self.reach = reach
+        window = np.array([[-aspect, aspect], [-1, 1]]) * reach
+        self.points = geometry.grid(window, across, int(across / aspect))
+        self._game = play(score_matrix(plane.models, self.points.reshape(-1, 2)), plane.D)
+        self.outright = self._game.outright.reshape(self.points.shape[:2])  # −1 for none
 
-    def outlines(self) -> Outlines:
-        plain, corrected = [], []
-        best = np.full(self.outright.shape, -_FAR)
-        for each in range(len(self.classes)):
-            lead, rival = self._lead(each, self.likeliest, 0 * self._D)
-            plain += geometry.contours(self.points, np.ma.array(lead, mask=rival < each), 0)
-            lead, _ = self._lead(each, self.outright, self._D)
-            corrected += geometry.contours(self.points, lead, 0)
-            best = np.maximum(best, lead)
-        cyclic = self._closed(_blur(_blur(self.has_cycle)) - 0.45)
-        return Outlines(plain, corrected, cyclic, self._closed(-best))
+    @lazy
+    def has_cycle(self) -> np.ndarray:
+        return self._game.has_cycle.reshape(self.outright.shape)
+
+    def regions(self) -> tuple[list[Paths], Paths]:
+        """Closed paths round where each class wins outright, and round where none does."""
+        matches, won = self._game.matches, []
+        rows, best = matches.rows.reshape(self.outright.shape), np.full(self.outright.shape, -_FAR)
+        for each in matches.classes:
+            inside = self.outright == each
+            if not inside.any():
+                won.append([])
+                continue
+            box = tuple(slice(max(at.min() - 1, 0), at.max() + 2) for at in np.nonzero(inside))
+            # A class's worst margin is zero on its border, so the paths need no fine grid.
+            near, lead = _blur(inside[box]) % 1 > 0, np.where(inside[box], _FAR, -_FAR)
+            margins = matches.margin(rows[box][near], each, matches.classes[:, None])
+            margins[each] = np.inf
+            lead[near] = margins.min(axis=0)
+            best[box] = np.maximum(best[box], lead)
+            won.append(geometry.regions(self.points[box], lead))
+        return won, geometry.regions(self.points, -best) if (self.outright < 0).any() else []
+
+    def cyclic(self) -> Paths:
+        """Closed paths round where the game has any cycle."""
+        return geometry.regions(self.points, _blur(_blur(self.has_cycle)) - 0.45)
 
     @lazy
     def spots(self) -> list[tuple[float, float]]:
@@ -67,31 +61,14 @@ class DecisionMap:
                 deepest = np.unravel_index(depth.argmax(), depth.shape)
                 x, y = self.points[deepest].tolist()
                 found.append((x, y))
-                depth[np.linalg.norm(self.points - (x, y), axis=-1) < self.window[1, 1] / 3] = 0
+                depth[np.linalg.norm(self.points - (x, y), axis=-1) < self.reach / 3] = 0
         return found
-
-    def _lead(self, each: int, winners: np.ndarray, D: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """A class's worst margin, which is zero on its region's border, and the rival there."""
-        inside = winners == each
-        near = _blur(inside) % 1 > 0
-        rows = np.flatnonzero(near)
-        lead, rival = np.where(inside, _FAR, -_FAR), np.full(inside.shape, each)
-        if len(rows):
-            matches = Corrected(self._scores[rows], D)
-            margins = matches.margins(matches.rows, np.full(len(rows), each))
-            margins[:, each] = np.inf
-            lead[near], rival[near] = margins.min(axis=1), margins.argmin(axis=1)
-        return lead, rival
-
-    def _closed(self, height: np.ndarray) -> Paths:
-        """Paths around where `height` is positive, closed along the frame so they can be filled."""
-        framed = np.pad(self.points, [(1, 1), (1, 1), (0, 0)], mode="edge")
-        return geometry.contours(framed, np.pad(height, 1, constant_values=-1), 0)
 
 
 def _blur(mask: np.ndarray) -> np.ndarray:
     """Averages each cell with its eight neighbours."""
-    wide = np.pad(mask, 1, mode="edge").astype(np.float32)
+    up, across = (np.arange(-1, size + 1).clip(0, size - 1) for size in mask.shape)
+    wide = mask[up][:, across].astype(np.float32)
     rows = wide[:-2] + 2 * wide[1:-1] + wide[2:]
     return (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16
 

@@ -1,0 +1,112 @@
+"""/tournaments, One game: Gaussian classes in the plane, and their matches at one point."""
+
+from typing import Any
+
+import numpy as np
+
+from lrcore.correction import split_correction
+from lrcore.tournament.random_orders import typical_winners
+from pages.boards.game import words
+from pages.boards.game.board import board
+from pages.boards.game.picture import decision_map
+from pages.boards.game.settings import Placed, Settings, plane, point, reach
+from pages.boards.kit import exports, geometry
+from pages.boards.kit.items import Download
+from pages.boards.kit.screen import Reading, Screen, Sweep, field_sweep, stops
+from pages.boards.kit.theme import CORRECTED, PLAIN
+
+
+def changed(now: Settings, event: str, value: Any) -> Settings:
+    """The point stays where it is, and the map keeps its size until the classes are others."""
+    game = plane(now.world)
+    now = now.changed(point=point(now), reach=reach(now))
+    match event.split("-"):
+        case ["mean", number] if int(number) < now.classes:
+            return _regripped(now.changed(chosen=int(number)), 0, value)
+        case ["shape", "1" | "2" as grip]:
+            return _regripped(now, int(grip), value)
+        case ["shift"]:
+            return now.changed(
+                shift=(_place(value) - game.classes[now.held].mean).round(3).tolist()
+            )
+        case ["next", "cycle"]:
+            spots = decision_map(now.world, now.reach).spots
+            if not spots:
+                raise ValueError("there is no cycle on this map")
+            following = dict(zip(spots, spots[1:], strict=False))
+            return now.changed(point=following.get(point(now), spots[0]))
+        case ["played"] if value == len(
+            game.at(point(now)).played(now.strategy, game.order(now.order))
+        ):
+            value = now.bounds("played")[1]
+        case ["classes"]:
+            now = now.changed(reach=None)
+        case ["seed"]:
+            now = now.changed(reach=None, placed=())
+        case ["pinwheel"]:
+            fields = ("classes", "placed", "shift", "point", "reach")
+            return now.changed(**{name: Settings.model_fields[name].default for name in fields})
+    return now.changed(**{event: value})
+
+
+def _place(value: Any) -> np.ndarray:
+    return np.array(Settings().changed(point=value or ()).point)
+
+
+def _regripped(now: Settings, grip: int, to: Any) -> Settings:
+    moved = geometry.move_grip(plane(now.world).classes[now.held], grip, _place(to))
+    others = (each for each in now.placed if each.number != now.held)
+    return now.changed(placed=(*others, Placed.values(now.held, moved)))
+
+
+def readings(now: Settings) -> list[Reading]:
+    game = plane(now.world)
+    row = game.at(point(now))
+    return [
+        Reading("Cyclic share of D", split_correction(game.D).cyclic_share),
+        Reading("Triangles at the point", row.triangles),
+        Reading("2^H at the point", float(typical_winners(row.histogram()))),
+        Reading("Pr(err), plain", game.errors[0], PLAIN),
+        Reading("Pr(err), corrected", game.errors[1], CORRECTED),
+    ]
+
+
+def sweeps(now: Settings) -> dict[str, Sweep]:
+    still = now.changed(point=point(now))
+
+    def shifted(times: float) -> Settings:
+        return still.changed(model="shifted", shift=[times * each for each in now.shift])
+
+    return {
+        "Correction": field_sweep(still, "strength", stops(now, "strength", 0.25)),
+        "Classes": field_sweep(still, "classes", stops(now, "classes", 3)),
+        "Gate": field_sweep(still, "gate", [0.5, 1, 2, 4, 8, 16, 32], log=True),
+        "Multiple of the models' shift": Sweep(np.linspace(0, 2, 9).tolist(), shifted),
+    }
+
+
+def files(now: Settings) -> list[Download]:
+    game = plane(now.world)
+
+    def graph() -> str:
+        return exports.graphml(game.at(point(now)).graph(game.names))
+
+    return [
+        Download("graph-file", "Graph as GraphML", "game.graphml", graph),
+        exports.samples(game.classes, game.names, now.seed),
+    ]
+
+
+SCREEN = Screen(
+    Settings,
+    "Tournaments",
+    "The correction gives each pair of classes its own handicap, so classes must play matches. "
+    "Who wins?",
+    board,
+    changed,
+    readings,
+    sweeps,
+    script=words.script,
+    files=files,
+    symbols=words.SYMBOLS,
+)

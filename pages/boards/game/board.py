@@ -1,0 +1,90 @@
+"""The items of One game, in screen order."""
+
+from lrcore.correction import split_correction
+from lrcore.one_row import RowGame
+from lrcore.tournament.random_orders import typical_winners
+from lrcore.tournament.strategies import STRATEGIES
+from pages.boards.game import tournament, words
+from pages.boards.game.picture import picture
+from pages.boards.game.settings import BRACKETS, Settings, plane, point
+from pages.boards.kit import cache
+from pages.boards.kit.figures import matrix
+from pages.boards.kit.items import Button, Chart, Choice, Item, Note, Slider
+from pages.boards.kit.screen import Board, slider
+
+MODELS = {"exact": "Right", "shifted": "Wrong: shifted"}
+GRID = '"map graph" 1.35fr "map bracket" 1fr "map played" auto "map match" 2.8rem / 1.45fr 1fr'
+
+
+def board(now: Settings) -> Board:
+    game = plane(now.world)
+    row, names, order = game.at(point(now)), game.names, game.order(now.order)
+    matches, winner = row.played(now.strategy, order), row.winner(now.strategy, order)
+    rough = cache.moving() not in ("", "point", "order", "played")
+    errors = None if rough and now.classes > 8 else game.errors
+    orders, frames = sorted({*range(51), now.order}), range(len(matches) + 1)
+    side = [
+        Note("formula", words.formulas(row, matches, names), "formula", "played"),
+        slider(now, "classes", "Classes", span=6),
+        slider(now, "strength", "Correction", 0.05, span=6, help="Times D. The paper's is 1."),
+        Choice("model", "Models", now.model, MODELS, span=6),
+        Choice("strategy", "Bracket", now.strategy, BRACKETS, span=6),
+        Slider("order", "Order of play", now.order, orders, span=7, help="0 is A, B, C…"),
+        Button("next-cycle", "Next cycle", span=5),
+        Note("verdict", words.verdict(now, row, errors), "verdict"),
+    ]
+    how, arrows = STRATEGIES[now.strategy], "Arrows point at winners."
+    stage = [
+        *picture(now, rough),
+        _chart("graph", "The matches at the point", tournament.graph(row, names, winner), arrows),
+        _chart(
+            "bracket",
+            f"{how.title} bracket",
+            tournament.bracket(matches, order.tolist(), names),
+            how.summary,
+            scrub="played",
+        ),
+        Slider(
+            "played",
+            "Matches played",
+            min(now.played, frames[-1]),
+            frames,
+            play=True,
+            steppers=True,
+        ),
+        Note("match", words.commentary(matches, names, winner), scrub="played"),
+    ]
+    return Board(side, stage, GRID, [_winners(row, names), _correction(now.world), *_rarer(now)])
+
+
+def _chart(
+    name: str, title: str, drawn: tournament.Drawn, about: str, span: int = 12, scrub: str = ""
+) -> Chart:
+    return Chart(name, title, drawn[0], lambda: drawn[1], about, scrub=scrub, span=span)
+
+
+def _winners(row: RowGame, names: list[str]) -> Chart:
+    counts = row.histogram()
+    about = f"The typical number of winners, 2^H, is {typical_winners(counts):.2f}."
+    drawn = tournament.winners(counts, names)
+    return _chart("winners", "Winners of 1,000 random orders", drawn, about, 6)
+
+
+@cache.remembered
+def _correction(world: Settings) -> Chart:
+    game = plane(world)
+    source = "In closed form" if world.model == "exact" else "From the first pass"
+    about = f"{source}. Its cyclic share is {split_correction(game.D).cyclic_share:.0%}."
+    data = {"class": game.names} | dict(zip(game.names, game.D.T, strict=True))
+    drawn = matrix(game.D, game.names), data
+    return _chart("correction", "The handicaps D, row against column", drawn, about, 6)
+
+
+def _rarer(now: Settings) -> list[Item]:
+    gates = sorted({0.5, 1.0, 2.0, 4.0, 8.0, now.gate or 1.0})
+    titles = {None: "Every pair"} | {gate: f"{gate:g}× the usual nearest" for gate in gates}
+    return [
+        Choice("gate", "Gate: which pairs are corrected", now.gate, titles, span=4),
+        Button("reseed", "Draw new classes", span=0),
+        Button("pinwheel", "Back to the opening classes", span=0),
+    ]

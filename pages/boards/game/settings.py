@@ -1,0 +1,114 @@
+"""What One game lets people set, and the classes, the point and the window that follow."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from lrcore.gaussian import Gaussian
+from lrcore.plane_game import PlaneGame
+from lrcore.tournament.strategies import STRATEGIES
+from pages.boards.game.decision_map import DecisionMap
+from pages.boards.kit.cache import remembered
+from pages.boards.kit.links import Record, Scenario, one_of
+
+MOST_CLASSES = 30
+BRACKETS = {name: how.title for name, how in STRATEGIES.items() if name != "random"}
+
+Coordinate = Annotated[float, Field(ge=-1e3, le=1e3)]
+Spread = Annotated[float, Field(ge=0.01, le=1e3)]
+Point = tuple[Coordinate, Coordinate]
+Number = Annotated[int, Field(ge=0, lt=MOST_CLASSES)]
+
+
+class Placed(Record):
+    """A class that replaces the seeded one. `root` is its Cholesky factor, row by row."""
+
+    number: Number
+    mean: Point
+    root: tuple[Spread, Coordinate, Spread]
+
+    @classmethod
+    def values(cls, number: int, shape: Gaussian) -> dict[str, Any]:
+        mean, root = (x.round(3).tolist() for x in (shape.mean, shape.root[np.tril_indices(2)]))
+        return {"number": number, "mean": mean, "root": root}
+
+    def gaussian(self) -> Gaussian:
+        root = np.array([[self.root[0], 0], self.root[1:]])
+        return Gaussian(self.mean, root @ root.T)
+
+
+def _blade(number: int) -> Placed:
+    """One of three equal classes that lean on each other in turn, so that D is purely cyclic."""
+    turn = np.radians(90 - 120 * number)
+    cos, sin = np.cos(turn + 0.6), np.sin(turn + 0.6)
+    root = np.array([[cos, -sin], [sin, cos]]) * [0.6, 1]
+    shape = Gaussian(1.5 * np.array([np.cos(turn), np.sin(turn)]), root @ root.T)
+    return Placed(**Placed.values(number, shape))
+
+
+PINWHEEL = tuple(map(_blade, range(3)))
+
+
+class Settings(Scenario):
+    """With no `point`, the first cycle is found; with no `reach`, the map fits what is on it."""
+
+    view = "game"
+    defaults_1: ClassVar = {"classes": 6, "placed": (), "point": None}
+    lessons_1 = (
+        "Likelihoods alone never cycle",
+        "The correction makes cycles",
+        "The order picks the winner",
+        "Most cycles are harmless",
+    )
+
+    classes: int = Field(default=3, ge=3, le=MOST_CLASSES)
+    placed: Annotated[tuple[Placed, ...], Field(max_length=MOST_CLASSES)] = PINWHEEL
+    chosen: Number = 0  # the class whose shape can be dragged
+    model: Literal["exact", "shifted"] = "exact"
+    shift: Point = (0, -1)
+    strength: float = Field(default=1.0, ge=0, le=3)
+    gate: Annotated[float, Field(gt=0, le=100)] | None = None
+    point: Point | None = (0.1, 0.05)
+    reach: Annotated[float, Field(ge=1, le=2e3)] | None = None  # half the map's width
+    strategy: Annotated[str, one_of(*BRACKETS)] = "sequential"
+    order: int = Field(default=0, ge=0, le=10**9)
+    played: int = Field(default=999, ge=0, le=999)  # more than there are stands for all
+
+    @property
+    def world(self) -> Self:
+        """With only what the classes, the models and D depend on."""
+        return self.without("chosen", "point", "reach", "strategy", "order", "played")
+
+    @property
+    def held(self) -> int:
+        return self.chosen if self.chosen < self.classes else 0
+
+
+@remembered
+def plane(world: Settings) -> PlaneGame:
+    placed = {each.number: each.gaussian() for each in world.placed}
+    shift = world.shift if world.model == "shifted" else None
+    return PlaneGame(world.classes, world.seed, world.strength, world.gate, placed, shift)
+
+
+def point(now: Settings) -> tuple[float, float]:
+    return now.point or _first_cycle(now.world.without("strength"))
+
+
+@remembered
+def _first_cycle(world: Settings) -> tuple[float, float]:
+    """Saved links that name no point owe their numbers to this very grid."""
+    found = DecisionMap(plane(world), _fit(world), 240, aspect=1.8)
+    return next(iter(found.spots), (0.0, 0.0))
+
+
+def reach(now: Settings) -> float:
+    """The map holds the point, and keeps its size while anything on it is dragged."""
+    out = float(np.abs(point(now)).max())
+    return now.reach if now.reach and out <= now.reach else max(_fit(now.world), out + 0.3)
+
+
+def _fit(world: Settings) -> float:
+    game = plane(world)
+    return float(np.abs([each.mean for each in (*game.classes, *game.models)]).max() + 1.2)
