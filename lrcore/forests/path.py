@@ -109,7 +109,7 @@ class Growth:
         """A heading, and a table of at most five values of k."""
         ks = np.unique(np.linspace(0, self.stop, 5).round().astype(int))
         sizes = " and ".join(str(len(forest)) for forest in self.forests)
-        rows = {"k": [str(k) for k in ks], "J": [f"{j:.4g}" for j in self.j_divergence[ks]]}
+        rows = {"k": [str(k) for k in ks], "J": [f"{j:z.3f}" for j in self.j_divergence[ks]]}
         rows |= {name: [f"{e:.4f}" for e in values[ks]] for name, values in errors.items()}
         lines = (f"{name:>10}" + "".join(f"{c:>10}" for c in row) for name, row in rows.items())
         heading = f"{self.method} forests of {sizes} edges on {len(self.j_divergence)} variables"
@@ -168,7 +168,7 @@ class ForestPath(Growth):
         return self._pair.bounds(self.true_j)
 
     def __repr__(self) -> str:
-        title = f"Bayes error {self.bayes_error:.4f}, true J {self.true_j:.4g}"
+        title = f"Bayes error {self.bayes_error:.4f}, true J {self.true_j:.3f}"
         return self._summary(title, error=self.error)
 
 

@@ -170,7 +170,11 @@ def test_only_gaussians_have_an_upper_bound():
 def test_a_path_prints_as_a_small_table():
     lines = repr(forest_path(*FOREST_EXAMPLES["block"].make())).splitlines()
     assert lines[0].startswith("discriminative forests of")
-    assert [line.split()[:2] for line in lines[1:]] == [["k", "0"], ["J", "0"], ["error", "0.5000"]]
+    assert [line.split()[:2] for line in lines[1:]] == [
+        ["k", "0"],
+        ["J", "0.000"],
+        ["error", "0.5000"],
+    ]
 
 
 def test_discrete_classes_agree_with_enumeration():
