@@ -1,6 +1,6 @@
 """What a setting asks of the core: two classes, their models, and the correction applied."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lrcore import examples, offsets
 from lrcore.error import Models
@@ -30,24 +30,29 @@ def table() -> "Dataset":
 
 @cache.remembered
 def fit(first: int, second: int) -> Fit:
-    """On the numeric columns that vary within both classes.
+    """On the columns of numbers that vary within both classes, or failing those the categories.
 
     A gap takes its class's mean, and correlations shrink by d / (n + d), so that few rows will do.
     """
     data = table()
     if first == second or max(first, second) >= len(data.classes):
         raise ValueError("choose two different classes")
-    numeric = data.features.select_dtypes("number").iloc[:, :MOST_DIMENSIONS]
-    parts = [numeric[data.labels == label] for label in (first, second)]
-    used = numeric.columns[(parts[0].nunique() > 1) & (parts[1].nunique() > 1)]
-    if used.empty:
-        raise ValueError(
-            "Gaussian classes need a column of numbers that varies within both, and these two "
-            "have none; Forests can use categories"
-        )
+    for kind in ("number", "category"):
+        columns = data.features.select_dtypes(kind).iloc[:, :MOST_DIMENSIONS].apply(_as_numbers)
+        parts = [columns[data.labels == label] for label in (first, second)]
+        if used := [name for name in columns if all(x[name].nunique() > 1 for x in parts)]:
+            break
+    else:
+        raise ValueError("Gaussians need a column that varies within both classes")
     parts = [part[used] for part in parts]
     p, q = (Gaussian.fit(x.fillna(x.mean()), x.shape[1] / sum(x.shape)) for x in parts)
     return Fit((p, q), list(map(str, used)), sum(int(x.isna().sum().sum()) for x in parts))
+
+
+def _as_numbers(column: Any) -> Any:
+    if column.dtype != "category":
+        return column
+    return column.isin(column.mode()[:1]).astype(float).mask(column.isna())
 
 
 def classes(now: Settings) -> Models:

@@ -1,7 +1,7 @@
 """What the screen says."""
 
 from lrcore.offsets import OffsetStudy
-from pages.boards.correction.settings import Settings
+from pages.boards.correction.settings import MOST_DIMENSIONS, Settings
 from pages.boards.correction.study import applied, fit, study, table
 from pages.boards.kit import markup
 from pages.boards.kit.markup import Term
@@ -148,8 +148,11 @@ def columns(now: Settings) -> tuple[str, str]:
         f"Errors are those of Gaussians fitted to {len(used)} of {counted(len(every), 'column')}"
     )
     full = f"<p><b>Columns used:</b> {_some(used)}.</p>"
+    if table().features[used[0]].dtype == "category":
+        full += "<p>No column of numbers varies within both classes, so each category counts "
+        full += "as 1 for its commonest value, and 0 for the others.</p>"
     if left := [name for name in every if name not in used]:
-        why = "categories, constant within a class, or beyond the first 50 of numbers"
+        why = f"categories beside numbers, constant in a class, or beyond {MOST_DIMENSIONS}"
         full += f"<p><b>Left out</b> ({why}): {_some(left)}.</p>"
     if gaps:
         full += f"<p>{counted(gaps, 'gap')} took the mean of the class.</p>"

@@ -13,6 +13,10 @@ def handles(tab):
     return {each["name"]: [each["x"], each["y"]] for each in tab.items["grips"]["handles"]}
 
 
+def first_mean(tab):
+    return float(tab.export("classes").decode().splitlines()[1].split(",")[2])
+
+
 @pytest.mark.parametrize("link", ["view=correction", "v=2&view=correction&source=random"])
 def test_a_dragged_model_moves_alone_and_then_stays_while_a_class_moves(link):
     tab = Tab(link)
@@ -58,15 +62,17 @@ def test_a_table_with_categories_and_gaps_names_the_columns_used(tmp_path):
     said = tab.send("source", "own").html("columns")
     assert "&lt;i&gt;tall, wide." in said and ": colour." in said and "6 gaps" in said
     assert "2 of 3 columns" in tab.html("fitted") and "grips" not in tab.items
-    mean = float(tab.export("classes").decode().splitlines()[1].split(",")[2])
-    assert mean == pytest.approx(sizes[1::2, 0].mean() + 1)  # class "n" comes first
+    assert first_mean(tab) == pytest.approx(sizes[1::2, 0].mean() + 1)  # class "n" comes first
     link = tab.link
     for event, value in (("i0", [0, 0]), ("model", "hand")):  # its numbers stay out of the link
         assert tab.send(event, value).notices and tab.link == link
     assert tab.send("first", 1).scenario.second == 0
 
 
-def test_a_table_of_categories_alone_is_refused_with_the_cause():
-    tab = Tab("view=correction", Upload("votes.csv", samples.dataset("house_votes")))
-    assert "need a column of numbers" in tab.send("source", "own").notices[0]
-    assert not tab.scenario.uses_upload
+def test_a_table_of_categories_alone_counts_each_as_0_or_1():
+    data = samples.dataset("house_votes")
+    tab = Tab("view=correction", Upload("votes.csv", data)).send("source", "own")
+    assert "commonest value" in tab.html("columns") and not tab.notices
+    votes = data.features.iloc[:, 0]
+    share = (votes[data.labels == tab.scenario.first].dropna() == votes.mode()[0]).mean()
+    assert first_mean(tab) == pytest.approx(share)
