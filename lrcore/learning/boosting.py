@@ -2,7 +2,7 @@
 
 A row's weight is the probability that the sum so far gives to the wrong class, and a round is
 scaled by half a Newton step on the logistic loss. Every pair of classes in every fold is one
-*game*; the games of a batch share each array operation.
+*contest*; the contests of a batch share each array operation.
 """
 
 from collections.abc import Iterator
@@ -17,8 +17,8 @@ from lrcore.learning.models import Scorer, adjacency, class_pairs, class_rows, p
 _SHRINKAGE = 0.5
 _BLUR = 0.1  # added to Gaussian variances, as reweighting leaves few rows that count
 _DRAWS = 30  # a row of weight w joins a stage with probability _DRAWS × w, or surely
-_MOST_DRAWN = 4000  # rows of one class in one game
-_BATCH = 1 << 19  # numbers in the arrays of one batch of games
+_MOST_DRAWN = 4000  # rows of one class in one contest
+_BATCH = 1 << 19  # numbers in the arrays of one batch of contests
 _SIDES = np.array([[1], [-1]], dtype=np.float32)
 
 
@@ -51,9 +51,9 @@ def boost(
     n_classes, rows = int(y.max()) + 1, family.encode(x)
     z = np.concatenate([family.features(rows[b], np.float32) for b in family.blocks(len(x))])
     members, pairs = class_rows(y), class_pairs(n_classes)
-    games = np.arange(len(train))[:, None, None] * len(pairs) + pair_numbers(n_classes)
+    contests = np.arange(len(train))[:, None, None] * len(pairs) + pair_numbers(n_classes)
     rivals = y[:, None] != np.arange(n_classes)
-    side_of = 2 * games[:, y] + (y[:, None] > np.arange(n_classes))
+    side_of = 2 * contests[:, y] + (y[:, None] > np.arange(n_classes))
     log_sizes = np.log([np.bincount(y, weights) for weights in train])
     scorer = _prior_scorer(family, z, np.subtract(*log_sizes[:, pairs.T].swapaxes(0, 1)).ravel())
     margins = (log_sizes[:, y, None] - log_sizes[:, None]).astype(np.float32)
@@ -70,10 +70,10 @@ def boost(
             stands_for = real * train.ravel()[cells // n_classes] / chance.ravel()[cells]
             margin = margins.ravel()[cells]
             features = z[cells // n_classes % len(y)]
-            _play(scorer, batch, features, margin, stands_for, method, k, length)
+            _add_rounds(scorer, batch, features, margin, stands_for, method, k, length)
         for c, own in enumerate(members):
             others = np.flatnonzero(np.arange(n_classes) != c)
-            form, sign = scorer.form.at(games[:, c, others]), np.sign(others - c)
+            form, sign = scorer.form.at(contests[:, c, others]), np.sign(others - c)
             for block in family.blocks(len(own), form.bias.size):
                 margins[:, own[block, None], others] = family.score(form, z[own[block]]).mT * sign
         done += length
@@ -90,7 +90,7 @@ def _prior_scorer(family: Family, z: np.ndarray, log_odds: np.ndarray) -> Scorer
 def _batches(
     sides: np.ndarray, scorer: Scorer, width: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Games of like size, their games × 2 × m places in `sides`, and which are not padding."""
+    """Contests of like size, their contests × 2 × m places in `sides`, and which are not padding."""
     counts = np.bincount(sides, minlength=2 * len(scorer.links))
     order = np.argsort(sides, kind="stable")
     starts, counts = (counts.cumsum() - counts).reshape(-1, 2, 1), counts.reshape(-1, 2, 1)
@@ -104,7 +104,7 @@ def _batches(
         yield batch, order[starts[batch] + places * real], real
 
 
-def _play(
+def _add_rounds(
     scorer: Scorer,
     batch: np.ndarray,
     z: np.ndarray,
@@ -114,7 +114,7 @@ def _play(
     k: int,
     rounds: int,
 ) -> None:
-    """Add rounds to a batch of games, whose drawn rows are laid out as games × 2 classes × m.
+    """Add rounds to a batch of contests, whose drawn rows are laid out as contests × 2 classes × m.
 
     `stands_for` is how many rows each one represents: 0 for padding.
     """
@@ -150,5 +150,5 @@ def _wrong(margins: np.ndarray) -> np.ndarray:
 
 
 def _total(values: np.ndarray) -> np.ndarray:
-    """The sum over each game's rows, never quite zero."""
+    """The sum over each contest's rows, never quite zero."""
     return values.sum(axis=(1, 2), keepdims=True) + 1e-12

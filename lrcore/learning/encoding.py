@@ -129,12 +129,12 @@ def class_numbers(y: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def check_weights(weights: ArrayLike, rows: int) -> np.ndarray:
-    given = np.asarray(weights, dtype=float)
+    given = np.asarray(weights)
     if given.shape != (rows,) or not ((given >= 0) & (given < np.inf)).all():
         raise ValueError(f"{rows} rows need {rows} weights, each a number from 0 up")
     if not given.any():
         raise ValueError("every weight is zero")
-    return given
+    return given.astype(float)
 
 
 def _frame(table: np.ndarray | pd.DataFrame) -> pd.DataFrame:

@@ -100,9 +100,12 @@ def _originals(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
     if len(first) < len(x):
         for _, own in split_rows(labels):
             expected = np.full(len(own), len(own) - 1.0)  # twins, were the columns independent
+            distinct = np.unique(same[own], return_index=True)[1]
             for column in x.T:
-                _, value, counts = np.unique(column[own], return_inverse=True, return_counts=True)
-                expected *= (counts[value] - 1) / max(len(own) - 1, 1)
+                values, value = np.unique(column[own], return_inverse=True)
+                measured = len(values) > 20 and (values % 1 > 0).any()  # common only by copying
+                counts = np.bincount(value[distinct] if measured else value)
+                expected *= (counts[value] - 1) / max(counts.sum() - 1, 1)
                 if expected.max() < 0.1:
                     break
             originals[own[expected >= 0.1]] = own[expected >= 0.1]

@@ -101,8 +101,8 @@ class Scorer(NamedTuple):
         """The log-ratio of class i over class j, and the edge weights of their two forests."""
         if self.per_class:
             return Form(*(part[i] - part[j] for part in self.form)), self.links[[i, j]]
-        game, sign = pair_numbers(self._n_classes)[i, j], 1 if i < j else -1
-        return Form(*(sign * part[game] for part in self.form)), self.links[game, ::sign]
+        contest, sign = pair_numbers(self._n_classes)[i, j], 1 if i < j else -1
+        return Form(*(sign * part[contest] for part in self.form)), self.links[contest, ::sign]
 
     def duel(self) -> "Scorer":
         """Class 0 against class 1 as one form: half the work of scoring both."""
@@ -215,8 +215,8 @@ class Nested:
             return Scorer(self.family, form, links, per_class=True)
         (i, j), (bias, node, edge) = self.owners.T, self.full
         edges = np.empty((len(i), *edge.shape[1:]))
-        for game, pair in enumerate(self.owners):
-            edges[game] = np.subtract(*self.family.keep(edge[pair], joined[game]))
+        for contest, pair in enumerate(self.owners):
+            edges[contest] = np.subtract(*self.family.keep(edge[pair], joined[contest]))
         form = Form(bias[i] - bias[j], node[i] - node[j], edges)
         return Scorer(self.family, form, links, per_class=False, full=self.full)
 
@@ -241,10 +241,10 @@ class Nested:
                 scores[..., c] += summed(self.edge_terms(rows, c))
         margins = np.take_along_axis(scores, y[None, :, None], axis=2) - scores
         if not self.per_class:
-            for game, (i, j) in enumerate(self.owners):
+            for contest, (i, j) in enumerate(self.owners):
                 at = np.flatnonzero((y == i) | (y == j))
                 gain = summed(
-                    self.edge_terms(rows[at], game, 0) - self.edge_terms(rows[at], game, 1)
+                    self.edge_terms(rows[at], contest, 0) - self.edge_terms(rows[at], contest, 1)
                 )
                 margins[:, at, i + j - y[at]] += np.where(y[at] == i, gain, -gain)
         return margins

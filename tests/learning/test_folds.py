@@ -34,6 +34,12 @@ def test_copies_share_a_fold(copy, levels):
     assert (folds.kind, together(folds, rows)) == ("copies", True)
 
 
+def test_a_few_measurements_copied_many_times_are_still_copies():
+    rows = np.arange(20_000) % 100
+    x = np.random.default_rng(0).normal(size=(100, 2))
+    assert together(assign_folds(rows % 2, x[rows]), rows)
+
+
 def test_rows_that_recur_by_chance_are_not_copies():
     rng = np.random.default_rng(0)
     assert assign_folds(rng.integers(2, size=500), rng.integers(3, size=(500, 3))).kind == "rows"
