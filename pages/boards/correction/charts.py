@@ -102,7 +102,9 @@ def error(now: Settings, pinned: Settings | None) -> Chart:
     traces = [line(offsets, curves["Pr(err)"], Style(MUTED))]
     if pinned:
         curves["Pr(err), pinned A"] = study(pinned).errors(offsets)
-        traces.append(line(offsets, curves["Pr(err), pinned A"], Style(MUTED, "dashdot"), "A", 1.4))
+        traces.append(
+            line(offsets, curves["Pr(err), pinned A"], Style(MUTED, "dashdot"), "pinned A", 1.4)
+        )
     floor, top = found.bayes_error, rounded(0, 1.05 * np.max([*curves.values()]))[1]
     rightmost = int(found.best.offset < np.mean(ends))  # the end that is clear of labels
     traces += [
@@ -132,6 +134,8 @@ def error(now: Settings, pinned: Settings | None) -> Chart:
     return Chart(
         "error",
         "Exact error at any handicap",
-        figure(traces, axis(OFFSET, ends), axis("", (0, top), percent=True)),
+        figure(
+            traces, axis(OFFSET, ends), axis("", (min(0, floor - 0.13 * top), top), percent=True)
+        ),
         lambda: {"offset": offsets} | curves | {"mark": names},
     )
