@@ -161,6 +161,7 @@ def _cycles(when: str, strength: float) -> Case:
         correction = strength * from_divergences(gaussian_divergences(classes), gate=None)
         cyclic.append(play(score_matrix(classes, points), correction).has_cycle.mean())
     setting = {"view": "game", "classes": CLASSES, "strength": strength, "gate": None}
+    setting |= {"placed": [], "point": None}  # the seed's classes, at their first cycle
     return Case(when, any(cyclic), f"{np.mean(cyclic):.1%} of points", "have a cycle", setting)
 
 

@@ -1,6 +1,7 @@
 """The experiments' screen: four sections, each drawn as far as its results are known."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from pages.boards.experiment import figures, results, tables, words
 from pages.boards.experiment.figures import BLANK, Drawn
 from pages.boards.experiment.results import Key, result
 from pages.boards.experiment.settings import Settings, has_upload
+from pages.boards.game.tournament import graph
 from pages.boards.kit import cache, markup
 from pages.boards.kit.items import Button, Chart, Choice, Item, Note, Slider, Table
 from pages.boards.kit.screen import Board, slider
@@ -222,7 +224,7 @@ def _rows(study: Study) -> Section:
     title, drawn = f"Row {row + 1:,}: its top contenders", _contenders(study.key, row)
     stage = [
         study.chart("contenders", title, drawn, "Arrows point at the winner."),
-        _listing(study.key, now.kind),
+        replace(_listing(study.key, now.kind), chosen=row),
     ]
     grid = '"contenders row" 1fr / 1fr 1fr'
     return Section(words.row_verdict(row, *answers), stage, grid, (), [choice])
@@ -233,7 +235,7 @@ def _contenders(key: Key, row: int) -> Drawn:
     played = results.experiment(key)
     classes, game = played.row_game(row, CONTENDERS)
     winner = int(np.argmax(classes == result(key, "facts").winners[row]))
-    return figures.contenders(game, [played.task.classes[each] for each in classes], winner)
+    return graph(game, [played.task.classes[each] for each in classes], winner)
 
 
 @cache.remembered

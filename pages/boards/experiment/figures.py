@@ -6,18 +6,15 @@ from typing import Any
 import numpy as np
 
 from lrcore.experiment.rejection import Curve, ErrorGiven
-from lrcore.one_row import RowGame
 from lrcore.significance import Comparison, Rate
 from pages.boards.experiment.words import GATE_NAMES, SCOPES, STYLES, p_value, with_test
 from pages.boards.kit.figures import (
     Axis,
     Figure,
     Trace,
-    area,
     axis,
     band,
     boxes,
-    circle,
     clickable,
     figure,
     joined,
@@ -25,7 +22,6 @@ from pages.boards.kit.figures import (
     line,
     points,
     rounded,
-    same_scale,
     xy,
 )
 from pages.boards.kit.text import counted, percent
@@ -158,47 +154,6 @@ def by_gate(results: Mapping[bool, Sequence[Comparison]], apart: bool, chosen: i
     names = dict(enumerate(name.removesuffix("×") for name in GATE_NAMES.values()))
     across = axis("gate", (-0.4, len(places) - 0.4), ticks=names | {len(places) - 1: "∞"})
     return figure(traces, across, _error_axis([x for each in rates.values() for x in each])), data
-
-
-def contenders(game: RowGame, names: Sequence[str], winner: int) -> Drawn:
-    """Classes on a circle, with an arrow for each match and one cycle through the winner."""
-    places, (won, lost) = circle(len(names)), np.nonzero(game.beats)
-    rings = [places[[*ring, ring[0]]] for ring in game.example_cycles(1, winner)]
-    traces = [line(*xy(ring), Style(tint(CYCLE.colour, 0.4)), "A cycle", 12) for ring in rings]
-    for name, style, flipped in (
-        ("As the scores say", Style(MUTED), False),
-        ("Flipped by D", CORRECTED._replace(dash="dash"), True),
-    ):
-        some = game.flipped[won, lost] == flipped
-        tips, tails = places[won[some]], places[lost[some]]
-        along = 0.1 * (tips - tails) / np.linalg.norm(tips - tails, axis=1, keepdims=True)
-        necks, across = tips - 2 * along, along[:, ::-1] * [0.3, -0.3]
-        heads = np.stack([tips - 0.8 * along, necks + across, necks - across], axis=1)
-        traces += [
-            line(*joined(np.stack([tails, necks], axis=1)), style, name, 1.5 + flipped),
-            area(*joined(heads), style, opacity=1, legendgroup=name),
-        ]
-    leads = game.margins[won, lost]
-    said = [
-        f"{names[i]} beats {names[j]} by {x:.3g}"
-        for i, j, x in zip(won.tolist(), lost.tolist(), leads, strict=True)
-    ]
-    sides = ["top center" if y > 0 else "bottom center" for y in places[:, 1]]
-    traces += [
-        points(
-            *xy(0.6 * places[won] + 0.4 * places[lost]),
-            Style(tint(MUTED, 0)),
-            "",
-            20,
-            hovertext=said,
-        ),
-        points(*xy(places), Style(INK), size=14),
-        points(*xy(places[[winner]]), Style(INK, symbol="circle-open"), "Winner", 26),
-        labels(*xy(1.09 * places), names, INK, sides, True),
-    ]
-    hidden = axis(ends=(-1.25, 1.25), visible=False)
-    data = {"winner": np.take(names, won), "loser": np.take(names, lost), "lead": leads}
-    return figure(traces, *same_scale(hidden, hidden)), data | {"flipped": game.flipped[won, lost]}
 
 
 def _marks(
