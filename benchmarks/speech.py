@@ -51,7 +51,7 @@ def _word_task(size: int, mismatch: float, shift: float) -> Result:
     plain, pooled, by_speaker, ceiling = np.array(errors).T
     change = pooled - plain
     return Result(
-        f"an illustration: {size} simulated words, mismatch {mismatch:g}, speaker shift {shift:g}: ten seeds",
+        f"illustration: {size} simulated words, mismatch {mismatch:g}, shift {shift:g}, ten seeds",
         f"{pooled.mean():.2f}% (per speaker {by_speaker.mean():.2f}%, "
         f"true labels {ceiling.mean():.2f}%)",
         f"plain {plain.mean():.2f}%",

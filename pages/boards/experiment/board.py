@@ -12,10 +12,10 @@ from lrcore.experiment_scenario import ExperimentScenario
 from lrcore.sources import Task
 from lrcore.words import VOCABULARIES
 from pages.boards.experiment import figures, results, tables, words
-from pages.boards.experiment.figures import BLANK, Drawn
+from pages.boards.experiment.figures import BLANK
 from pages.boards.experiment.results import Key, result
 from pages.boards.experiment.settings import Settings, has_upload
-from pages.boards.game.tournament import graph
+from pages.boards.game.tournament import Drawn, graph
 from pages.boards.kit import cache, markup
 from pages.boards.kit.items import Button, Chart, Choice, Item, Note, Slider, Table
 from pages.boards.kit.screen import Board, slider
@@ -67,7 +67,9 @@ class Study(NamedTuple):
     def chart(self, name: str, title: str, drawn: Drawn | None, about: str = "") -> Chart:
         """A chart may be shown elsewhere, so its title says when it is simulated."""
         figure, data = drawn or BLANK
-        return Chart(name, title + " (simulated)" * self.task.simulated, figure, data.copy, about)
+        return Chart(
+            name, title + " (simulated)" * self.task.simulated, figure, lambda: data, about
+        )
 
 
 def board(now: Settings) -> Board:

@@ -8,9 +8,9 @@ import numpy as np
 from lrcore.experiment.rejection import Curve, ErrorGiven
 from lrcore.significance import Comparison, Rate
 from pages.boards.experiment.words import GATE_NAMES, SCOPES, STYLES, p_value, with_test
+from pages.boards.game.tournament import Drawn
 from pages.boards.kit.figures import (
     Axis,
-    Figure,
     Trace,
     axis,
     band,
@@ -27,7 +27,6 @@ from pages.boards.kit.figures import (
 from pages.boards.kit.text import counted, percent
 from pages.boards.kit.theme import CORRECTED, CYCLE, INK, MUTED, PLAIN, TRUTH, Style, tint
 
-Drawn = tuple[Figure, dict[str, Any]]
 BLANK: Drawn = figure([], *[axis(ends=(0, 1), visible=False)] * 2), {}
 _MEASURES = {"cycles": CYCLE, "margin": PLAIN, "confidence": CORRECTED._replace(dash="dashdot")}
 _MOST_DOTS = 300
