@@ -140,9 +140,9 @@ class Classified(Analysis):
         if errors[best].before.value < own.before.value:
             luck = "beyond" if best in self.better else "within"
             lines.append(f"The lead of {best} is {luck} chance.")
-        effect = "cuts the error" if own.fixed > own.broken else "raises the error"
+        effect = "would cut the error" if own.fixed > own.broken else "would raise the error"
         effect = effect if own.p_paired < CHANCE else "makes no difference beyond chance"
-        lines.append(f"On {self.model}, the paper's KL correction {effect}.")
+        lines.append(f"On {self.model}, the paper's KL correction {effect}; it is not applied.")
         if self.validation.folds.kind == "blocks":
             lines.append(
                 "If the order is a mere sorting, and new rows will fall among these, expect "

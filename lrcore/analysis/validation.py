@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lrcore.batches import Progress, stages
+from lrcore.batches import Progress, blocks, stages
 from lrcore.lazy import lazy
+from lrcore.learning.calibration import log_softmax
 from lrcore.learning.folds import assign_folds
 from lrcore.learning.learner import Learned, learn
 from lrcore.learning.selection import MOST_PAIRED_CLASSES, Setting, best
@@ -46,7 +47,7 @@ class Trial(NamedTuple):
 class Term(NamedTuple):
     """A share of the log-odds. `features` holds one name or two, or none for the other kinds."""
 
-    kind: str  # "prior", "feature", "pair", "calibration" or "rescoring"
+    kind: str  # "prior", "feature", "pair", "other classes", "calibration" or "rescoring"
     features: tuple[str, ...]
     value: float
 
@@ -63,8 +64,19 @@ class Fitted(NamedTuple):
     classes: int
 
     def scores(self, features: pd.DataFrame) -> np.ndarray:
+        """Log probabilities. Where classes meet in pairs, all of a class's matches count.
+
+        Rescoring gains far less from odds against the winner alone, which jump as it changes.
+        """
         scores = np.full((len(features), self.classes), -np.inf)
-        scores[:, self.seen] = self.learned.log_probabilities(features) if self.learned else 0
+        scores[:, self.seen] = 0
+        if self.learned:
+            x = self.learned.columns.read(features)
+            for part in blocks(len(x), len(self.learned.scorer.links), cells=1 << 21):
+                game = self.learned.game(x[part])
+                own = game.matches.scores - game.matches.scores.max(axis=1, keepdims=True)
+                own[np.arange(len(own)), game.winners] = 1e-12  # It leads even after a cycle.
+                scores[part, self.seen] = log_softmax(own)
         return scores
 
     def terms(self, row: pd.DataFrame, i: int, j: int) -> list[Term]:

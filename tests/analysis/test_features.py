@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
-from lrcore import classify_table
+from lrcore import classify_table, samples
 from lrcore.analysis import validation
 
 
@@ -178,3 +178,8 @@ def test_the_order_can_be_declared_meaningless():
     assert shuffled.outcome.error < 0.5 * heeded.outcome.error
     assert f"{shuffled.outcome.error:.1%} errors instead" in " ".join(heeded.comparison())
     assert "any_order=True" in shuffled.script()
+
+
+def test_rescoring_gains_on_forests_for_pairs_of_classes():
+    result = classify_table(samples.load("vowel"), "vowel", "speaker")
+    assert result.outcome.error < 0.8 * result.outcome.plain_error
