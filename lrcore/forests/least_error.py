@@ -18,6 +18,8 @@ from lrcore.forests.trees import Forests
 # 2 (both). There is a test for each way that is asked for, or one for all.
 Guess = Callable[[Sequence[Forests], np.ndarray], np.ndarray]
 Judge = Callable[[Sequence[Forests]], np.ndarray]  # the true loss of each test
+# The slots; and for each k, how many of them are taken and the loss with those.
+Path = tuple[trees.Slots, np.ndarray, np.ndarray]
 
 _PATIENCE = 3  # steps that may gain nothing, in the hope of more later
 _TIE = 1e-9  # losses that differ by a smaller share are equal
@@ -25,8 +27,8 @@ _TIE = 1e-9  # losses that differ by a smaller share are equal
 
 def grow(
     d: int, ends: np.ndarray, guess: Guess, judge: Judge, weights: Sequence[np.ndarray] = ()
-) -> tuple[trees.Slots, np.ndarray, np.ndarray]:
-    """The slots; and for each k, how many of them are taken and the loss with those.
+) -> Path:
+    """The path that takes the best step it sees, each time.
 
     `ends` (edges × 2, with s < t) are the edges on offer, in the order of the guesses. Each of
     `weights` (2 × d × d) proposes its heaviest edges, for as long as that pays now and then. A step
@@ -58,6 +60,30 @@ def grow(
             break
     used = chosen.any(axis=2) & (np.arange(d - 1) < taken[-1])
     return trees.Slots(chosen[..., 0], chosen[..., 1], used), taken, losses
+
+
+def or_else(greedy: Path, rival: trees.Slots, judge: Judge) -> Path:
+    """The rival's path, if it ends lower and is lower on average; otherwise the greedy one.
+
+    An edge that pays at once can close off a forest that fits the classes, and none is taken back.
+    """
+
+    def at(k: int) -> Forests:
+        p_edges, q_edges = (
+            list(zip(s[:k][used[:k]].tolist(), t[:k][used[:k]].tolist(), strict=True))
+            for s, t, used in zip(*rival, strict=True)
+        )
+        return p_edges, q_edges
+
+    ks, losses = np.arange(len(greedy[2])), greedy[2]
+    if judge([at(ks[-1])])[0] >= losses[-1] * (1 - _TIE):
+        return greedy
+    each = judge([at(k) for k in ks])
+    least = np.minimum.accumulate(each)
+    if least.mean() >= losses.mean():
+        return greedy
+    taken = np.maximum.accumulate(ks * (np.diff(least, prepend=np.inf) < 0))
+    return rival._replace(used=rival.used & (ks[:-1] < taken[-1])), taken, least
 
 
 def three_ways(sides: np.ndarray) -> np.ndarray:

@@ -128,9 +128,12 @@ class ForestPath(Growth):
         own, rival = means[[0, 1], [0, 1]], means[[0, 1], [1, 0]]
         weights = trees.edge_weights(own, 0.0 if method == "chow-liu" else rival)
         if method == LEAST_ERROR:
-            slots, taken, errors = least_error.grow(
-                pair.dim, pair.ends, pair.guesser(), pair.errors, [weights, trees.edge_weights(own)]
+            strengths = trees.edge_weights(own)
+            greedy = least_error.grow(
+                pair.dim, pair.ends, pair.guesser(), pair.errors, [weights, strengths]
             )
+            uncancelled = trees.kruskal(strengths * weights.any(axis=0))
+            slots, taken, errors = least_error.or_else(greedy, uncancelled, pair.errors)
         else:
             slots = trees.grow(weights, method)
             taken, errors = np.arange(pair.dim), np.full(pair.dim, np.nan)

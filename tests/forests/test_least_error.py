@@ -114,3 +114,10 @@ def test_the_loss_of_rows_is_logistic_at_the_best_scale():
         np.stack([side > 0, side < 0]).astype(float),
     )
     assert rows.losses([([(0, 2)], [(1, 2)])])[0] == pytest.approx(best.fun, rel=1e-6)
+
+
+@pytest.mark.parametrize("name", FOREST_EXAMPLES)
+def test_it_does_not_stall_above_either_of_the_papers_forests(name):
+    classes = FOREST_EXAMPLES[name].make()
+    ends = [forest_path(*classes, method).error[-1] for method in ("chow-liu", "discriminative")]
+    assert forest_path(*classes, "least-error").error[-1] <= min(ends) + 1e-12
