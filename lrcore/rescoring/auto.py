@@ -102,8 +102,9 @@ class Rescored:
         problem = _check(np.r_[old.scores, table], labels, both, old.priors)
         new = _Outcome(*(each[start:] for each in _run(problem, method, None)))
         if (new.left == ADAPTED).any():
-            return _record(new, self.method, f"Used {SUMMARIES[self.method]}", self._source)
-        why = _why(new.left) or "rescoring was not accepted for the earlier ones"
+            used = "clusters" if method == "auto" else method
+            return _record(new, used, f"Used {SUMMARIES[used]}", self._source)
+        why = _why(new.left) or "so were the earlier ones"
         return _record(new, "plain", f"Kept the new rows plain: {why}", self._source)
 
 
