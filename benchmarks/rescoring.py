@@ -122,10 +122,11 @@ def _row(name: str, cases: Iterable[Case], cut: float | None = None) -> Result:
 
 def _speakers(name: str, task: Scores, rng: np.random.Generator) -> Iterator[Result]:
     yield _row(name, _thirds(task, rng, 15), SPEECH_CUTS.get(name))
-    for change in CHANGES:
-        cut = UNEVEN_CUT if name in SPEECH_CUTS and change.startswith(("skewed", "half")) else None
-        cases = [_thinned(*case, change, rng) for case in _thirds(task, rng)]
-        yield _row(f"{name}, {change}", cases, cut)
+    cases = {how: [_thinned(*case, how, rng) for case in _thirds(task, rng)] for how in CHANGES}
+    yield from (_row(f"{name}, {how}", cases[how]) for how in CHANGES)
+    if name in SPEECH_CUTS:
+        uneven = cases["skewed counts"] + cases["half the classes absent"]
+        yield _row(f"{name}, skewed counts or half the classes", uneven, UNEVEN_CUT)
     mixed, unnamed, tests = [], [], [test for _, test in _thirds(task, rng)]
     for test in tests:
         groups = task.groups.copy()

@@ -91,6 +91,7 @@ class Rescored:
         """Rescore new rows under this verdict. A group named as before is the same group.
 
         The result holds the new rows alone, and its `reason` says if any were left plain.
+        The earlier rows are fitted again with them, so pass many rows at a time.
         """
         old, names, method = self._source
         table, (start, classes) = check_scores(scores), old.scores.shape
@@ -101,7 +102,7 @@ class Rescored:
         labels = np.r_[old.labels, np.full(len(table), -1)]
         problem = _check(np.r_[old.scores, table], labels, both, old.priors)
         new = _Outcome(*(each[start:] for each in _run(problem, method, None)))
-        if (new.left == ADAPTED).any():
+        if ADAPTED in new.left:
             used = "clusters" if method == "auto" else method
             return _record(new, used, f"Used {SUMMARIES[used]}", self._source)
         why = _why(new.left) or "so were the earlier ones"
@@ -145,13 +146,11 @@ def rescore(
     if method != "auto":
         effect = f": it {_effect(test)}" if test and method != "plain" else ""
         used, reason = method, f"Used {SUMMARIES[method]}, as asked{effect}"
-    elif not test or not (outcome.left == ADAPTED).any():
+    elif not test or ADAPTED not in outcome.left[problem.labels >= 0]:
         used, reason = "plain", f"Kept plain: {_why(outcome.left)}"
     else:
-        candidates = [
-            ("plain", test.before.value, 1),
-            ("clusters", test.after.value, test.p_paired),
-        ]
+        tried = Candidate("clusters", test.after.value, test.p_paired)
+        candidates = [Candidate("plain", test.before.value, 1.0), tried]
         used, reason = _verdict(problem, outcome, test)
         if used == "plain":
             outcome = _run(problem, used, None)
@@ -159,7 +158,7 @@ def rescore(
     result = _record(outcome, used, reason, (problem, groups, used if used == "plain" else method))
     if progress:
         progress(1.0)
-    return replace(result, comparison=test, candidates=tuple(map(Candidate._make, candidates)))
+    return replace(result, comparison=test, candidates=tuple(candidates))
 
 
 class _Outcome(NamedTuple):
@@ -174,9 +173,10 @@ def _run(problem: Problem, method: str, progress: Progress) -> _Outcome:
     scores, labels, groups, _ = problem
     known, rows = labels >= 0, len(labels)
     if method != "auto":
-        decision = RESCORERS[method].run(problem, progress)
+        _, run = RESCORERS[method]
+        after, cycle = run(problem, progress)
         left = np.full(rows, PLAIN if method == "plain" else ADAPTED)
-        return _Outcome(decision.scores, np.full(rows, decision.cycle), left)
+        return _Outcome(after, np.full(rows, cycle), left)
     if len(np.unique(labels[known])) < 2:
         left = np.full(rows, ONE_CLASS if known.any() else NO_LABELS)
         return _run(problem, "plain", None)._replace(left=left)

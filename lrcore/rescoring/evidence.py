@@ -6,8 +6,8 @@ import numpy as np
 
 from lrcore.rescoring.mixture import means_by, softmax, standardise
 
-PRIOR_LOG_ODDS = 0.5  # that a group has no bias
-FEW_MOVES = 5
+PRIOR_LOG_ODDS = 2  # that a group has no bias
+FEW_MOVES = 5  # expected in a group
 LEAST_ROWS = 15  # to show a bias, or half as many as the labelled groups have
 VARIETY = 0.75  # of the labelled groups' chance that two rows differ in class
 LEVEL = 0.01  # the chance that labels drawn at random are taken for a selection

@@ -23,22 +23,16 @@ class Problem(NamedTuple):
     priors: ArrayLike | None
 
 
-class Decision(NamedTuple):
-    scores: np.ndarray
-    cycle: np.ndarray | bool = False
-
-
-def _plain(problem: Problem, _: Progress) -> Decision:
-    return Decision(problem.scores.copy())
+Decision = tuple[np.ndarray, np.ndarray | bool]  # new scores, and the rows that have a cycle
 
 
 def _clusters(problem: Problem, progress: Progress) -> Decision:
-    return Decision(cluster(problem.scores, problem.groups, progress))
+    return cluster(problem.scores, problem.groups, progress), False
 
 
 def _bias(problem: Problem, _: Progress) -> Decision:
     x = remove_shift(standardise(problem.scores), problem.groups)
-    return Decision(rule_out(x, problem.scores))
+    return rule_out(x, problem.scores), False
 
 
 def _offsets(problem: Problem, _: Progress) -> Decision:
@@ -55,7 +49,7 @@ def _offsets(problem: Problem, _: Progress) -> Decision:
         others = np.where(folds == fold, -1, problem.labels)
         if (others >= 0).any():
             result[rows] = calibrate(x, others, offsets=True).log_probabilities(x[rows])
-    return Decision(result)
+    return result, False
 
 
 def _kl(
@@ -72,31 +66,23 @@ def _kl(
     scores[winners] = -np.inf
     rival = scores.max(axis=1).clip(min=-1e6)
     scores[winners] = rival + np.log(sure / (1 - sure))
-    return Decision(scores, game.cyclic)
+    return scores, game.cyclic
 
 
 def _implied_priors(scores: np.ndarray) -> np.ndarray | None:
     """Log probabilities hold a model's priors, which are the probabilities' means."""
     shares = np.exp(scores.clip(max=1))
-    add_up = np.abs(shares.sum(axis=1) - 1) < 0.05  # as far as rounding allows
-    return shares.mean(axis=0).clip(min=1e-12) if add_up.all() else None
+    add_up = abs(np.median(shares.sum(axis=1)) - 1) < 0.05  # as far as rounding allows
+    return shares.mean(axis=0).clip(min=1e-12) if add_up else None
 
 
-class Rescorer(NamedTuple):
-    summary: str
-    run: Callable[[Problem, Progress], Decision]
-
-
-RESCORERS = {
-    "plain": Rescorer("the highest score", _plain),
-    "clusters": Rescorer("lrcore's clustering of each group's scores", _clusters),
-    "bias": Rescorer("lrcore's removal of each group's shift", _bias),
-    "offsets": Rescorer("lrcore's fit of one offset a class", _offsets),
-    "kl-pooled": Rescorer("the paper's correction over all rows", partial(_kl, pooled=True)),
-    "kl": Rescorer("the paper's correction in each group", _kl),
-    "kl-rounds": Rescorer(
-        "lrcore's per-group correction (two rounds at twice the gate)",
-        partial(_kl, gate=2, rounds=2),
-    ),
+RESCORERS: dict[str, tuple[str, Callable[[Problem, Progress], Decision]]] = {
+    "plain": ("the highest score", lambda problem, _: (problem.scores.copy(), False)),
+    "clusters": ("lrcore's clustering of each group's scores", _clusters),
+    "bias": ("lrcore's removal of each group's shift", _bias),
+    "offsets": ("lrcore's fit of one offset a class", _offsets),
+    "kl-pooled": ("the paper's correction over all rows", partial(_kl, pooled=True)),
+    "kl": ("the paper's correction in each group", _kl),
+    "kl-rounds": ("lrcore's two-round per-group correction", partial(_kl, gate=2, rounds=2)),
 }
-SUMMARIES = {name: rescorer.summary for name, rescorer in RESCORERS.items()}
+SUMMARIES = {name: summary for name, (summary, _) in RESCORERS.items()}

@@ -20,7 +20,8 @@ RIDGE = 0.05  # added to a covariance, as a share of its mean variance
 POOL_ROWS = 2  # the pooled covariance weighs in a group's own as this many rows an axis
 SHARPNESS = 5  # of the first assignment
 ANCHOR = 3  # the weight of a row's own scores, less its group's shift, beside the mixture
-MAX_STRAIN = 2.7
+TETHER = 0.1  # extra weight on μ + b, per row of a class: an absent class must not split another
+MAX_STRAIN = 2.7  # times the Σ u² of the fit from plain
 
 
 class Pool(NamedTuple):
@@ -72,7 +73,7 @@ def remove_shift(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def cluster(scores: np.ndarray, groups: np.ndarray, progress: Progress = None) -> np.ndarray:
-    """The log odds of each class, n × N, for groups numbered from 0."""
+    """Log posteriors, n × N and up to a constant a row, for groups numbered from 0."""
     x, classes = standardise(scores), scores.shape[1]
     guess = remove_shift(x, groups).argmax(axis=1)
     x /= (x.var(axis=1, keepdims=True) + 5 / classes) ** 0.25  # long and short rows get like noise
@@ -93,7 +94,7 @@ def rule_out(logs: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def _keep_rare_classes(logs: np.ndarray, plain: np.ndarray) -> np.ndarray:
-    """Undo the favour that shares do common classes, until rare ones are named as often."""
+    """Divide the overall class shares out, until rare classes are named as often as by plain."""
     rarity = -np.log(softmax(logs).sum(axis=0) + 1)
     rarity -= rarity.mean()
     for _ in range(8):
@@ -159,9 +160,10 @@ def _fit(x: np.ndarray, pool: Pool, even: bool) -> tuple[np.ndarray, np.ndarray]
     A row is left out of the class means and counts that it is judged by.
     """
     points, expected = x @ pool.axes, pool.means @ pool.axes
-    rows, axes = points.shape[1:]
+    rows, classes, axes = *x.shape[1:], points.shape[2]
     precision, logs = _precision(pool.cov), SHARPNESS * x
-    prior, pooled = pool.class_weight, POOL_ROWS * axes
+    prior = pool.class_weight + (0 if even else TETHER * rows / classes)
+    pooled = POOL_ROWS * axes
     for step in range(STEPS):
         shares = _even_out(softmax(logs)) if even and step < EVEN_STEPS else softmax(logs)
         counts, sums = shares.sum(axis=1)[..., None], shares.mT @ points
@@ -185,7 +187,7 @@ def _fit(x: np.ndarray, pool: Pool, even: bool) -> tuple[np.ndarray, np.ndarray]
             # Without the row, the gap to the mean grows by weight/rest, the variance by 1 + 1/rest.
             distance *= (counts.mT + prior) ** 2 / (2 * rest * (rest + 1))
             logs[:, part] = np.log1p(others) - distance
-        logs += ANCHOR * x.shape[2] / axes * (x - shift)  # the more, the less the axes hold
+        logs += ANCHOR * classes / axes * (x - shift)  # the more, the less the axes hold
     return logs, np.vecdot(counts * departures @ precision, departures).sum(axis=1)
 
 

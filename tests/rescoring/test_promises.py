@@ -180,3 +180,10 @@ def test_tiny_groups_show_their_bias_together(shift, limit):
     shifts = np.where(np.arange(300) % 3 == 0, 1.5, shift)
     tasks = [speakers(seed, 300, 10, 4, shifts, signal=2.5) for seed in SEEDS]
     assert (ratios((task, third(task)) for task in tasks) <= limit).all()
+
+
+def test_picked_labels_do_not_speak_for_unlabelled_groups_either():
+    task = speakers(0, rows=400)
+    out = run(task, third(task) & (task.labels < 3))
+    assert not out.adapted.any()
+    assert "cannot speak for them" in out.reason
