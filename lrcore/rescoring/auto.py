@@ -152,9 +152,9 @@ def rescore(
         tried = Candidate("clusters", test.after.value, test.p_paired)
         candidates = [Candidate("plain", test.before.value, 1.0), tried]
         used, reason = _verdict(problem, outcome, test)
-        if used == "plain":
-            outcome = _run(problem, used, None)
-            test = _compare(problem, outcome)
+    if used == "plain" and ADAPTED in outcome.left:
+        outcome = _run(problem, used, None)
+        test = _compare(problem, outcome)
     result = _record(outcome, used, reason, (problem, groups, used if used == "plain" else method))
     if progress:
         progress(1.0)

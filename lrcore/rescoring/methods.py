@@ -44,12 +44,12 @@ def _offsets(problem: Problem, _: Progress) -> Decision:
     groups, folds = problem.groups[known], np.full(len(x), -1)
     several = groups if np.ptp(groups) else None
     folds[known] = assign_folds(np.zeros_like(groups), groups=several).numbers
-    result = x.copy()
+    result = x.astype(float)
     for fold, rows in split_rows(folds):
         others = np.where(folds == fold, -1, problem.labels)
         if (others >= 0).any():
             result[rows] = calibrate(x, others, offsets=True).log_probabilities(x[rows])
-    return result, False
+    return rule_out(result, problem.scores), False
 
 
 def _kl(

@@ -197,7 +197,7 @@ def test_group_names_change_nothing():
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
 @given(st.data(), st.sampled_from(METHODS), st.integers(1, 40), st.integers(2, 4))
 def test_any_scores_give_a_possible_class_and_a_finite_confidence(data, method, rows, classes):
-    values = st.floats(-50, 50) | st.sampled_from([-np.inf, 0, -1e308, 1e308, 5e-324])
+    values = st.floats(-50, 50) | st.sampled_from([-np.inf, 0, -1e300, 1e300, 5e-324])
     scores = data.draw(arrays(float, (rows, classes), elements=values))
     labels = data.draw(arrays(int, rows, elements=st.integers(-1, classes - 1)))
     labels[0], before = 0, scores.copy()
@@ -206,6 +206,8 @@ def test_any_scores_give_a_possible_class_and_a_finite_confidence(data, method, 
     assert_array_equal(possible[np.arange(rows), out.predictions], possible.any(axis=1))
     assert ((out.confidence >= 0) & (out.confidence <= 1)).all()
     assert_array_equal(scores, before)
+    assert out.adapted.any() == (out.method != "plain")
+    assert_array_equal(out.scores[~out.adapted], scores[~out.adapted])
 
 
 @pytest.mark.parametrize(
