@@ -1,0 +1,47 @@
+"""The shapes that the sections share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pages.boards.forests.graphs import shortened
+from pages.boards.kit.figures import Axis, Figure, axis, boxes, figure, labels
+from pages.boards.kit.items import Chart
+from pages.boards.kit.theme import MUTED, Style
+
+QUIET = Style(MUTED)
+
+
+def listing(names: Sequence[str], width: int = 22, least: int = 0) -> Axis:
+    """An upright axis with a name at 0, 1, 2… from the top, and room for `least` of them."""
+    spare = max(least - len(names), 0) / 2
+    ticks: Mapping[float, str] = dict(enumerate(shortened(names, width)))
+    return axis("", (len(names) - 0.5 + spare, -0.5 - spare), ticks=ticks, showgrid=False)
+
+
+def bars(
+    names: Sequence[str],
+    values: ArrayLike,
+    written: Sequence[str],
+    styles: Sequence[Style],
+    top: float,
+    width: int = 22,
+) -> Figure:
+    """A bar a name, of at most `top`, with its number at its end."""
+    values, y = np.nan_to_num(values), np.arange(len(names))
+    traces = [
+        boxes(0, value, at - 0.36, at + 0.36, style, hovertext=f"{name[:200]}: {text}")
+        for at, name, value, text, style in zip(y, names, values, written, styles, strict=True)
+    ]
+    traces.append(labels(values, y, written, position="middle right"))
+    room = 1.1 + 0.035 * max(map(len, written), default=0)
+    return figure(traces, axis("", (0, room * top), ticks={}), listing(names, width, 3))
+
+
+def awaited(name: str, title: str, **more: Any) -> Chart:
+    """Holds the place of a chart that is still being worked out."""
+    blank = axis("", (-1, 1), visible=False)
+    drawn = figure([labels([0], [0], ["Working…"], MUTED)], blank, blank)
+    return Chart(name, title, drawn, dict, **more)

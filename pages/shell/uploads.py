@@ -1,0 +1,117 @@
+"""A tab's files and the choices made about them, turned into the job that its boards see."""
+
+import secrets
+import threading
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from lrcore import tables
+from lrcore.analysis.features import classify_table
+from lrcore.analysis.scores import rescore_table
+from lrcore.rescoring import log_scores
+from pages.boards.your_data.job import Job, Second
+from pages.shell.tabs import Tab
+
+READING = ("sheet", "header", "separator", "decimal", "encoding")
+KINDS = ("number", "category", "ignore")
+
+
+@dataclass(eq=False)
+class File:
+    """`choices` holds the options of `READING`, and the roles of the columns."""
+
+    name: str
+    content: bytes
+    choices: dict[str, Any] = field(default_factory=dict)
+    table: tables.Table | None = None
+    problem: ValueError | None = None
+    stale: bool = True  # the boards have not heard of the latest choices
+    key: str = field(default_factory=lambda: secrets.token_hex(4))  # for its widgets
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def choose(self, option: str, value: Any) -> None:
+        """Another reading has other columns, and another kind of table other roles."""
+        with self.lock:
+            if option in READING:
+                self.table = None
+            if option in (*READING, "holds"):
+                self.choices = {name: x for name, x in self.choices.items() if name in READING}
+            self.choices[option], self.stale = value, True
+
+    def read(self) -> tables.Table:
+        if self.table is None:
+            options = {name: self.choices.get(name) for name in READING}
+            self.table = tables.read_table(self.content, self.name, **options)
+        return self.table
+
+
+def hold(tab: Tab, slot: str, file: File | None) -> None:
+    """Fill or empty the slot "first" or "second". A second file goes with its first."""
+    if slot == "first":
+        tab.forget()
+    elif isinstance(tab.upload, Job):
+        tab.upload.second = tab.upload.predictions = None
+        tab.revision += 1
+    tab.files[slot] = file
+
+
+def prepare(tab: Tab) -> None:
+    """Read what has changed, and offer it to the boards. They do the slow work."""
+    first, second = tab.files.get("first"), tab.files.get("second")
+    if first is None:
+        return
+    with first.lock:
+        if first.stale:
+            job = _job(first)
+            if tab.files.get("first") is first:
+                tab.offer(job)
+            first.stale = False
+            if second:
+                second.stale = True
+        if second and second.stale and isinstance(tab.upload, Job):
+            tab.upload.second, second.stale = _second(second, tab.upload), False
+            tab.revision += 1
+
+
+def _job(file: File) -> Job:
+    job, file.problem = Job(file.name), None
+    try:
+        table = job.source = file.read()
+        chosen = file.choices
+        if "holds" not in chosen:
+            chosen["holds"] = "scores" if tables.looks_like_scores(table) else "features"
+        scores = chosen["holds"] == "scores"
+        if "target" not in chosen:
+            chosen["target"] = (tables.guess_label if scores else tables.guess_target)(table)
+        target = chosen["target"]
+        if "group" not in chosen or chosen["group"] == target:
+            chosen["group"] = tables.guess_group(table, [target])
+        group = chosen["group"]
+        if scores:
+            ignore, columns = chosen.get("ignore", []), chosen.get("scores", [])
+            found = tables.score_set(table, target, group, ignore, columns)
+            logs = log_scores(found.scores) if found.probabilities else found.scores
+            job.scores = logs, found.labels, found.groups, found.classes
+            method = chosen.get("method") or "auto"
+            job.work = partial(rescore_table, table, target, group, method, ignore, scores=columns)
+        else:
+            kinds: Any = {name: kind for kind in KINDS for name in chosen.get(kind, [])}
+            job.table = tables.dataset(table, target, group, kinds)
+            any_order = chosen.get("any-order", False)
+            job.work = partial(classify_table, table, target, group, kinds, any_order=any_order)
+    except ValueError as error:
+        file.problem, job.problem = error.with_traceback(None), str(error)
+    return job
+
+
+def _second(file: File, job: Job) -> Second | None:
+    file.problem = None
+    if job.table is None:
+        return None
+    try:
+        job.table.features_of(file.read())
+    except ValueError as error:
+        file.problem = error.with_traceback(None)
+        return None
+    return Second(file.read())
