@@ -5,9 +5,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from lrcore.error import Models
-from lrcore.gaussian import Gaussian
-
 if TYPE_CHECKING:
     from lrcore.tables import Dataset
 
@@ -54,22 +51,6 @@ def table_split(data: "Dataset", first: int, second: int, rows: int, seed: int =
         raise ValueError("these two classes have too few rows to hold any out")
     table = data.features.iloc[:, :MOST_COLUMNS]
     return Split(table.iloc[chosen[learn]], is_p[learn], table.iloc[chosen[test]], is_p[test])
-
-
-def fitted_pair(data: "Dataset", first: int, second: int) -> Models:
-    """Gaussians for two classes, on the numeric columns that vary within both.
-
-    A gap takes its class's mean, and correlations shrink by d / (n + d), so that few rows will do.
-    """
-    numeric = data.features.select_dtypes("number").iloc[:, : MOST_COLUMNS // 2]
-    rows = _rows_of(data, first, second)
-    parts = [numeric.iloc[rows[data.labels[rows] == label]] for label in (first, second)]
-    varies = (parts[0].nunique() > 1) & (parts[1].nunique() > 1)
-    if not varies.any():
-        raise ValueError("no numeric column varies within both of these classes")
-    parts = [part.loc[:, varies] for part in parts]
-    p, q = (Gaussian.fit(x.fillna(x.mean()), x.shape[1] / sum(x.shape)) for x in parts)
-    return p, q
 
 
 def closest_pair(data: "Dataset") -> dict[str, int]:

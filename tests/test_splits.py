@@ -28,18 +28,6 @@ def test_sampled_rows_come_from_their_class_and_differ_from_the_held_ones():
     assert not np.isin(split.rows, split.held_rows).any()
 
 
-def test_gaussians_fit_a_small_class_with_constant_columns():
-    data = samples.dataset("glass")
-    smallest = int(np.bincount(data.labels).argmin())
-    p, q = splits.fitted_pair(data, smallest, (smallest + 1) % len(data.classes))
-    assert p.dim == q.dim < data.features.shape[1]
-    assert p.mean[0] == pytest.approx(data.features.iloc[data.labels == smallest, 0].mean())
-    with pytest.raises(ValueError, match="no numeric column"):
-        splits.fitted_pair(samples.dataset("house_votes"), 0, 1)
-    with pytest.raises(ValueError, match="two different classes"):
-        splits.fitted_pair(data, 1, 1)
-
-
 def test_the_closest_pair_is_found_in_numbers_and_in_text():
     rows = [
         f"{x + n / 9},{word},{name}"

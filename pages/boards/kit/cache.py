@@ -8,7 +8,6 @@ import gc
 import secrets
 import sys
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -65,8 +64,9 @@ class _Entry:
 
 
 _request: ContextVar[Request | None] = ContextVar("request", default=None)
-_entries: OrderedDict[Any, _Entry] = OrderedDict()  # by (owner, function, arguments)
+_entries: dict[Any, _Entry] = {}  # by (owner, function, arguments), the last used last
 _lock = threading.Lock()
+_ENTRY_BYTES = MOST_BYTES // 2000  # the least that one counts for, which bounds their number too
 
 
 @contextmanager
@@ -156,7 +156,7 @@ def _find(request: Request, function: object, arguments: object) -> _Entry | Non
     with _lock:
         for owner in (None, request.upload):
             if entry := _entries.get(key := (owner, function, arguments)):
-                _entries.move_to_end(key)
+                _entries[key] = _entries.pop(key)
                 request.private |= owner is not None
                 request.used.add(key)
                 return entry
@@ -169,11 +169,11 @@ def _trim(request: Request) -> None:
         if entry := _entries.get(key):
             entry.uses += 1
             if entry.uses.bit_count() == 1:
-                entry.size = _weigh((key, entry.value), request.upload)
+                entry.size = max(_weigh((key, entry.value), request.upload), _ENTRY_BYTES)
     excess = size() - MOST_BYTES
     with _lock:
         while excess > 0 and _entries and next(iter(_entries)) not in request.used:
-            excess -= _entries.popitem(last=False)[1].size
+            excess -= _entries.pop(next(iter(_entries))).size
 
 
 def _weigh(value: object, own: Upload) -> int:
