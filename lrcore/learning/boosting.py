@@ -90,7 +90,7 @@ def _prior_scorer(family: Family, z: np.ndarray, log_odds: np.ndarray) -> Scorer
 def _batches(
     sides: np.ndarray, scorer: Scorer, width: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Contests of like size, their contests × 2 × m places in `sides`, and which are not padding."""
+    """Contests of like size, their 2 × m places in `sides`, and which are not padding."""
     counts = np.bincount(sides, minlength=2 * len(scorer.links))
     order = np.argsort(sides, kind="stable")
     starts, counts = (counts.cumsum() - counts).reshape(-1, 2, 1), counts.reshape(-1, 2, 1)

@@ -141,7 +141,8 @@ class TablePath(Growth):
     def terms(self, row: int, k: int) -> Terms:
         """The log-odds of held-out row number `row` at k, split into node and edge terms."""
         check_count(k, "k", 0)
-        return self._nested.scorer(k).explain(self._held_x[row], 0, 1)
+        scorer = self._nested.scorer(k)
+        return scorer.explain(self._held_x[row], scorer.match(0, 1))
 
     def boosting(self, rounds: int = 40, k: int | None = None) -> BoostingCurve:
         """Boost forests of k edges, by default whole trees. Later rounds come in small groups.

@@ -117,7 +117,7 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         """The n × N score matrix, priors included. Its softmax is `predict_proba`.
 
         If each class has one forest, it is the log prior plus `scale_` × the log-likelihood of the
-        standardised or binned columns. Otherwise it is the log-odds against the winner.
+        standardised or binned columns. Otherwise it holds the log confidences.
         """
         table = self._table(X)
         return self.learned_.scores(self.learned_.columns.read(table))

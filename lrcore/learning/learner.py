@@ -33,7 +33,8 @@ class Explanation(NamedTuple):
 
     `nodes` is indexed by column name and `edges` by pairs of names, the largest terms first.
     What gaps add, by joining known columns or by leaving doubt, is shared among their nodes.
-    Where a cycle of classes lifts the winner to a tie, `prior` includes the lift.
+    Where pairs of classes have their own forests and those disagree, as in a cycle, `prior` also
+    holds the part of the odds that is due to no column.
     """
 
     winner: Any
@@ -83,8 +84,8 @@ class Learned:
     def predict(self, X: Any) -> np.ndarray:
         x, size = self.columns.read(X), len(self.classes)
         winners = np.full(len(x), -1)
-        if size == 2 and not may_hold_gaps(x):
-            winners = (self.scorer.duel().scores(x)[:, 0] < 0).astype(int)
+        if size == 2 and not may_hold_gaps(x):  # one form is half the work of two
+            winners = (self.scorer.mixed(self.scorer.match(0, 1)).scores(x)[:, 0] < 0).astype(int)
         elif size >= _MANY_CLASSES and not self.scorer.per_class and not may_hold_gaps(x):
             for part in blocks(len(x), size, cells=1 << 21):
                 winners[part] = self.scorer.clear_winners(x[part])
@@ -98,16 +99,11 @@ class Learned:
     def scores(self, x: np.ndarray) -> np.ndarray:
         """n × N log probabilities, up to a constant a row.
 
-        Where each pair of classes has its own forests, a class's odds are those of its match with
-        the winner, which is lifted to the top if it lost that match.
+        Where each pair of classes has its own forests, they are the log confidences of the
+        tournament, whose winner is lifted to the top.
         """
-        if self.scorer.per_class:
-            return self._values(x)
-        parts = []
-        for part in blocks(len(x), len(self.scorer.links), cells=1 << 21):
-            winners, scores = self._against_winners(x[part])
-            parts.append(np.minimum(scores, -1e-12 * (np.arange(len(self.classes)) != winners)))
-        return np.concatenate(parts)
+        parts = blocks(len(x), len(self.scorer.links), cells=1 << 21)
+        return np.concatenate([self._scores(self._values(x[part])) for part in parts])
 
     def game(self, x: np.ndarray) -> Game:
         """The tournament that decides these rows."""
@@ -129,23 +125,17 @@ class Learned:
 
     def terms(self, row: np.ndarray, i: int, j: int) -> Terms:
         """One row of numbers' score of class i less that of class j, split into its terms."""
-        if self.scorer.per_class:
-            winner, scores = i, self._values(row[None])[0]
-            lifted = scores
-        else:
-            [[winner]], [scores] = self._against_winners(row[None])
-            lifted = scores.clip(max=0)
-        gaps, scale = np.isnan(row) & self.marginalised, self.setting.scale
-        prior, nodes, edges = self.scorer.explain(row, i, j, via=winner)
-        prior, nodes = scale * prior, scale * nodes * ~gaps
-        edges = {(s, t): 0.0 if gaps[s] | gaps[t] else scale * v for (s, t), v in edges.items()}
-        if gaps.any():
+        [values] = self._values(row[None])
+        [scores] = self._scores(values[None])
+        mix = 1.0 * self._mix(values, i) - self._mix(values, j)
+        prior, nodes, edges = self.scorer.explain(row, mix * self.setting.scale)
+        if (gaps := np.isnan(row) & self.marginalised).any():
+            nodes[gaps] = 0
+            edges |= {(s, t): 0.0 for s, t in edges if gaps[s] or gaps[t]}
             joined = gaps & np.isin(np.arange(len(row)), list(edges))
             shared = joined if joined.any() and self.setting.rounds == 1 else gaps
-            nodes[shared] = (
-                scores[i] - scores[j] - Terms(prior, nodes, edges).total
-            ) / shared.sum()
-        return Terms(float(lifted[i] - lifted[j]) - Terms(0, nodes, edges).total, nodes, edges)
+            nodes[shared] = (mix @ values - Terms(prior, nodes, edges).total) / shared.sum()
+        return Terms(float(scores[i] - scores[j]) - Terms(0, nodes, edges).total, nodes, edges)
 
     def importances(self, X: Any) -> Importances:
         """Each term's mean distance from its usual value, between a row's two likeliest classes.
@@ -159,7 +149,7 @@ class Learned:
         unit = self.setting.scale / sum(len(rows) for _, rows in contests)
         nodes, edges = np.zeros(x.shape[1]), dict[tuple[int, int], float]()
         for contest, rows in contests:
-            _, *terms, ends = self.scorer.split(x, *divmod(contest, size))
+            _, *terms, ends = self.scorer.split(x, self.scorer.match(*divmod(contest, size)))
             by_node, by_edge = (unit * np.abs(t[rows] - t.mean(axis=0)).sum(axis=0) for t in terms)
             nodes += by_node
             edges |= {pair: edges.get(pair, 0) + v for pair, v in zip(ends, by_edge, strict=True)}
@@ -171,7 +161,7 @@ class Learned:
 
         names = [self.columns.names[column] for column in self.scorer.family.linked]
         graphs = nx.empty_graph(self.columns.names), nx.empty_graph(self.columns.names)
-        for graph, links in zip(graphs, self.scorer.between(i, j)[1], strict=True):
+        for graph, links in zip(graphs, self.scorer.forests(i, j), strict=True):
             ends = np.argwhere(np.triu(links))
             graph.add_weighted_edges_from((names[s], names[t], float(links[s, t])) for s, t in ends)
         return graphs
@@ -189,16 +179,31 @@ class Learned:
             scores = values if self.scorer.per_class else values * [0.5, -0.5]
             return Game(Corrected(scores, np.zeros((size, size))), "random")
         sides = np.eye(size)[class_pairs(size)]
-        odds = np.exp(values.clip(-300, 300))
+        odds = np.exp(values.clip(-700, 700))
         log_confidences = -np.log1p(1 / odds @ sides[:, 0] + odds @ sides[:, 1])
         return Game(Pairwise(values, log_confidences), "random")
 
-    def _against_winners(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """n × 1 winners, and n × N log-odds of each class over the winner."""
-        values, size = self._values(x), len(self.classes)
-        winners = self._game(values).winners[:, None]
-        matches = np.take_along_axis(values, pair_numbers(size)[winners[:, 0]], axis=1)
-        return winners, matches * np.sign(winners - np.arange(size))
+    def _scores(self, values: np.ndarray) -> np.ndarray:
+        if self.scorer.per_class:
+            return values
+        game = self._game(values)
+        scores = game.matches.scores.copy()
+        behind = np.flatnonzero(scores.argmax(axis=1) != game.winners)
+        scores[behind, game.winners[behind]] = scores[behind].max(axis=1) + 1e-9
+        return scores
+
+    def _mix(self, values: np.ndarray, c: int) -> np.ndarray:
+        """The share of each form in one row's score of class c.
+
+        A log confidence is the mean of the class's margins, each weighted by that rival's chance of
+        winning, less the entropy of those weights.
+        """
+        classes = np.arange(len(self.classes))
+        if self.scorer.per_class:
+            return classes == c
+        forms, signs = pair_numbers(len(classes))[c], np.sign(classes - c)
+        chances = np.exp(log_softmax(-signs * values[None, forms]))[0]
+        return np.bincount(forms, signs * chances, len(values))
 
     def _named(
         self, nodes: np.ndarray, edges: dict[tuple[int, int], float]

@@ -97,17 +97,26 @@ class Scorer(NamedTuple):
     def _n_classes(self) -> int:
         return math.isqrt(2 * len(self.links)) + 1
 
-    def between(self, i: int, j: int) -> tuple[Form, np.ndarray]:
-        """The log-ratio of class i over class j, and the edge weights of their two forests."""
+    def match(self, i: int, j: int) -> np.ndarray:
+        """The mix of the forms that is the log-ratio of class i over class j."""
+        mix = np.zeros(len(self.links))
         if self.per_class:
-            return Form(*(part[i] - part[j] for part in self.form)), self.links[[i, j]]
-        contest, sign = pair_numbers(self._n_classes)[i, j], 1 if i < j else -1
-        return Form(*(sign * part[contest] for part in self.form)), self.links[contest, ::sign]
+            mix[[i, j]] = 1, -1
+        else:
+            mix[pair_numbers(self._n_classes)[i, j]] = np.sign(j - i)
+        return mix
 
-    def duel(self) -> "Scorer":
-        """Class 0 against class 1 as one form: half the work of scoring both."""
-        form, links = self.between(0, 1)
-        return Scorer(self.family, form.at(None), links[None], per_class=False)
+    def mixed(self, mix: np.ndarray) -> "Scorer":
+        """The sum of the forms, each times its share, as one form."""
+        used = np.flatnonzero(np.abs(mix) > 1e-9 * np.abs(mix).max())
+        form = Form(*(np.tensordot(mix[None, used], part, 1) for part in self.form.at(used)))
+        return Scorer(self.family, form, _joined(self.links[used])[None], per_class=False)
+
+    def forests(self, i: int, j: int) -> np.ndarray:
+        """The edge weights of the forests of classes i and j, as they face each other."""
+        if self.per_class:
+            return self.links[[i, j]]
+        return self.links[pair_numbers(self._n_classes)[i, j], :: np.sign(j - i)]
 
     def shifted(self, offsets: np.ndarray) -> "Scorer":
         """With an offset added to each class's score, and in double precision."""
@@ -117,26 +126,19 @@ class Scorer(NamedTuple):
         return self._replace(form=Form(bias + offsets, node, edge))
 
     def split(
-        self, x: np.ndarray, i: int, j: int, via: int | None = None
+        self, x: np.ndarray, mix: np.ndarray
     ) -> tuple[float, np.ndarray, np.ndarray, list[tuple[int, int]]]:
-        """The log-ratio of i over j as a constant, rows × columns, rows × edges, and their ends.
-
-        With a third class `via`, it is the log-ratio of i over that plus that over j.
-        """
-        if via is None or via in (i, j):
-            form, links = self.between(i, j)
-        else:
-            (first, links), (second, more) = self.between(i, via), self.between(via, j)
-            form, links = Form(*map(np.add, first, second)), np.concatenate([links, more])
-        family, (s, t) = self.family, np.nonzero(np.triu(links.any(axis=0)))
+        """A mix of the forms as a constant, rows × columns, rows × edges, and the edges' ends."""
+        family, forms, [joined], *_ = self.mixed(mix)
+        form, (s, t) = forms.at(0), np.nonzero(np.triu(joined))
         rows = family.encode(x)
         ends = list(zip(family.linked[s].tolist(), family.linked[t].tolist(), strict=True))
         nodes = family.node_terms(form, family.features(rows))
         return float(form.bias), nodes, family.edge_terms(form, rows, s, t), ends
 
-    def explain(self, row: np.ndarray, i: int, j: int, via: int | None = None) -> Terms:
+    def explain(self, row: np.ndarray, mix: np.ndarray) -> Terms:
         """`split` for one row."""
-        prior, [nodes], [edges], ends = self.split(row[None], i, j, via)
+        prior, [nodes], [edges], ends = self.split(row[None], mix)
         return Terms(prior, nodes, dict(zip(ends, edges.tolist(), strict=True)))
 
 

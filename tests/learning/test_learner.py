@@ -30,7 +30,8 @@ def test_an_explanation_adds_up_to_the_predicted_odds_with_gaps_and_cycles(setti
             assert_allclose(
                 [why.log_odds, why.prior + why.nodes.sum() + why.edges.sum()], odds, atol=1e-9
             )
-    assert abs(model.explain(x[np.setdiff1d(range(9), cycles)[0]]).prior) < 3
+    priors = [abs(model.explain(row).prior) for row in x[:30]]
+    assert np.ptp(priors) < (1e-5 if classes == 2 else 5)
     assert len(repr(why).splitlines()) == 8
 
 

@@ -90,9 +90,9 @@ def test_one_cumulative_sum_and_each_explanation_match_the_model_at_every_k(fami
     for k, margins in zip(ks, nested.margins(rows, Y, ks), strict=True):
         model = nested.scorer(k)
         for row, rival in ((0, 1), (9, 2), (40, 0), (41, 2), (100, 1)):
-            form, links = model.between(Y[row], rival)
-            expected = family.score(form, family.features(rows[[row]]))[0]
-            terms = model.explain(x[row], Y[row], rival)
+            match, links = model.match(Y[row], rival), model.forests(Y[row], rival)
+            expected = match @ family.score(model.form, family.features(rows[[row]]))[:, 0]
+            terms = model.explain(x[row], match)
             assert_allclose([margins[row, rival], terms.total], expected, atol=1e-5)
             assert set(terms.edges) == {
                 tuple(family.linked[list(e)]) for e in edges_of(links.any(0))
