@@ -29,7 +29,7 @@ class PlaneGame:
     Examples
     --------
     >>> PlaneGame(6).at((-0.9, -0.9))
-    RowGame: 6 classes, top cycle [1 2 4 5], triangles: 2
+    RowGame: 6 classes, top cycle [0 1 2 4], triangles: 2
     """
 
     def __init__(

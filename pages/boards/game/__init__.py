@@ -1,5 +1,6 @@
 """/tournaments, One game: Gaussian classes in the plane, and their matches at one point."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,8 @@ from lrcore.correction import split_correction
 from lrcore.tournament.random_orders import typical_winners
 from pages.boards.game import words
 from pages.boards.game.board import board
-from pages.boards.game.picture import decision_map
-from pages.boards.game.settings import Placed, Settings, plane, point, reach
+from pages.boards.game.picture import FINE, decision_map
+from pages.boards.game.settings import Placed, Settings, matches, plane, point, reach
 from pages.boards.kit import exports, geometry
 from pages.boards.kit.items import Download
 from pages.boards.kit.screen import Reading, Screen, Sweep, field_sweep, stops
@@ -18,26 +19,22 @@ from pages.boards.kit.theme import CORRECTED, PLAIN
 
 def changed(now: Settings, event: str, value: Any) -> Settings:
     """The point stays where it is, and the map keeps its size until the classes are others."""
-    game = plane(now.world)
+    held = plane(now.world).classes[now.held]
     now = now.changed(point=point(now), reach=reach(now))
     match event.split("-"):
         case ["mean", number] if int(number) < now.classes:
-            return _regripped(now.changed(chosen=int(number)), 0, value)
+            return _regripped(now.changed(chosen=int(number)), 0, np.array(value))
         case ["shape", "1" | "2" as grip]:
-            return _regripped(now, int(grip), value)
+            # The diamonds are on the ellipse, half as far out as `geometry.grips`.
+            return _regripped(now, int(grip), 2 * np.array(value) - held.mean)
         case ["shift"]:
-            return now.changed(
-                shift=(_place(value) - game.classes[now.held].mean).round(3).tolist()
-            )
+            return now.changed(shift=(value - held.mean).round(3).tolist())
         case ["next", "cycle"]:
-            spots = decision_map(now.world, now.reach).spots
+            spots = decision_map(now.world, reach(now), FINE).spots
             if not spots:
                 raise ValueError("there is no cycle on this map")
-            following = dict(zip(spots, spots[1:], strict=False))
-            return now.changed(point=following.get(point(now), spots[0]))
-        case ["played"] if value == len(
-            game.at(point(now)).played(now.strategy, game.order(now.order))
-        ):
+            return now.changed(point=dict(pairwise(spots)).get(point(now), spots[0]))
+        case ["played"] if value == len(matches(now)):
             value = now.bounds("played")[1]
         case ["classes"]:
             now = now.changed(reach=None)
@@ -49,12 +46,8 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
     return now.changed(**{event: value})
 
 
-def _place(value: Any) -> np.ndarray:
-    return np.array(Settings().changed(point=value or ()).point)
-
-
-def _regripped(now: Settings, grip: int, to: Any) -> Settings:
-    moved = geometry.move_grip(plane(now.world).classes[now.held], grip, _place(to))
+def _regripped(now: Settings, grip: int, to: np.ndarray) -> Settings:
+    moved = geometry.move_grip(plane(now.world).classes[now.held], grip, to)
     others = (each for each in now.placed if each.number != now.held)
     return now.changed(placed=(*others, Placed.values(now.held, moved)))
 
@@ -100,8 +93,8 @@ def files(now: Settings) -> list[Download]:
 SCREEN = Screen(
     Settings,
     "Tournaments",
-    "The correction gives each pair of classes its own handicap, so classes must play matches. "
-    "Who wins?",
+    "The correction gives each pair of classes its own handicap, so a classifier must compare "
+    "them two at a time, in matches. Is there always a winner?",
     board,
     changed,
     readings,

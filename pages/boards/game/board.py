@@ -12,7 +12,7 @@ from pages.boards.kit.figures import matrix
 from pages.boards.kit.items import Button, Chart, Choice, Item, Note, Slider
 from pages.boards.kit.screen import Board, slider
 
-MODELS = {"exact": "Right", "shifted": "Wrong: shifted"}
+MODELS = {"exact": "Right models", "shifted": "Wrong models"}
 GRID = '"map graph" 1.35fr "map bracket" 1fr "map played" auto "map match" 2.8rem / 1.45fr 1fr'
 
 
@@ -21,19 +21,19 @@ def board(now: Settings) -> Board:
     row, names, order = game.at(point(now)), game.names, game.order(now.order)
     matches, winner = row.played(now.strategy, order), row.winner(now.strategy, order)
     rough = cache.moving() not in ("", "point", "order", "played")
-    errors = None if rough and now.classes > 8 else game.errors
+    errors = None if rough and now.many else game.errors
     orders, frames = sorted({*range(51), now.order}), range(len(matches) + 1)
+    how, arrows = STRATEGIES[now.strategy], "Arrows point at winners."
     side = [
         Note("formula", words.formulas(row, matches, names), "formula", "played"),
         slider(now, "classes", "Classes", span=6),
         slider(now, "strength", "Correction", 0.05, span=6, help="Times D. The paper's is 1."),
-        Choice("model", "Models", now.model, MODELS, span=6),
-        Choice("strategy", "Bracket", now.strategy, BRACKETS, span=6),
+        Choice("model", "Models", now.model, MODELS, "tabs"),
+        Choice("strategy", "Bracket", now.strategy, BRACKETS, help=how.summary),
         Slider("order", "Order of play", now.order, orders, span=7, help="0 is A, B, C…"),
-        Button("next-cycle", "Next cycle", span=5),
+        Button("next-cycle", "Next cycle", span=5, help="Moves the test point to a cycle."),
         Note("verdict", words.verdict(now, row, errors), "verdict"),
     ]
-    how, arrows = STRATEGIES[now.strategy], "Arrows point at winners."
     stage = [
         *picture(now, rough),
         _chart("graph", "The matches at the point", tournament.graph(row, names, winner), arrows),
@@ -41,7 +41,7 @@ def board(now: Settings) -> Board:
             "bracket",
             f"{how.title} bracket",
             tournament.bracket(matches, order.tolist(), names),
-            how.summary,
+            "Read it upwards.",
             scrub="played",
         ),
         Slider(

@@ -1,10 +1,12 @@
 """Who wins at each point of the plane, and where the game has a cycle."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from lrcore.correction import score_matrix
+from lrcore.gaussian import Gaussian
 from lrcore.lazy import lazy
-from lrcore.plane_game import PlaneGame
 from lrcore.tournament.strategies import play
 from pages.boards.kit import geometry
 
@@ -15,11 +17,18 @@ _FAR = 1e9  # stands for a margin that was not worked out, away from any border
 class DecisionMap:
     """The game on a grid `across` points wide, out to `reach` above and below the origin."""
 
-    def __init__(self, plane: PlaneGame, reach: float, across: int, aspect: float = 1) -> None:
+    def __init__(
+        self,
+        models: Sequence[Gaussian],
+        D: np.ndarray,
+        reach: float,
+        across: int,
+        aspect: float = 1,
+    ) -> None:
         self.reach = reach
         window = np.array([[-aspect, aspect], [-1, 1]]) * reach
         self.points = geometry.grid(window, across, int(across / aspect))
-        self._game = play(score_matrix(plane.models, self.points.reshape(-1, 2)), plane.D)
+        self._game = play(score_matrix(models, self.points.reshape(-1, 2)), D)
         self.outright = self._game.outright.reshape(self.points.shape[:2])  # −1 for none
 
     @lazy
@@ -28,7 +37,8 @@ class DecisionMap:
 
     def regions(self) -> tuple[list[Paths], Paths]:
         """Closed paths round where each class wins outright, and round where none does."""
-        matches, won = self._game.matches, []
+        matches = self._game.matches
+        won: list[Paths] = []
         rows, best = matches.rows.reshape(self.outright.shape), np.full(self.outright.shape, -_FAR)
         for each in matches.classes:
             inside = self.outright == each

@@ -6,13 +6,15 @@ import numpy as np
 from pydantic import Field
 
 from lrcore.gaussian import Gaussian
+from lrcore.one_row import Match
 from lrcore.plane_game import PlaneGame
 from lrcore.tournament.strategies import STRATEGIES
 from pages.boards.game.decision_map import DecisionMap
 from pages.boards.kit.cache import remembered
-from pages.boards.kit.links import Record, Scenario, one_of
+from pages.boards.kit.links import Name, Record, Scenario, one_of
 
 MOST_CLASSES = 30
+ANY_CYCLE = "any cycle"
 BRACKETS = {name: how.title for name, how in STRATEGIES.items() if name != "random"}
 
 Coordinate = Annotated[float, Field(ge=-1e3, le=1e3)]
@@ -54,7 +56,7 @@ class Settings(Scenario):
     """With no `point`, the first cycle is found; with no `reach`, the map fits what is on it."""
 
     view = "game"
-    defaults_1: ClassVar = {"classes": 6, "placed": (), "point": None}
+    defaults_1: ClassVar = {"classes": 6, "placed": (), "point": None, "hidden": ()}
     lessons_1 = (
         "Likelihoods alone never cycle",
         "The correction makes cycles",
@@ -62,6 +64,7 @@ class Settings(Scenario):
         "Most cycles are harmless",
     )
 
+    hidden: Annotated[tuple[Name, ...], Field(max_length=60)] = (ANY_CYCLE,)
     classes: int = Field(default=3, ge=3, le=MOST_CLASSES)
     placed: Annotated[tuple[Placed, ...], Field(max_length=MOST_CLASSES)] = PINWHEEL
     chosen: Number = 0  # the class whose shape can be dragged
@@ -70,7 +73,7 @@ class Settings(Scenario):
     strength: float = Field(default=1.0, ge=0, le=3)
     gate: Annotated[float, Field(gt=0, le=100)] | None = None
     point: Point | None = (0.1, 0.05)
-    reach: Annotated[float, Field(ge=1, le=2e3)] | None = None  # half the map's width
+    reach: Annotated[float, Field(ge=1, le=1e4)] | None = None  # half the map's width
     strategy: Annotated[str, one_of(*BRACKETS)] = "sequential"
     order: int = Field(default=0, ge=0, le=10**9)
     played: int = Field(default=999, ge=0, le=999)  # more than there are stands for all
@@ -79,6 +82,10 @@ class Settings(Scenario):
     def world(self) -> Self:
         """With only what the classes, the models and D depend on."""
         return self.without("chosen", "point", "reach", "strategy", "order", "played")
+
+    @property
+    def many(self) -> bool:
+        return self.classes > 8
 
     @property
     def held(self) -> int:
@@ -99,8 +106,14 @@ def point(now: Settings) -> tuple[float, float]:
 @remembered
 def _first_cycle(world: Settings) -> tuple[float, float]:
     """Saved links that name no point owe their numbers to this very grid."""
-    found = DecisionMap(plane(world), _fit(world), 240, aspect=1.8)
+    game = plane(world)
+    found = DecisionMap(game.models, game.D, _fit(world), 240, aspect=1.8)
     return next(iter(found.spots), (0.0, 0.0))
+
+
+def matches(now: Settings) -> list[Match]:
+    game = plane(now.world)
+    return game.at(point(now)).played(now.strategy, game.order(now.order))
 
 
 def reach(now: Settings) -> float:

@@ -36,7 +36,7 @@ def colour(number: int) -> str:
 
 
 def graph(game: RowGame, names: Sequence[str], winner: int) -> Drawn:
-    """Classes on a circle, an arrow to each match's winner, and one cycle, by choice `winner`'s."""
+    """Classes on a circle, arrows to the winners, and a cycle, through `winner` if any is."""
     places, (won, lost), crowded = circle(len(names)), np.nonzero(game.beats), len(names) > 12
     rings = (places[[*ring, ring[0]]] for ring in game.example_cycles(1, winner))
     traces = [line(*joined(rings), _RING, "", 12, legendgroup="a cycle")]
@@ -47,7 +47,7 @@ def graph(game: RowGame, names: Sequence[str], winner: int) -> Drawn:
         along = size * (tips - tails) / np.linalg.norm(tips - tails, axis=1, keepdims=True)
         necks, across, gap = tips - 2.3 * along, along[:, ::-1] * [0.45, -0.45], tips * np.nan
         shafts, heads = (
-            xy(np.stack(parts, axis=1, dtype=np.float32).reshape(-1, 2).round(3))
+            xy(np.stack(parts, axis=1).reshape(-1, 2).round(3))
             for parts in ([tails, necks, gap], [tips - along, necks + across, necks - across, gap])
         )
         opacity, width = (0.3 + 0.5 * flipped, 1) if crowded else (1, 1.5 + flipped)
@@ -70,10 +70,9 @@ def graph(game: RowGame, names: Sequence[str], winner: int) -> Drawn:
         points(*xy(places[[winner]]), Style(INK, symbol="circle-open"), size=15 if crowded else 25),
         labels(*xy((1.14 if crowded else 1.27) * places), names, INK, sides, not crowded),
     ]
-    ends = np.array([places.min(axis=0) - 0.42, places.max(axis=0) + 0.42]).T
+    x, y = (axis(ends=(each.min() - 0.42, each.max() + 0.42), visible=False) for each in places.T)
     data = {"winner": np.take(names, won), "loser": np.take(names, lost), "lead": leads}
-    drawn = figure(traces, *same_scale(*(axis(ends=each, visible=False) for each in ends)))
-    return drawn, data | {"flipped": game.flipped[won, lost]}
+    return figure(traces, *same_scale(x, y)), data | {"flipped": game.flipped[won, lost]}
 
 
 def bracket(matches: Sequence[Match], order: Sequence[int], names: Sequence[str]) -> Drawn:
@@ -100,7 +99,7 @@ def bracket(matches: Sequence[Match], order: Sequence[int], names: Sequence[str]
         ),
         in_pieces(labels([], [], [], INK, "top left", True), victors),
     ]
-    players = {place: names[player] for place, player in enumerate(order)}
+    players = {float(place): names[player] for place, player in enumerate(order)}
     drawn = figure(
         traces,
         axis("", (-0.5, len(order) - 0.5), ticks=players, showgrid=False),

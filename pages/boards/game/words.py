@@ -32,14 +32,13 @@ def formulas(game: RowGame, matches: Sequence[Match], names: Sequence[str]) -> l
     written = []
     for match in matches:
         i, j = match.winner, loser(match)
-        ratio = game.scores[i] - game.scores[j]
-        score, plain, handicap = (
-            number(x, digits=2) for x in (match.margin, ratio, ratio - match.margin)
-        )
+        D = round(game.scores[i] - game.scores[j] - match.margin, 2)
+        shown = match.margin, round(match.margin, 2) + D, D  # rounded so that they add up
+        score, plain, handicap = (number(x, digits=2) for x in shown)
         terms = (
             Term("S_{ij}", score, f"{names[i]} beats {names[j]}"),
             "=",
-            Term(r"\ln p_i/p_j", plain, "log-ratio", PLAIN.colour),
+            Term(r"\ln (p_i/p_j)", plain, "log-ratio", PLAIN.colour),
             "-",
             Term("D_{ij}", handicap, "handicap", CORRECTED.colour),
         )
@@ -84,7 +83,7 @@ def _on_the_whole(now: Settings, errors: tuple[float, float] | None) -> str:
         return "With right models, correcting can only cost."
     gain = errors[0] - errors[1] if errors else 0
     effect = "helps" if gain > CHANCE else "hurts" if gain < -CHANCE else "changes little"
-    return f"With these wrong models, correcting by the [first pass] {effect if errors else '…'}."
+    return f"With these shifted models, correcting by the [first pass] {effect if errors else '…'}."
 
 
 def script(now: Settings) -> str:
