@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lrcore.rescoring import SUMMARIES
-from pages.boards.your_data.job import Job, on_page
+from pages.boards.your_data.job import Job
 from pages.shell import live, tabs, uploads, widgets
 from pages.shell.server import ASSETS
 
@@ -17,7 +17,7 @@ first, second, job = tab.files.get("first"), tab.files.get("second"), tab.upload
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="files"):
     widgets.uploader("first", "Upload a table")
-    widgets.sample()
+    widgets.sample(primary=not first)
     if first:
         widgets.held("first", first)
         widgets.question(first)
@@ -49,13 +49,10 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", ke
             if second:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     widgets.held("second", second)
-                if second.problem:
-                    st.error(f"Not labelled: {widgets.in_markdown(on_page(second.problem))}")
                 widgets.question(second)
                 with st.expander("How it is read"):
                     widgets.reading(second)
-            else:
-                st.caption("It needs the same features. The downloads then hold its rows.")
+            st.caption("It needs the same features. “Download and export” then holds its rows.")
     if isinstance(job, Job) and job.is_large:
         widgets.large_download()
 

@@ -58,7 +58,8 @@ def hold(tab: Tab, slot: str, file: File | None) -> None:
 
 def prepare(tab: Tab) -> None:
     """Read what has changed, and offer it to the boards. They do the slow work."""
-    first, second = tab.files.get("first"), tab.files.get("second")
+    first: File | None = tab.files.get("first")
+    second: File | None = tab.files.get("second")
     if first is None:
         return
     with first.lock:
@@ -105,13 +106,14 @@ def _job(file: File) -> Job:
     return job
 
 
-def _second(file: File, job: Job) -> Second | None:
+def _second(file: File, job: Job) -> Second:
+    """A file that does not fit is refused before the work."""
     file.problem = None
-    if job.table is None:
-        return None
     try:
+        if job.table is None:
+            raise ValueError("only a table of features can label another")
         job.table.features_of(file.read())
     except ValueError as error:
         file.problem = error.with_traceback(None)
-        return None
-    return Second(file.read())
+        return Second(file.name, problem=str(error))
+    return Second(file.name, file.table)

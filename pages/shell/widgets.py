@@ -1,6 +1,5 @@
 """Streamlit's widgets for a tab's files. What they choose is kept with the file, not by them."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -15,13 +14,6 @@ from pages.shell.uploads import File
 _GUESS = "Work it out"
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar", "space": "Space"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "shift_jis", "gb18030", "euc_kr")
-
-
-def in_markdown(text: object) -> str:
-    """A code span, in which Streamlit leaves a user's text as it is."""
-    line = " ".join(str(text).split())
-    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    return f"{fence} {line} {fence}"
 
 
 def _tab() -> tabs.Tab:
@@ -43,25 +35,19 @@ def uploader(slot: str, label: str) -> None:
     st.file_uploader(label, key=key, on_change=take, label_visibility="collapsed")
 
 
-def sample() -> None:
+def sample(primary: bool) -> None:
     def take() -> None:
-        name, st.session_state["sample"] = st.session_state["sample"], None
-        if name:
-            path = samples.SAMPLES[name].path
-            uploads.hold(_tab(), "first", File(path.name, path.read_bytes()))
+        path = samples.SAMPLES[st.session_state["sample"]].path
+        uploads.hold(_tab(), "first", File(path.name, path.read_bytes()))
 
-    with st.container(width=150):
-        titles = {name: each.title for name, each in samples.SAMPLES.items()}
-        st.selectbox(
-            "Try a sample",
-            titles,
-            None,
-            titles.__getitem__,
-            key="sample",
-            on_change=take,
-            placeholder="Try a sample",
-            label_visibility="collapsed",
-        )
+    st.menu_button(
+        "Try a sample",
+        samples.SAMPLES,
+        key="sample",
+        on_click=take,
+        type="primary" if primary else "secondary",
+        format_func=lambda name: samples.SAMPLES[name].title,
+    )
 
 
 def held(slot: str, file: File) -> None:

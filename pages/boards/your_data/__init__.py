@@ -1,10 +1,8 @@
 """/your_data: the errors, costs and reasons of a classifier on the user's own table."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from pages.boards.kit import cache
 from pages.boards.kit.items import Button, Choice, Entry, Item, Note, Slider, Table
 from pages.boards.kit.markup import markdown
 from pages.boards.kit.screen import Board, Screen
@@ -16,7 +14,6 @@ from pages.boards.your_data.settings import (
     among,
     analysis,
     decided,
-    decisions,
     focus,
     typed_number,
 )
@@ -27,50 +24,48 @@ _SECTIONS = {"threshold": threshold.parts, "rows": rows.parts, "features": featu
 
 def board(now: Settings) -> Board:
     job = current()
-    if job.work and not (job.result or job.problem):
-        cache.later(job.analyse)
-    if job.result is None:
+    if not job.analysed():
         return _before(job)
     result, index, new = decided(now.stakes), focus(now), job.new_rows()
     job.predictions = downloads.predictions(now)
     has = {"threshold": threshold.possible(now), "features": job.table is not None}
     sections = {name: name.title() for name in ("errors", *_SECTIONS) if has.get(name, True)}
     section = now.section if now.section in sections else "errors"
-    sentences = result.verdict(*[new] * bool(new))
+    sentences: Sequence[str] = result.verdict(*[new] * bool(new))
+    controls: list[Item] = []
     if section == "errors":
         verdict, sentences = words.verdict(result, sentences, index)
-        controls, (stage, grid) = [], errors.stage(now)
+        stage, grid = errors.stage(now)
     else:
         controls, verdict, stage, grid = _SECTIONS[section](now)
-    side: list[Item] = [Choice("section", "Section", section, sections, "tabs")]
+    if section in ("errors", "threshold"):
+        controls = _with_costs(now, controls)
     if section != "rows":
         names = dict(enumerate(name[:60] for name in result.classes))
-        side.append(Choice("focus", "Class", index, names))
-    if section in ("errors", "threshold"):
-        cost = dict(now.costs).get(index, 1)
-        about = "Missing a row of any other class costs 1, until you choose it and say otherwise."
-        controls = [
-            Slider("cost", "Cost of missing it", cost, _COSTS, help=about, span=8),
-            Entry("cost-typed", "or", f"{cost:g}", help="Type a cost.", span=4),
-            *controls,
-            Button(
-                "reset",
-                "Clear the threshold" if now.threshold is not None else "Clear the costs",
-                disabled=now.threshold is None and not now.costs,
-                span=0,
-            ),
-        ]
-    side += [*controls, verdict]
-    notes = [*sentences, *result.notes]
-    if new:
-        called = np.bincount(decisions(result, new.scored), minlength=len(result.classes))
-        said = f"{counted(called[index], 'row')} of {called.sum():,} called {result.classes[index][:30]}"
-        side.append(Note("second", f"<b>{in_html(new.table.name[:40])}</b>: {in_html(said)}."))
-        notes += [f"{new.table.name}: {note}" for note in new.notes]
+        controls.insert(0, Choice("focus", "Class", index, names))
+    side = [Choice("section", "Section", section, sections, "tabs"), *controls]
+    notes = [*sentences, *result.notes, words.on_costs(result), words.elsewhere(job)]
+    if job.second:
+        side.append(words.on_second(job.second, result, index))
+        notes += [f"{job.second.name}: {note}" for note in (new.notes if new else ())]
     below: list[Item] = [words.notes(f"{job.name}: {result.heading()}", notes)]
     if job.table is not None and section == "errors":
         below += errors.models()
-    return Board(side, stage, grid, below)
+    if job.table is not None and section == "features":
+        below.append(features.kinds())
+    return Board([*side, verdict], stage, grid, below)
+
+
+def _with_costs(now: Settings, controls: list[Item]) -> list[Item]:
+    cost, by_hand = dict(now.costs).get(focus(now), 1), now.threshold is not None
+    about = "Missing a row of any other class costs 1, until you choose it and say otherwise."
+    clear = "Clear the threshold" if by_hand else "Clear the costs"
+    return [
+        Slider("miss-cost", "Cost of missing it", cost, _COSTS, help=about, span=8),
+        Entry("miss-cost-typed", "or", f"{cost:g}", help="Type a cost.", span=4),
+        *controls,
+        Button("clear", clear, disabled=not (by_hand or now.costs), span=0),
+    ]
 
 
 def _before(job: Job) -> Board:
@@ -100,10 +95,10 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
         case "focus":
             index = among(value, len(analysis().classes), "class")
             return now if index == focus(now) else now.changed(focus=index, threshold=None)
-        case "cost" | "cost-typed":
+        case "miss-cost" | "miss-cost-typed":
             costs = dict(now.costs) | {focus(now): typed_number(value)}
             return now.changed(costs=sorted(each for each in costs.items() if each[1] != 1))
-        case "reset":
+        case "clear":
             return now.changed(costs=now.costs * (now.threshold is not None), threshold=None)
         case _ if event in threshold.HANDLES:
             return now.changed(threshold=threshold.dragged(now, event, value))

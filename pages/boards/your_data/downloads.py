@@ -22,7 +22,7 @@ def predictions(now: Settings) -> Callable[[str], bytes]:
     result: Any = decided(now.stakes)
 
     def frame() -> pd.DataFrame:
-        if second:
+        if second and second.table:
             return result.predict(second.scored or second.table, now.each)[0]
         return result.predictions(now.each) if job.table is None else result.held_out(now.each)
 

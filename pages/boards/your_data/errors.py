@@ -51,13 +51,19 @@ def _confusion(held: Evaluation) -> Chart:
         points(x, y, Style("rgba(0,0,0,0)", symbol="square"), size=240 / size, hovertext=tips),
         labels(x, y, [f"{count:,}" for count in counts[y, x]], bold=size <= 6),
     ]
+    if size <= 3:
+        shares = counts[y, x] / held.counts[shown[y]].clip(min=1)
+        told = [
+            f"{p:.0%} {'found' if ok else 'missed'}" for p, ok in zip(shares, x == y, strict=True)
+        ]
+        traces.append(labels(x, y + 0.01 * size, told, position="bottom center"))
     heads = listing(names, 36 // size)["ticktext"] if size <= 4 else range(1, size + 1)
     if size > 4:
         names = [f"{number}. {name}" for number, name in zip(heads, names, strict=True)]
-    ticks = dict(enumerate(map(str, heads)))
+    ticks = {float(place): str(head) for place, head in enumerate(heads)}
     across = axis("called", (-0.5, size - 0.5), ticks=ticks, showgrid=False)
     drawn = figure(traces, across, listing(names, 18) | {"title": {"text": "true class"}})
-    about = "The diagonal is right; all else is a mistake."
+    about = "The diagonal is right."
     if size < len(held.classes):
         about = f"The {size} classes most often missed."
 

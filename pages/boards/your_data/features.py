@@ -6,7 +6,7 @@ import numpy as np
 
 from pages.boards.kit import cache, markup
 from pages.boards.kit.figures import axis, figure, joined, labels, line, points
-from pages.boards.kit.items import Chart, Choice, Item, Note
+from pages.boards.kit.items import Chart, Choice, Item, Note, Table
 from pages.boards.kit.text import in_html
 from pages.boards.kit.theme import BOOSTED, DISCRIMINATIVE, INK, P, Q, Style
 from pages.boards.your_data.figures import awaited, bars, listing
@@ -33,6 +33,15 @@ def parts(now: Settings) -> tuple[list[Item], Note, list[Item], str]:
 
 
 @cache.remembered
+def kinds() -> Table:
+    data = current().classified.data
+    read = {field.name: field.kind for field in data.fields}
+    roles = {data.target: "true class", data.group: "group"} | read
+    columns = {"column": data.header, "read as": [roles.get(x, "left out") for x in data.header]}
+    return Table("kinds", "How the columns were read", columns, "Change it under Columns.", span=6)
+
+
+@cache.remembered
 def _importance() -> tuple[Chart, str]:
     terms = current().classified.importance
     names, values = [term.name for term in terms], [term.value for term in terms]
@@ -41,13 +50,13 @@ def _importance() -> tuple[Chart, str]:
     written, top = [f"{term.value:.2f}" for term in shown], max(values, default=1)
     drawn = bars(names[:_MOST_TERMS], values[:_MOST_TERMS], written, styles, top, 30)
     data = {"feature or pair": names, "mean move in log-odds": values}
-    about = "The mean move in a row's log-odds; × marks a pair."
+    about = "Mean move in log-odds; × is a pair."
     sentence = "No feature moves the decisions."
     if terms:
         pairs = sum(term.value for term in terms if term.kind == "pair") / sum(values)
         sentence = (
             f"<b>{in_html(names[0][:80])}</b> moves the decisions most. Pairs of features give "
-            f"{pairs:.0%} of all the movement. This is what the model uses, not what causes a class."
+            f"{pairs:.0%} of all the movement. This is what the model uses, not a cause."
         )
     return Chart("importance", _MATTERS, drawn, lambda: data, about, 420), sentence
 
@@ -81,5 +90,5 @@ def _forests(i: int, j: int) -> Chart:
     rows = [(name, *edge) for name, own in zip(names, edges, strict=True) for edge in own]
     heads = "class", "feature", "linked to", "weight"
     data = {head: [row[column] for row in rows] for column, head in enumerate(heads)}
-    about = "The strongest links that each class's model takes into account."
+    about = "Each class's strongest links."
     return Chart("forests", _FORESTS, drawn, lambda: data, about, 420)

@@ -1,4 +1,4 @@
-"""The shapes that the sections share."""
+"""The items and shapes that the sections share."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from pages.boards.forests.graphs import shortened
 from pages.boards.kit.figures import Axis, Figure, axis, boxes, figure, labels
-from pages.boards.kit.items import Chart
+from pages.boards.kit.items import Chart, Slider
 from pages.boards.kit.theme import MUTED, Style
 
 QUIET = Style(MUTED)
@@ -38,6 +38,22 @@ def bars(
     traces.append(labels(values, y, written, position="middle right"))
     room = 1.1 + 0.035 * max(map(len, written), default=0)
     return figure(traces, axis("", (0, room * top), ticks={}), listing(names, width, 3))
+
+
+def nearest_slider(
+    name: str,
+    label: str,
+    value: float,
+    written: str,
+    stops: Sequence[float],
+    words: Sequence[str],
+    span: int = 12,
+) -> Slider:
+    """For a value that may lie between the stops: the nearest one reads `written`."""
+    at = int(np.abs(np.subtract(stops, value)).argmin())
+    return Slider(
+        name, label, stops[at], stops, [*words[:at], written, *words[at + 1 :]], span=span
+    )
 
 
 def awaited(name: str, title: str, **more: Any) -> Chart:

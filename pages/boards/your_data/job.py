@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, cast
 
 from pages.boards.kit import cache
 
@@ -35,9 +36,11 @@ MOST_CELLS = 2_000_000  # in a download from the board, which travels as one mes
 
 @dataclass(eq=False)
 class Second:
-    """A file to label."""
+    """A file to label. It has a table or a problem."""
 
-    table: Table
+    name: str
+    table: Table | None = None
+    problem: str = ""
     scored: NewRows | None = None
 
 
@@ -52,32 +55,40 @@ class Job(cache.Upload):
     second: Second | None = None
     predictions: Callable[[str], bytes] | None = None  # by suffix, as the board last decided them
 
-    def analyse(self) -> None:
-        assert self.work
-        try:
-            self.result = self.work(progress=cache.progress())
-        except ValueError as error:
-            self.problem = str(error)
+    def analysed(self) -> bool:
+        """Whether the result is here. If it can be had, the board is asked for again."""
+        if self.work and not (self.result or self.problem):
+            try:
+                if found := cache.later(partial(self.work, progress=cache.progress())):
+                    self.result = found
+                    self.table = getattr(found, "data", None)  # the same table, now held once
+            except ValueError as error:
+                self.problem = str(error)
+        return self.result is not None
+
+    def new_rows(self) -> NewRows | None:
+        """The second file, once it is scored."""
+        if (second := self.second) and second.table and not second.scored:
+            try:
+                second.scored = cache.later(self.classified.score, second.table) or second.scored
+            except ValueError as error:
+                second.table, second.problem = None, str(error)
+        return second.scored if second else None
 
     @property
     def classified(self) -> Classified:
         """The result for a table of features."""
-        return self.result  # type: ignore[return-value]
+        return cast("Classified", self.result)
 
     @property
     def to_label(self) -> Table | None:
-        return self.second.table if self.second else self.source
+        """The table whose rows a download holds."""
+        return (self.second and self.second.table) or self.source
 
     @property
     def is_large(self) -> bool:
         table = self.to_label
         return table is not None and len(table) * len(table.columns) > MOST_CELLS
-
-    def new_rows(self) -> NewRows | None:
-        """The second file, once it is scored."""
-        if (second := self.second) and not second.scored:
-            second.scored = cache.later(self.classified.score, second.table)
-        return second.scored if second else None
 
 
 def current() -> Job:

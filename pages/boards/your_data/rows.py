@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +10,10 @@ import numpy as np
 
 from pages.boards.kit import cache, markup
 from pages.boards.kit.figures import axis, boxes, figure, labels, line, rounded
-from pages.boards.kit.items import Button, Chart, Choice, Entry, Item, Note, Slider, Table
+from pages.boards.kit.items import Button, Chart, Choice, Entry, Item, Note, Table
 from pages.boards.kit.text import counted, in_html, number, percent
 from pages.boards.kit.theme import INK, P, Q, Style
-from pages.boards.your_data.figures import QUIET, bars, listing
+from pages.boards.your_data.figures import QUIET, bars, listing, nearest_slider
 from pages.boards.your_data.job import current
 from pages.boards.your_data.settings import (
     FILTERS,
@@ -20,6 +21,7 @@ from pages.boards.your_data.settings import (
     among,
     analysis,
     decided,
+    focus,
     predictions,
     typed_number,
 )
@@ -176,7 +178,9 @@ def _explained(row: int) -> bool:
 def _why(stakes: Settings, row: int, edits: tuple[tuple[int, float | None], ...]) -> Why:
     if not edits:
         result: Any = decided(stakes)
-        return result.why(result.scored.rows[row])
+        why = result.why(result.scored.rows[row])
+        # The class being watched keeps its side and its colour from row to row.
+        return replace(why, sides=why.sides[::-1]) if why.sides[1] == focus(stakes) else why
     values = {}
     for index, value in edits:
         field = _fields()[index]
@@ -249,12 +253,10 @@ def _what_if(now: Settings, why: Why, flips: list[Flip] | None) -> list[Item]:
         items.append(Choice("value", "Value", level, levels))
     else:
         stops, words = _stops(index)
-        at = stops[len(stops) // 2] if np.isnan(value) else float(value)
-        nearest = int(np.abs(np.subtract(stops, at)).argmin())
-        words = [*words[:nearest], _written(field, value) or "empty", *words[nearest + 1 :]]
+        at, written = stops[len(stops) // 2] if np.isnan(value) else value, _written(field, value)
         items += [
-            Slider("value", "Value", stops[nearest], stops, words, span=7),
-            Entry("value-typed", "or", _written(field, value), help="Type a value.", span=5),
+            nearest_slider("value", "Value", at, written or "empty", stops, words, span=7),
+            Entry("value-typed", "or", written, help="Type a value.", span=5),
         ]
     change = None
     if flips:
@@ -326,5 +328,5 @@ def _waterfall(why: Why, first: Why) -> Chart:
     across = axis(f"← {j[:14]}  |  {i[:14]} →", ends_at, zeroline=True)
     drawn = figure(traces, across, listing([*names, "log-odds"], 26, 8))
     data = {"term": [x.name for x in why.terms], "log-odds": [x.value for x in why.terms]}
-    about = "The terms add up to the log-odds; × marks a pair."
-    return Chart("why", f"Why {i[:20]} against {j[:20]}", drawn, lambda: data, about, 380)
+    about = "× is a pair."
+    return Chart("why", f"Why: {i[:16]} against {j[:16]}", drawn, lambda: data, about, 380)

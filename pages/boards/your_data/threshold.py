@@ -8,9 +8,10 @@ from pages.boards.decisions import panels
 from pages.boards.decisions.panels import Curve, Stakes
 from pages.boards.kit import cache, markup
 from pages.boards.kit.figures import axis, boxes, figure, labels, line
-from pages.boards.kit.items import Chart, Handle, Handles, Item, Note, Slider
+from pages.boards.kit.items import Chart, Handle, Handles, Item, Note
 from pages.boards.kit.text import in_html, percent
 from pages.boards.kit.theme import INK, P, Q, Style
+from pages.boards.your_data.figures import nearest_slider
 from pages.boards.your_data.settings import Settings, analysis, decided, focus
 
 HANDLES = ("cut", "precision-point", *panels.EVENTS)
@@ -89,7 +90,8 @@ def parts(now: Settings) -> tuple[list[Item], Note, list[Item], str]:
         ("precision", percent(precision, 1) if found + alarms else "none called"),
         ("cost a row", f"{held.cost:.3g}"),
     )
-    slider = Slider("threshold", "Threshold", cut, _STOPS, [f"{stop:.0%}" for stop in _STOPS])
+    words = [percent(stop, 1) for stop in _STOPS]
+    slider = nearest_slider("threshold", "Threshold", cut, percent(cut, 1), _STOPS, words)
     bayes = Curve(float(_log_odds(best)), 0, 0)
     stage = [
         *_spread(ranking, names, cut),

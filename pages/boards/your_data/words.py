@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from pages.boards.kit import markup
 from pages.boards.kit.items import Note
-from pages.boards.kit.text import in_html, percent
+from pages.boards.kit.text import counted, in_html, percent
 from pages.boards.kit.theme import P
-from pages.boards.your_data.job import on_page
+from pages.boards.your_data.job import Job, Second, on_page
+from pages.boards.your_data.settings import decisions
 
 if TYPE_CHECKING:
     from lrcore.analysis.result import Analysis
 
-_ROOM = 400  # letters of the verdict that fit beside the stage
+_ROOM = 360  # letters of the verdict that fit beside the stage
 
 WELCOME = """Upload a CSV, TSV, xlsx or Parquet file as you usually save it, or try a sample.
 
@@ -65,6 +68,29 @@ def verdict(result: Analysis, sentences: Sequence[str], index: int) -> tuple[Not
     return Note("verdict", html, "verdict"), sentences[count:]
 
 
+def on_costs(result: Analysis) -> str:
+    costs = "; ".join(f"{name[:40]}, {cost:g}" for name, cost in result.costs.items())
+    return costs and f"What a miss costs, where not 1: {costs}."
+
+
+def elsewhere(job: Job) -> str:
+    if job.table is not None:
+        return "The other pages now offer this table; each says which of its columns it uses."
+    labelled = job.result and job.result.evaluation
+    return "The experiments on Tournaments now offer these scores." if labelled else ""
+
+
+def on_second(second: Second, result: Analysis, index: int) -> Note:
+    said = "is being labelled…"
+    if second.problem:
+        said = f"is not labelled: {on_page(second.problem)}"
+    elif second.scored:
+        called = decisions(result, second.scored.scored)
+        found, name = np.count_nonzero(called == index), result.classes[index][:30]
+        said = f"is ready to download: {found:,} of {counted(len(called), 'row')} called {name}."
+    return Note("second", f"<b>{in_html(second.name[:40])}</b> {in_html(said)}", "lesson")
+
+
 def notes(heading: str, lines: Sequence[str]) -> Note:
-    points = "".join(f"<li>{in_html(on_page(each))}</li>" for each in lines)
+    points = "".join(f"<li>{in_html(on_page(each))}</li>" for each in lines if each)
     return Note("notes", f"<h3>{in_html(heading)}</h3><ul>{points}</ul>")
