@@ -28,7 +28,7 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
             # The diamonds are on the ellipse, half as far out as `geometry.grips`.
             return _regripped(now, int(grip), 2 * np.array(value) - held.mean)
         case ["shift"]:
-            return now.changed(shift=(value - held.mean).round(3).tolist())
+            return now.changed(shift=(value - held.mean).round(4).tolist())
         case ["next", "cycle"]:
             spots = decision_map(now.world, reach(now), FINE).spots
             if not spots:

@@ -1,7 +1,8 @@
 """The items of One game, in screen order."""
 
+import numpy as np
+
 from lrcore.correction import split_correction
-from lrcore.one_row import RowGame
 from lrcore.tournament.random_orders import typical_winners
 from lrcore.tournament.strategies import STRATEGIES
 from pages.boards.game import tournament, words
@@ -54,7 +55,9 @@ def board(now: Settings) -> Board:
         ),
         Note("match", words.commentary(matches, names, winner), scrub="played"),
     ]
-    return Board(side, stage, GRID, [_winners(row, names), _correction(now.world), *_rarer(now)])
+    return Board(
+        side, stage, GRID, [_winners(row.histogram(), names), _correction(now.world), *_rarer(now)]
+    )
 
 
 def _chart(
@@ -63,8 +66,7 @@ def _chart(
     return Chart(name, title, drawn[0], lambda: drawn[1], about, scrub=scrub, span=span)
 
 
-def _winners(row: RowGame, names: list[str]) -> Chart:
-    counts = row.histogram()
+def _winners(counts: np.ndarray, names: list[str]) -> Chart:
     about = f"The typical number of winners, 2^H, is {typical_winners(counts):.2f}."
     drawn = tournament.winners(counts, names)
     return _chart("winners", "Winners of 1,000 random orders", drawn, about, 6)
@@ -76,7 +78,7 @@ def _correction(world: Settings) -> Chart:
     source = "In closed form" if world.model == "exact" else "From the first pass"
     about = f"{source}. Its cyclic share is {split_correction(game.D).cyclic_share:.0%}."
     data = {"class": game.names} | dict(zip(game.names, game.D.T, strict=True))
-    drawn = matrix(game.D, game.names), data
+    drawn = matrix(game.D, game.names, 1.5 * abs(game.D).max()), data
     return _chart("correction", "The handicaps D, row against column", drawn, about, 6)
 
 

@@ -62,7 +62,9 @@ def _map(world: Settings, far: float, across: int, cycles: bool, borders: bool) 
         line(*_outline([path for paths in plain for path in paths]), Style(MUTED), BORDERS, 1),
     ]
     shapes, width = {("classes", "solid"): game.classes}, 1 if world.many else 2
+    about = "Drag the test point ⊙, a class, or a diamond to reshape it."
     if world.model == "shifted":
+        about = "Drag the empty disc to move all the models."
         shapes["models", "dot"] = game.models
         traces.append(line([], [], Style(INK, "dot"), "models", width))
     for (layer, dash), some in shapes.items():
@@ -76,7 +78,6 @@ def _map(world: Settings, far: float, across: int, cycles: bool, borders: bool) 
         return {"x1": x, "x2": y, "outright winner": winners, ANY_CYCLE: found.has_cycle.ravel()}
 
     side = axis(ends=(-far, far), visible=False)
-    about = "Drag the test point ⊙, a class, or a diamond to reshape it."
     return Chart(
         "map", "Who wins where", figure(traces, *same_scale(side, side, False)), data, about
     )

@@ -32,7 +32,7 @@ class Placed(Record):
 
     @classmethod
     def values(cls, number: int, shape: Gaussian) -> dict[str, Any]:
-        mean, root = (x.round(3).tolist() for x in (shape.mean, shape.root[np.tril_indices(2)]))
+        mean, root = (x.round(4).tolist() for x in (shape.mean, shape.root[np.tril_indices(2)]))
         return {"number": number, "mean": mean, "root": root}
 
     def gaussian(self) -> Gaussian:

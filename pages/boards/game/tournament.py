@@ -40,7 +40,7 @@ def graph(game: RowGame, names: Sequence[str], winner: int) -> Drawn:
     places, (won, lost), crowded = circle(len(names)), np.nonzero(game.beats), len(names) > 12
     rings = (places[[*ring, ring[0]]] for ring in game.example_cycles(1, winner))
     traces = [line(*joined(rings), _RING, "", 12, legendgroup="a cycle")]
-    size, leads = 0.06 if crowded else 0.13, game.margins[won, lost]
+    size, leads = 0.05 + 0.24 / len(names), game.margins[won, lost]
     for flipped, (name, style) in _RESULTS.items():
         some = game.flipped[won, lost] == flipped
         tips, tails = places[won[some]], places[lost[some]]

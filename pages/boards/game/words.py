@@ -8,7 +8,7 @@ from pages.boards.game.tournament import loser, told
 from pages.boards.kit import markup
 from pages.boards.kit.markup import Term
 from pages.boards.kit.text import explained, number, percents
-from pages.boards.kit.theme import CORRECTED, PLAIN
+from pages.boards.kit.theme import CORRECTED, CYCLE, PLAIN
 
 SYMBOLS = {
     "Sᵢⱼ": "The score of class i's match against class j. Class i wins if it is positive.",
@@ -16,7 +16,7 @@ SYMBOLS = {
     "Dᵢⱼ": "The correction, a handicap for each pair: ½ (D(i‖j) − D(j‖i)), in nats.",
     "cycle": "Classes that beat each other in a ring, as in rock, paper, scissors.",
     "flipped": "A match that the less likely class wins, because of the correction.",
-    "outright winner": "A class that beats all the others. It wins in any order of play.",
+    "outright winner": "A class that beats all the others. It wins any knockout, in any order.",
     "top cycle": "The smallest set of classes that beats every class outside it.",
     "2^H": "The typical number of winners over random orders; H is their entropy in bits.",
     "cyclic share": "The part of ‖D‖² that no bias a class can explain. Only it makes cycles.",
@@ -58,8 +58,9 @@ def verdict(now: Settings, game: RowGame, errors: tuple[float, float] | None) ->
     sentence = f"{_at_the_point(game, plane(now.world).names)} {_on_the_whole(now, errors)}"
     return markup.verdict(
         explained(sentence, SYMBOLS),
+        ("in the top cycle", str(len(game.top_cycle)), CYCLE.colour),
         ("plain error", plain, PLAIN.colour),
-        ("corrected error", corrected, CORRECTED.colour),
+        ("corrected", corrected, CORRECTED.colour),
     )
 
 

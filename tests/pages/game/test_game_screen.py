@@ -127,9 +127,9 @@ def test_next_cycle_visits_cycles_and_says_when_there_is_none():
 
 def test_the_correction_costs_with_right_models_and_helps_with_shifted_ones():
     tab = Tab(OPENING)
-    plain, corrected = numbers(tab.html("verdict"))
+    _, plain, corrected = numbers(tab.html("verdict"))
     assert corrected > plain and "can only cost" in tab.html("verdict")
-    plain, corrected = numbers(tab.send("model", "shifted").html("verdict"))
+    _, plain, corrected = numbers(tab.send("model", "shifted").html("verdict"))
     assert corrected < 0.75 * plain and "helps" in tab.html("verdict")
 
 
@@ -144,7 +144,7 @@ def test_the_verdict_never_contradicts_its_errors():
             model=str(rng.choice(["exact", "shifted"])),
         )
         html = SCREEN.board(now).side[-1].html
-        gain = np.subtract(*numbers(html))
+        gain = np.subtract(*numbers(html)[1:])
         holds = {"only cost": gain <= 0, "chance": gain > 0, "helps": gain > 0, "hurts": gain < 0}
         holds |= {"changes little": abs(gain) < 0.51, "No pair": gain == 0}
         (said,) = (words for words in holds if words in html)
