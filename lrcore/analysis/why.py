@@ -113,7 +113,7 @@ class Why:
         """
         known, values = self.result.data.features, self.values
         known = known.iloc[:: len(known) // 5000 + 1]
-        names = dict.fromkeys(name for term in self.terms for name in term.features)
+        names = dict.fromkeys([*(name for term in self.terms for name in term.features), *values])
         tries = {name: _choices(known[name], values[name]) for name in list(names)[:_MOST_TRIED]}
         found = self._first_flips(tries)
         finer = {}

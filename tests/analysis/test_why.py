@@ -83,3 +83,7 @@ def test_what_matters_and_the_forests():
 def test_impossible_values(values, cause):
     with pytest.raises(ValueError, match=cause):
         result().why(1).changed(values)
+
+
+def test_filling_a_gap_can_flip_a_row():
+    assert "size" in [flip.feature for flip in result().why(2).flips()]
