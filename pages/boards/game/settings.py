@@ -119,7 +119,9 @@ def matches(now: Settings) -> list[Match]:
 def reach(now: Settings) -> float:
     """The map holds the point, and keeps its size while anything on it is dragged."""
     out = float(np.abs(point(now)).max())
-    return now.reach if now.reach and out <= now.reach else max(_fit(now.world), out + 0.3)
+    if now.reach and out <= 1.001 * now.reach:  # the browser may round a point past the edge
+        return now.reach
+    return max(_fit(now.world), out + 0.3)
 
 
 def _fit(world: Settings) -> float:

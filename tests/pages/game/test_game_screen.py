@@ -90,8 +90,9 @@ def test_the_point_stays_where_it_is_and_on_the_map():
     tab = Tab("view=game&classes=16")
     found = handles(tab)["point"]
     assert handles(tab.send("gate", 1.0))["point"] == found
-    corner = [reach(tab), -reach(tab)]
-    tab.send("point", corner)
+    far = reach(tab)
+    corner = [far + 1e-5, -far]
+    assert reach(tab.send("point", corner)) == far
     for event in [("classes", 12), ("gate", None), ("classes", 3), ("seed", "5"), ("strength", 0)]:
         assert handles(tab.send(*event))["point"] == corner and reach(tab) >= corner[0]
     assert reach(tab) == reach(tab.send("point", [0, 0]))
