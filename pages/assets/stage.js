@@ -7,7 +7,7 @@ import { Handles } from "./handles.js";
 import { Session } from "./session.js";
 
 const KINDS = { ...controls, Chart, Handles };
-const REGIONS = ["side", "stage", "drawer", "bar", "below"];
+const REGIONS = ["side", "stage", "drawer", "bar", "below", "unseen"];
 const STEPS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "previous", PageUp: "previous" };
 export const styled = load("link", { rel: "stylesheet", href: new URL("live.css", import.meta.url) });
 

@@ -62,7 +62,16 @@ def picture(now: Settings, at: Curve) -> list[Item]:
     # With no cut in sight, the handle waits at the end where the threshold is nearest.
     grips = [*cuts] or [min(ends, key=lambda end: abs(evidence_at(now, end) - at.threshold))]
     handles = [
-        Handle(f"cut{n}", "Threshold" + " again" * n, cut, 0.94 * top, INK, "ring", "x")
+        Handle(
+            f"cut{n}",
+            "Threshold" + " again" * n,
+            cut,
+            0.94 * top,
+            INK,
+            "ring",
+            "x",
+            layer="Threshold",
+        )
         for n, cut in enumerate(grips)
     ]
     for name, side, y, style, each, model in zip(

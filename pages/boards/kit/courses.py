@@ -22,7 +22,10 @@ Prose = Annotated[str, Field(max_length=4000)]
 
 
 class Step(Record):
-    """`controls` and `layers` are the ones to show; without them, the page shows its usual."""
+    """`controls` and `layers` are the ones to show; without them, the page shows its usual.
+
+    `hide` names charts and notes to leave out.
+    """
 
     title: Annotated[Name, Field(min_length=1)]
     page: str
@@ -31,6 +34,7 @@ class Step(Record):
     answer: Prose = ""
     controls: tuple[Name, ...] | None = None
     layers: tuple[Name, ...] | None = None
+    hide: tuple[Name, ...] = ()
     settings: dict[str, Any] = Field(default_factory=dict)
 
     def scenario(self) -> Scenario:

@@ -143,7 +143,9 @@ def _entered(step: Step) -> Scenario:
     scenario = step.scenario()
     if step.layers is None:
         return scenario
-    return scenario.changed(hidden=sorted(set(offered(scenario)[1]) - set(step.layers)))
+    with cache.answering(cache.Request()):  # which waits for the layers that come later
+        layers = offered(scenario)[1]
+    return scenario.changed(hidden=sorted(set(layers) - set(step.layers)))
 
 
 def offered(scenario: Scenario) -> tuple[list[str], list[str]]:
@@ -167,6 +169,7 @@ def _edit_course(state: State, edit: str, value: Any) -> State:
         case "add" | "update":
             *texts, names = (text.strip() for text in value)
             written = dict(zip(("title", "note", "question", "answer"), texts, strict=True))
+            written["hide"] = step.hide if step else ()
             made = Step.showing(now, controls=names.replace(",", " ").split(), **written)
             place = steps.index(step) if step else len(steps)
             steps[place + (edit == "add") : place + 1] = [made]

@@ -1,12 +1,17 @@
 """The frame round a board: its title, the step of a course, the toolbar and the open tool."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from pages.boards import PAGES, PATHS, screen
 from pages.boards.kit.courses import Course, Step, lessons
 from pages.boards.kit.events import State
-from pages.boards.kit.items import Button, Choice, Control, Item, Note
+from pages.boards.kit.items import Button, Choice, Control, Handles, Item, Note, Slider
 from pages.boards.kit.markup import markdown
+from pages.boards.kit.screen import Board
 from pages.boards.kit.text import in_html
 from pages.boards.kit.tools import comparison, tools
 
@@ -17,11 +22,8 @@ def framed(state: State) -> tuple[dict[str, Sequence[Item]], str]:
     board, offered = shown.board(now), tools(state)
     step = state.step(now.lesson)
     step = step if step and step.page == now.view else None
-
-    def chosen(items: Sequence[Item]) -> list[Item]:
-        if step is None or step.controls is None:
-            return list(items)
-        return [x for x in items if not isinstance(x, Control) or x.name in step.controls]
+    left_out = [item for item in (*board.side, *board.stage) if step and not _wanted(step, item)]
+    board = _without(board, left_out) if left_out else board
 
     question = "" if step else f"<p>{shown.question}</p>"
     side: list[Item] = [Note("title", f"<h1>{shown.title}</h1>{question}", "title")]
@@ -41,20 +43,53 @@ def framed(state: State) -> tuple[dict[str, Sequence[Item]], str]:
     except ValueError as error:
         drawer = [Note("refusal", f"Nothing to show: {in_html(error)}.")]
     regions = {
-        "side": side * bool(shown.title) + chosen(board.side),
-        "stage": chosen(board.stage),
+        "side": side * bool(shown.title) + list(board.side),
+        "stage": board.stage,
         "drawer": drawer,
         "bar": bar,
         "below": board.below,
+        "unseen": [item for item in left_out if isinstance(item, Slider)],  # they pick frames
     }
     return regions, board.grid
+
+
+def _wanted(step: Step, item: Item) -> bool:
+    if isinstance(item, Control) and step.controls is not None:
+        return item.name in step.controls
+    return (item.chart if isinstance(item, Handles) else item.name) not in step.hide
+
+
+def _without(board: Board, left_out: Sequence[Item]) -> Board:
+    """What is left takes the room: a control its whole row, and charts the emptied tracks."""
+    side = [replace(item, span=12) for item in board.side if item not in left_out]
+    stage = [item for item in board.stage if item not in left_out]
+    if not (board.grid and stage):
+        return board._replace(side=side, stage=stage)
+    rows, _, across = board.grid.partition("/")
+    areas, heights = zip(*re.findall(r'"([^"]*)"\s*([^"]*)', rows), strict=True)
+    cells = np.array([row.split() for row in areas])
+    cells[~np.isin(cells, [item.name for item in stage])] = "."
+    cells, heights = _needed(cells, heights)
+    cells, widths = _needed(cells.T, re.findall(r"\w+\(.*?\)|\S+", across))
+    lines = (f'"{" ".join(row)}" {size}' for row, size in zip(cells.T, heights, strict=True))
+    return board._replace(side=side, stage=stage, grid=f"{' '.join(lines)} / {' '.join(widths)}")
+
+
+def _needed(cells: np.ndarray, sizes: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Without the rows that have a hole, and nothing that the other rows do not have too."""
+    kept = list(range(len(cells)))
+    for row in reversed(range(len(cells))):
+        others = cells[[each for each in kept if each != row]]
+        if "." in cells[row] and set(cells[row]) - {"."} <= set(others.flat):
+            kept.remove(row)
+    return cells[kept], tuple(sizes[row] for row in kept)
 
 
 def _card(step: Step, course: Course) -> Note:
     place = f"Step {course.steps.index(step) + 1} of {len(course.steps)}"
     html = f"<small>{place}</small><h2>{in_html(step.title)}</h2>{markdown(step.note)}"
     if step.question:
-        answer = f"<details><summary>Show the answer</summary>{markdown(step.answer)}</details>"
+        answer = f"<details><summary>Answer</summary>{markdown(step.answer)}</details>"
         html += f'<div class="lr-question">{markdown(step.question)}</div>{answer}'
     return Note("lesson-card", html, "lesson")
 

@@ -50,6 +50,14 @@ def test_a_step_sets_its_page_and_shows_only_its_controls_and_layers():
     assert tab.press("previous").scenario.reading == 39
 
 
+def test_what_a_step_leaves_gets_the_room_and_keeps_its_frame():
+    step = '[[steps]]\ntitle = "Few"\npage = "decisions"\nhide = ["roc", "cost", "verdict"]\n'
+    tab = Tab("view=home").send("course-open", COURSE.replace('["k"]', "[]") + step)
+    assert "k" in tab.press("next").regions["unseen"]
+    assert not {"roc", "roc-handles", "verdict"} & set(tab.press("next").items)
+    assert tab.ask()["grid"].split() == ['"classes"', "1.1fr", '"outcomes"', "1fr", "/", "1fr"]
+
+
 def test_views_are_added_reordered_saved_and_opened_again():
     tab = add(Tab("v=2&view=game&classes=7&gate=null&tool=course"), "Seven", "classes")
     seven = tab.scenario
