@@ -167,11 +167,8 @@ class Learned:
         return graphs
 
     def _values(self, x: np.ndarray) -> np.ndarray:
-        gaps, scale = (
-            np.isnan(x) & self.marginalised if may_hold_gaps(x) else None,
-            self.setting.scale,
-        )
-        return scale * self.scorer.scores(x, gaps, scale)
+        gaps = np.isnan(x) & self.marginalised if may_hold_gaps(x) else None
+        return self.setting.scale * self.scorer.scores(x, gaps, self.setting.scale)
 
     def _game(self, values: np.ndarray) -> Game:
         size = len(self.classes)
@@ -208,10 +205,8 @@ class Learned:
     def _named(
         self, nodes: np.ndarray, edges: dict[tuple[int, int], float]
     ) -> tuple[pd.Series, pd.Series]:
-        names, ends = (
-            np.array(self.columns.names, object),
-            np.array(list(edges), int).reshape(-1, 2),
-        )
+        names = np.array(self.columns.names, dtype=object)
+        ends = np.array(list(edges), dtype=int).reshape(-1, 2)
         values = np.array(list(edges.values()), dtype=float)
         first, second = (np.argsort(-np.abs(part), kind="stable") for part in (nodes, values))
         pairs = pd.MultiIndex.from_arrays(names[ends[second].T], names=["s", "t"])
