@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -25,19 +26,23 @@ class File:
     content: bytes
     choices: dict[str, Any] = field(default_factory=dict)
     table: tables.Table | None = None
-    problem: ValueError | None = None
+    asked: tuple[str, list[str]] | None = None  # the option left open, and its answers
     stale: bool = True  # the boards have not heard of the latest choices
     key: str = field(default_factory=lambda: secrets.token_hex(4))  # for its widgets
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def choose(self, option: str, value: Any) -> None:
-        """Another reading has other columns, and another kind of table other roles."""
+        """Another reading has other columns, so their roles are guessed anew."""
         with self.lock:
             if option in READING:
                 self.table = None
-            if option in (*READING, "holds"):
                 self.choices = {name: x for name, x in self.choices.items() if name in READING}
             self.choices[option], self.stale = value, True
+
+    def refuse(self, error: ValueError) -> str:
+        if isinstance(error, tables.Question):
+            self.asked = error.option, error.choices
+        return str(error)
 
     def read(self) -> tables.Table:
         if self.table is None:
@@ -68,28 +73,21 @@ def prepare(tab: Tab) -> None:
             if tab.files.get("first") is first:
                 tab.offer(job)
             first.stale = False
-            if second:
+            if second is not None:
                 second.stale = True
         if second and second.stale and isinstance(tab.upload, Job):
-            tab.upload.second, second.stale = _second(second, tab.upload), False
+            tab.upload.second = _second(second, tab.upload)
+            second.stale = False
             tab.revision += 1
 
 
 def _job(file: File) -> Job:
-    job, file.problem = Job(file.name), None
+    job, chosen, file.asked = Job(file.name), file.choices, None
     try:
         table = job.source = file.read()
-        chosen = file.choices
-        if "holds" not in chosen:
-            chosen["holds"] = "scores" if tables.looks_like_scores(table) else "features"
-        scores = chosen["holds"] == "scores"
-        if "target" not in chosen:
-            chosen["target"] = (tables.guess_label if scores else tables.guess_target)(table)
-        target = chosen["target"]
-        if "group" not in chosen or chosen["group"] == target:
-            chosen["group"] = tables.guess_group(table, [target])
-        group = chosen["group"]
-        if scores:
+        _guess(table, chosen)
+        target, group = chosen["target"], chosen["group"]
+        if chosen["holds"] == "scores":
             ignore, columns = chosen.get("ignore", []), chosen.get("scores", [])
             found = tables.score_set(table, target, group, ignore, columns)
             logs = log_scores(found.scores) if found.probabilities else found.scores
@@ -102,18 +100,41 @@ def _job(file: File) -> Job:
             any_order = chosen.get("any-order", False)
             job.work = partial(classify_table, table, target, group, kinds, any_order=any_order)
     except ValueError as error:
-        file.problem, job.problem = error.with_traceback(None), str(error)
+        job.problem = file.refuse(error)
     return job
+
+
+def _guess(table: tables.Table, chosen: dict[str, Any]) -> None:
+    """Fill in the roles that the user has not chosen."""
+    if "holds" not in chosen:
+        chosen["holds"] = "scores" if tables.looks_like_scores(table) else "features"
+        if chosen["holds"] == "features" and (label := _beside_one_probability(table)):
+            chosen |= {"holds": "scores", "target": label}
+    if chosen["holds"] == "scores" and "target" not in chosen:
+        chosen["target"] = tables.guess_label(table)
+    if chosen["holds"] == "features" and not chosen.get("target"):
+        chosen["target"] = tables.guess_target(table)
+    if "group" not in chosen or (chosen["group"] and chosen["group"] == chosen["target"]):
+        chosen["group"] = tables.guess_group(table, [chosen["target"]])
+
+
+def _beside_one_probability(table: tables.Table) -> str | None:
+    """The labels of a table that holds only them, a probability and perhaps an identifier."""
+    columns = table.columns.values()
+    if len(columns) <= 3 and sum(tables.guess_kind(c) != "identifier" for c in columns) == 2:
+        with suppress(ValueError):
+            tables.score_set(table, label := tables.guess_target(table))
+            return label
+    return None
 
 
 def _second(file: File, job: Job) -> Second:
     """A file that does not fit is refused before the work."""
-    file.problem = None
+    file.asked = None
     try:
         if job.table is None:
             raise ValueError("only a table of features can label another")
         job.table.features_of(file.read())
     except ValueError as error:
-        file.problem = error.with_traceback(None)
-        return Second(file.name, problem=str(error))
+        return Second(file.name, problem=file.refuse(error))
     return Second(file.name, file.table)

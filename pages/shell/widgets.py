@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from lrcore import samples, tables
+from lrcore import samples
 from pages.boards.your_data.job import OPTIONS
 from pages.shell import tabs, uploads
 from pages.shell.uploads import File
@@ -37,6 +37,7 @@ def uploader(slot: str, label: str) -> None:
 
 def sample(primary: bool) -> None:
     def take() -> None:
+        st.session_state["uploads"] += 1  # clears a refused file
         path = samples.SAMPLES[st.session_state["sample"]].path
         uploads.hold(_tab(), "first", File(path.name, path.read_bytes()))
 
@@ -103,15 +104,13 @@ def switch(file: File, option: str) -> None:
 
 def question(file: File) -> None:
     """The choice that the reader could not make. The box for the true class is there already."""
-    asked = file.problem
-    if isinstance(asked, tables.Question) and asked.option != "target":
-        label = OPTIONS[asked.option]
-        bound = _bound(
-            file, asked.option, None, (lambda x: [x]) if asked.option == "scores" else str
-        )
+    if file.asked and file.asked[0] != "target":
+        option, answers = file.asked
+        label = OPTIONS[option]
+        bound = _bound(file, option, None, (lambda x: [x]) if option == "scores" else str)
         st.selectbox(
             label,
-            asked.choices,
+            answers,
             placeholder=f"{label}?",
             label_visibility="collapsed",
             width=200,

@@ -8,6 +8,7 @@ from pages.boards.kit.markup import markdown
 from pages.boards.kit.screen import Board, Screen
 from pages.boards.kit.text import counted, in_html
 from pages.boards.your_data import downloads, errors, features, rows, threshold, words
+from pages.boards.your_data.figures import menu, short
 from pages.boards.your_data.job import Job, current, on_page
 from pages.boards.your_data.settings import (
     Settings,
@@ -41,8 +42,7 @@ def board(now: Settings) -> Board:
     if section in ("errors", "threshold"):
         controls = _with_costs(now, controls)
     if section != "rows":
-        names = dict(enumerate(name[:60] for name in result.classes))
-        controls.insert(0, Choice("focus", "Class", index, names))
+        controls.insert(0, Choice("focus", "Class", index, menu(result.classes)))
     side = [Choice("section", "Section", section, sections, "tabs"), *controls]
     notes = [*sentences, *result.notes, words.on_costs(result), words.elsewhere(job)]
     if job.second:
@@ -81,7 +81,7 @@ def _before(job: Job) -> Board:
     if job.source is None:
         return Board(side, [])
     head = job.source.frame(head=15).iloc[:, :40].fillna("")
-    cells = {name: [str(cell)[:40] for cell in head[name]] for name in head}
+    cells = {name: [short(cell) for cell in head[name]] for name in head}
     size = f"{counted(len(job.source), 'row')}, {counted(len(job.source.columns), 'column')}."
     return Board(
         side, [Table("preview", "The table as it was read", cells, size)], '"preview" 1fr / 1fr'

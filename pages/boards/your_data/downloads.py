@@ -18,13 +18,14 @@ def predictions(now: Settings) -> Callable[[str], bytes]:
     """Writes the second file with its predictions, or else the table's own rows, by suffix."""
     from lrcore.tables import to_bytes
 
-    job, second = current(), current().second
+    # The job keeps this function, which must not keep the job: the pair would outlive the file.
+    second, of_scores = current().second, current().table is None
     result: Any = decided(now.stakes)
 
     def frame() -> pd.DataFrame:
         if second and second.table:
             return result.predict(second.scored or second.table, now.each)[0]
-        return result.predictions(now.each) if job.table is None else result.held_out(now.each)
+        return result.predictions(now.each) if of_scores else result.held_out(now.each)
 
     return lambda suffix: to_bytes(frame(), suffix)
 

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lrcore.significance import wilson
 from pages.boards.kit import cache
-from pages.boards.kit.figures import axis, boxes, figure, labels, line, matrix, points
+from pages.boards.kit.figures import axis, boxes, figure, joined, labels, line, matrix, points
 from pages.boards.kit.items import Chart, Item, Note
 from pages.boards.kit.text import counted, in_html
 from pages.boards.kit.theme import BOOSTED, CORRECTED, INK, MUTED, P, Q, Style
-from pages.boards.your_data.figures import QUIET, awaited, bars, listing
+from pages.boards.your_data.figures import QUIET, awaited, bars, listing, short
 from pages.boards.your_data.job import current
 from pages.boards.your_data.settings import Settings, decided, focus, predictions
 
@@ -30,20 +31,15 @@ def stage(now: Settings) -> tuple[list[Item], str]:
     return charts, '"confusion recall" 1fr "confusion reliability" 1fr / 5fr 4fr'
 
 
-def _worst(held: Evaluation, most: int) -> np.ndarray:
-    """The classes with the lowest recall, in their own order."""
-    return np.sort(np.argsort(held.recall, kind="stable")[:most])
-
-
 def _confusion(held: Evaluation) -> Chart:
-    shown = _worst(held, _MOST_CLASSES)
+    shown = np.sort(np.argsort(held.recall, kind="stable")[:_MOST_CLASSES])
     size, counts = len(shown), held.confusion[np.ix_(shown, shown)]
     names = [held.classes[index] for index in shown]
     shade = np.sqrt(counts / held.counts[shown, None].clip(min=1)) * (2 * np.eye(size) - 1)
-    cells = matrix(shade, [], 1.4)["data"][0] | {"texttemplate": ""}
+    cells = matrix(shade, [], 1.8)["data"][0] | {"texttemplate": ""}
     y, x = np.nonzero(counts + (size <= 6))
     tips = [
-        f"{counts[i, j]:,} of {names[i][:60]} called {names[j][:60]}"
+        f"{counts[i, j]:,} of {short(names[i], 60)} called {short(names[j], 60)}"
         for i, j in zip(y, x, strict=True)
     ]
     traces = [
@@ -76,7 +72,8 @@ def _confusion(held: Evaluation) -> Chart:
 
 
 def _recall(held: Evaluation, index: int) -> Chart:
-    shown, found = _worst(held, _MOST_BARS), held.confusion.diagonal()
+    shown, found = np.argsort(held.recall, kind="stable")[:_MOST_BARS], held.confusion.diagonal()
+    shown = np.sort(shown) if len(shown) == len(found) else shown
     written = [
         f"{held.recall[i]:.0%} of {held.counts[i]:,}" if held.counts[i] else "no rows"
         for i in shown
@@ -98,8 +95,14 @@ def _reliability(index: int) -> Chart:
     tips = [f"{counted(n, 'row')}: {share:.0%}" for n, share in zip(rows, observed, strict=True)]
     dots = points(stated, observed, P, hovertext=tips)
     dots["marker"]["size"] = 5 + 13 * np.sqrt(rows / rows.max())
-    traces = [line([0, 1], [0, 1], Style(MUTED, "dot"), width=1.5), line(stated, observed, P), dots]
-    across = axis(f"stated probability of {result.classes[index][:24]}", (0, 1), percent=True)
+    spans = (wilson(round(n * share), n) for n, share in zip(rows, observed, strict=True))
+    whiskers = (np.array([[x, s.low], [x, s.high]]) for x, s in zip(stated, spans, strict=True))
+    traces = [
+        line([0, 1], [0, 1], Style(MUTED, "dot"), width=1.5),
+        line(*joined(whiskers), P, "95% intervals", 1.2, showlegend=False),
+        dots,
+    ]
+    across = axis(f"stated probability of {short(result.classes[index], 24)}", (0, 1), percent=True)
     drawn = figure(traces, across, axis("came true", (0, 1), percent=True))
     data = {"stated probability": stated, "came true": observed, "rows": rows}
     about = f"Off by {100 * found.error:.1f} points."

@@ -9,7 +9,7 @@ from pages.boards.kit.figures import axis, figure, joined, labels, line, points
 from pages.boards.kit.items import Chart, Choice, Item, Note, Table
 from pages.boards.kit.text import in_html
 from pages.boards.kit.theme import BOOSTED, DISCRIMINATIVE, INK, P, Q, Style
-from pages.boards.your_data.figures import awaited, bars, listing
+from pages.boards.your_data.figures import awaited, bars, listing, menu, short
 from pages.boards.your_data.job import current
 from pages.boards.your_data.settings import Settings, focus
 
@@ -21,7 +21,7 @@ _TURN = np.linspace(0, np.pi, 25)
 def parts(now: Settings) -> tuple[list[Item], Note, list[Item], str]:
     """The controls, the verdict, the stage and its grid."""
     result, i = current().classified, focus(now)
-    others = {j: name[:60] for j, name in enumerate(result.classes) if j != i}
+    others = {j: name for j, name in menu(result.classes).items() if j != i}
     assert result.confusion is not None
     taken_for = result.confusion[i]
     j = now.rival if now.rival in others else max(others, key=lambda j: taken_for[j])
@@ -55,7 +55,7 @@ def _importance() -> tuple[Chart, str]:
     if terms:
         pairs = sum(term.value for term in terms if term.kind == "pair") / sum(values)
         sentence = (
-            f"<b>{in_html(names[0][:80])}</b> moves the decisions most. Pairs of features give "
+            f"<b>{in_html(short(names[0]))}</b> moves the decisions most. Pairs of features give "
             f"{pairs:.0%} of all the movement. This is what the model uses, not a cause."
         )
     return Chart("importance", _MATTERS, drawn, lambda: data, about, 420), sentence
@@ -82,7 +82,7 @@ def _forests(i: int, j: int) -> Chart:
             ]
             for a, b in ends[:_MOST_EDGES]
         )
-        traces.append(line(*joined(arcs), style, f"{name[:30]}, class {'ij'[side > 0]}", 1.8))
+        traces.append(line(*joined(arcs), style, f"{short(name, 30)}, class {'ij'[side > 0]}", 1.8))
     traces.append(points([0] * len(place), list(place.values()), Style(INK), size=8))
     if not place:
         traces = [labels([0], [-0.5], ["No links: the features do best on their own."])]

@@ -14,6 +14,16 @@ from pages.boards.kit.theme import MUTED, Style
 QUIET = Style(MUTED)
 
 
+def short(text: object, width: int = 40) -> str:
+    whole = str(text)
+    return whole if len(whole) <= width else whole[: width - 1] + "…"
+
+
+def menu(names: Sequence[str]) -> dict[Any, str]:
+    """The options of a choice, by place."""
+    return dict(enumerate(shortened(names, 60)))
+
+
 def listing(names: Sequence[str], width: int = 22, least: int = 0) -> Axis:
     """An upright axis with a name at 0, 1, 2… from the top, and room for `least` of them."""
     spare = max(least - len(names), 0) / 2
@@ -32,7 +42,7 @@ def bars(
     """A bar a name, of at most `top`, with its number at its end."""
     values, y = np.nan_to_num(values), np.arange(len(names))
     traces = [
-        boxes(0, value, at - 0.36, at + 0.36, style, hovertext=f"{name[:200]}: {text}")
+        boxes(0, value, at - 0.36, at + 0.36, style, hovertext=f"{short(name, 200)}: {text}")
         for at, name, value, text, style in zip(y, names, values, written, styles, strict=True)
     ]
     traces.append(labels(values, y, written, position="middle right"))

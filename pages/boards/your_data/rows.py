@@ -13,7 +13,7 @@ from pages.boards.kit.figures import axis, boxes, figure, labels, line, rounded
 from pages.boards.kit.items import Button, Chart, Choice, Entry, Item, Note, Table
 from pages.boards.kit.text import counted, in_html, number, percent
 from pages.boards.kit.theme import INK, P, Q, Style
-from pages.boards.your_data.figures import QUIET, bars, listing, nearest_slider
+from pages.boards.your_data.figures import QUIET, bars, listing, menu, nearest_slider, short
 from pages.boards.your_data.job import current
 from pages.boards.your_data.settings import (
     FILTERS,
@@ -123,7 +123,7 @@ def _listed(stakes: Settings, chosen: str, start: int, row: int) -> Table:
     start = min(start, max(len(order) - 1, 0) // _LISTED * _LISTED)
     places = order[start : start + _LISTED]
     found = columns(places)
-    shown = {name: [str(cell)[:24] for cell in cells] for name, cells in found.items()}
+    shown = {name: [short(cell, 24) for cell in cells] for name, cells in found.items()}
     shown["probability"] = ["" if np.isnan(p) else f"{p:.1%}" for p in found["probability"]]
     about = f"{start + 1:,} to {start + len(places):,}. Click one." if len(order) else ""
     title = counted(len(order), "wrong row" if chosen == "wrong" else "row")
@@ -139,7 +139,7 @@ def _verdict(
     sides: tuple[int, int] | None = None,
 ) -> Note:
     result = analysis()
-    names, label = [name[:40] for name in result.classes], result.labels[row]
+    names, label = [short(name) for name in result.classes], result.labels[row]
     sentence = f"Row {result.table.rows[result.scored.rows[row]]:,}"
     sentence += f"{', as changed,' * bool(now.edits)} is called <b>{in_html(names[said])}</b>"
     if said != chances.argmax() and decided(now.stakes).steered:
@@ -150,7 +150,7 @@ def _verdict(
         more += " Too few rows are labelled to calibrate these probabilities."
     shown = sides or np.argsort(-chances, kind="stable")[:2]
     tiles = [
-        (f"probability of {names[index][:16]}", percent(chances[index], 1), style.colour)
+        (f"probability of {short(names[index], 16)}", percent(chances[index], 1), style.colour)
         for index, style in zip(shown, (P, Q), strict=True)
     ]
     return Note("verdict", markup.verdict(f"{sentence}. {more}", *tiles), "verdict")
@@ -229,14 +229,16 @@ def _read(field: Field, value: Any) -> float | None:
     try:
         return (datetime.fromisoformat(value.strip()).replace(tzinfo=UTC) - _EPOCH).total_seconds()
     except ValueError:
-        raise ValueError(f"“{value[:30]}” is not a date such as 2024-01-31") from None
+        raise ValueError(f"“{short(value, 30)}” is not a date such as 2024-01-31") from None
 
 
 @cache.remembered
 def _stops(index: int) -> tuple[list[float], list[str]]:
     """Values that the column holds, evenly spread over its rows."""
     known = current().classified.data.features.iloc[:, index].dropna()
-    stops = np.unique(np.quantile(known, np.linspace(0, 1, _MOST_STOPS), method="nearest"))
+    stops = np.unique(
+        np.sort(known)[:: len(known) // _MOST_STOPS + 1].tolist() + known.nlargest(1).tolist()
+    )
     return stops.tolist(), [_written(_fields()[index], stop) for stop in stops]
 
 
@@ -244,20 +246,19 @@ def _what_if(now: Settings, why: Why, flips: list[Flip] | None) -> list[Item]:
     fields, index = _fields(), _feature(now)
     field, value = fields[index], why.features.iloc[0, index]
     names = [each.name for each in fields]
-    items: list[Item] = [
-        Choice("change", "Change", index, dict(enumerate(name[:60] for name in names)))
-    ]
+    items: list[Item] = [Choice("change", "Change", index, menu(names))]
     if field.levels:
         level = field.levels.index(value) if isinstance(value, str) else None
-        levels = [*enumerate(each[:60] for each in field.levels), (None, "(empty)")]
+        levels = menu(field.levels) | {None: "(empty)"}
         items.append(Choice("value", "Value", level, levels))
     else:
         stops, words = _stops(index)
-        at, written = stops[len(stops) // 2] if np.isnan(value) else value, _written(field, value)
-        items += [
-            nearest_slider("value", "Value", at, written or "empty", stops, words, span=7),
-            Entry("value-typed", "or", written, help="Type a value.", span=5),
-        ]
+        written = _written(field, value)
+        if len(stops) > 1:
+            at = stops[len(stops) // 2] if np.isnan(value) else value
+            items.append(nearest_slider("value", "Value", at, written or "empty", stops, words, 7))
+        label, span = ("or", 5) if len(stops) > 1 else ("Value", 12)
+        items.append(Entry("value-typed", label, written, help="Type a value.", span=span))
     change = None
     if flips:
         place, to = names.index(flips[0].feature), flips[0].value
@@ -274,7 +275,7 @@ def _on_flips(flips: list[Flip] | None) -> str:
         return "Looking for the smallest flip…" if flips is None else "No one change flips it."
     name, value, said, _ = flips[0]
     field = next(each for each in _fields() if each.name == name)
-    name, value, said = (in_html(each[:40]) for each in (name, _written(field, value), said))
+    name, value, said = (in_html(short(each)) for each in (name, _written(field, value), said))
     return f"With {name} at {value} it would be called {said}."
 
 
@@ -292,7 +293,7 @@ def _values(now: Settings, why: Why, flips: list[Flip] | None) -> Table:
         }
 
     places = order[:_MOST_VALUES]
-    shown = {name: [cell[:24] for cell in cells] for name, cells in columns(places).items()}
+    shown = {name: [short(cell, 24) for cell in cells] for name, cells in columns(places).items()}
     shown["value"] = ["✎ " * (i in edited) + x for i, x in zip(places, shown["value"], strict=True)]
     about = "Click one to change it."
     return Table(
@@ -314,7 +315,14 @@ def _waterfall(why: Why, first: Why) -> Chart:
     ends, y, total = values.cumsum(), np.arange(len(steps)), why.log_odds
     low, high = rounded(min(ends.min(), 0), max(ends.max(), 0))
     traces = [
-        boxes(end - value, end, at - 0.36, at + 0.36, P if value > 0 else Q, hovertext=name[:200])
+        boxes(
+            end - value,
+            end,
+            at - 0.36,
+            at + 0.36,
+            P if value > 0 else Q,
+            hovertext=short(name, 200),
+        )
         for at, name, value, end in zip(y, names, values, ends, strict=True)
     ]
     written = [number(value, sign=True, digits=2) for value in (*values, total)]
@@ -325,8 +333,10 @@ def _waterfall(why: Why, first: Why) -> Chart:
     ]
     i, j = (why.result.classes[side] for side in why.sides)
     ends_at = (low, high + 0.25 * (high - low))
-    across = axis(f"← {j[:14]}  |  {i[:14]} →", ends_at, zeroline=True)
+    across = axis(f"← {short(j, 14)}  |  {short(i, 14)} →", ends_at, zeroline=True)
     drawn = figure(traces, across, listing([*names, "log-odds"], 26, 8))
     data = {"term": [x.name for x in why.terms], "log-odds": [x.value for x in why.terms]}
     about = "× is a pair."
-    return Chart("why", f"Why: {i[:16]} against {j[:16]}", drawn, lambda: data, about, 380)
+    return Chart(
+        "why", f"Why: {short(i, 16)} against {short(j, 16)}", drawn, lambda: data, about, 380
+    )

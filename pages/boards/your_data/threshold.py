@@ -11,11 +11,12 @@ from pages.boards.kit.figures import axis, boxes, figure, labels, line
 from pages.boards.kit.items import Chart, Handle, Handles, Item, Note
 from pages.boards.kit.text import in_html, percent
 from pages.boards.kit.theme import INK, P, Q, Style
-from pages.boards.your_data.figures import nearest_slider
+from pages.boards.your_data.figures import nearest_slider, short
 from pages.boards.your_data.settings import Settings, analysis, decided, focus
 
 HANDLES = ("cut", "precision-point", *panels.EVENTS)
 _EDGES = np.linspace(0, 1, 26)
+_REACH = 25  # the log-odds that the cost chart may stretch to
 _STOPS = (np.arange(1, 100) / 100).tolist()
 
 
@@ -29,7 +30,7 @@ class Ranking(NamedTuple):
 
 
 def _log_odds(probability: np.ndarray | float) -> np.ndarray:
-    clipped = np.clip(probability, 1e-12, 1 - 1e-12)
+    clipped = np.clip(probability, 1e-300, 1 - 1e-16)
     return np.log(clipped) - np.log1p(-clipped)
 
 
@@ -77,9 +78,9 @@ def parts(now: Settings) -> tuple[list[Item], Note, list[Item], str]:
     stakes = Stakes(rows / total, held.costs[index], alarm_cost)
     best = alarm_cost / (alarm_cost + stakes.miss_cost)
     cut = best if now.threshold is None else now.threshold
-    at = Curve(float(_log_odds(cut)), 1 - found / rows, alarms / (total - rows))
+    at = Curve(np.clip(_log_odds(cut), -_REACH, _REACH), 1 - found / rows, alarms / (total - rows))
     precision = found / (found + alarms) if found + alarms else np.nan
-    name = f"<b>{in_html(names[0][:40])}</b>"
+    name = f"<b>{in_html(short(names[0]))}</b>"
     rule = f"A row is called {name} from a probability of {percent(cut, 1)} up."
     if now.threshold is None and not (pair and result.steered):
         rule = "Each row gets its likeliest class" + ", weighed by cost" * result.steered
@@ -115,10 +116,10 @@ def _spread(ranking: Ranking, names: tuple[str, str], cut: float) -> list[Item]:
         boxes(left, middle, 0, -rest, Q, opacity=panels.RIGHT),
         boxes(middle, right, 0, -rest, Q, opacity=panels.WRONG),
         line([cut, cut], [-top, top], Style(INK), width=2),
-        labels([1], [top], [names[0][:30]], P.colour, "bottom left", True),
-        labels([1], [-top], [names[1][:30]], Q.colour, "top left", True),
+        labels([1], [top], [short(names[0], 30)], P.colour, "bottom left", True),
+        labels([1], [-top], [short(names[1], 30)], Q.colour, "top left", True),
     ]
-    across = axis(f"probability of {names[0][:40]}", (0, 1), percent=True)
+    across = axis(f"probability of {short(names[0])}", (0, 1), percent=True)
     drawn = figure(traces, across, axis("", (-top, top), ticks={}))
     data = {"from": left, "to": right} | dict(
         zip(("rows of the class", "other rows"), ranking.spread, strict=True)

@@ -11,6 +11,7 @@ from pages.boards.kit import markup
 from pages.boards.kit.items import Note
 from pages.boards.kit.text import counted, in_html, percent
 from pages.boards.kit.theme import P
+from pages.boards.your_data.figures import short
 from pages.boards.your_data.job import Job, Second, on_page
 from pages.boards.your_data.settings import decisions
 
@@ -61,7 +62,7 @@ def verdict(result: Analysis, sentences: Sequence[str], index: int) -> tuple[Not
     if held := result.evaluation:
         tiles.append(("errors", percent(held.error.value, 1)))
         if held.counts[index]:
-            name = f"of {result.classes[index][:12]} found"
+            name = f"of {short(result.classes[index], 12)} found"
             tiles.append((name, percent(held.recall[index], 1), P.colour))
         tiles += [("cost a row", f"{held.cost:.3g}")] * bool(result.costs)
     html = markup.verdict(f"<b>{first}</b> {' '.join(rest)}", *tiles)
@@ -69,7 +70,7 @@ def verdict(result: Analysis, sentences: Sequence[str], index: int) -> tuple[Not
 
 
 def on_costs(result: Analysis) -> str:
-    costs = "; ".join(f"{name[:40]}, {cost:g}" for name, cost in result.costs.items())
+    costs = "; ".join(f"{short(name)}, {cost:g}" for name, cost in result.costs.items())
     return costs and f"What a miss costs, where not 1: {costs}."
 
 
@@ -86,9 +87,9 @@ def on_second(second: Second, result: Analysis, index: int) -> Note:
         said = f"is not labelled: {on_page(second.problem)}"
     elif second.scored:
         called = decisions(result, second.scored.scored)
-        found, name = np.count_nonzero(called == index), result.classes[index][:30]
+        found, name = np.count_nonzero(called == index), short(result.classes[index], 30)
         said = f"is ready to download: {found:,} of {counted(len(called), 'row')} called {name}."
-    return Note("second", f"<b>{in_html(second.name[:40])}</b> {in_html(said)}", "lesson")
+    return Note("second", f"<b>{in_html(short(second.name))}</b> {in_html(said)}", "lesson")
 
 
 def notes(heading: str, lines: Sequence[str]) -> Note:

@@ -1,0 +1,138 @@
+"""Uploads and downloads in a real browser, one after another in one tab."""
+
+import io
+
+import openpyxl
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser import actions as do
+from tests.pages.your_data.tables import HOSTILE, as_csv, loans, noisy
+
+
+def upload(page, frame, name="mine.csv", slot="first"):
+    file = {"name": name, "mimeType": "text/csv", "buffer": as_csv(frame)}
+    page.locator(f"[class*=st-key-upload-{slot}] input").set_input_files(file)
+    expect(page.locator(f".st-key-name-{slot}")).to_have_text(name, timeout=60_000)
+    do.rest(page)
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).last.click()
+    do.rest(page)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    do.rest(page)
+
+
+def predictions(page):
+    if not do.item(page, "csv").count():
+        click(page, "Download and export")
+    return pd.read_csv(io.BytesIO(do.download(page, do.item(page, "csv"))))
+
+
+def test_a_threshold_reaches_the_second_file_and_not_the_next_table(visit):
+    page = visit("/your_data")
+    upload(page, loans())
+    opening = do.verdict(page)
+    click(page, "Threshold")
+    do.hold(page, do.slider(page, "Threshold line"), -150)
+    missed = do.item(page, "outcomes").get_by_text("missed").text_content()
+    do.release(page)
+    rows = predictions(page)
+    assert missed == f"{((rows['class'] == 'bad') & (rows['prediction'] == 'good')).sum()} missed"
+    click(page, "Label a second file")
+    upload(page, loans(80, 1).drop(columns="class"), "new.csv", "second")
+    page.keyboard.press("Escape")
+    rows = predictions(page)
+    assert len(rows) == 80 and rows["probability"].min() < 0.5
+    assert page.url.endswith("/your_data")
+    assert "mine.csv" not in visit("/your_data").content()
+
+    for title in ("Home", "Your data"):
+        do.navigate(page, title)
+    assert predictions(page).equals(rows)
+    click(page, "Label a second file")
+    page.locator(".st-key-forget-second button").click()
+    expect(do.item(page, "second")).to_have_count(0)
+    upload(page, loans(80, 1), "new.csv", "second")
+    page.keyboard.press("Escape")
+    upload(page, loans(), "again.csv")
+    assert do.verdict(page) == opening and len(predictions(page)) == 300
+    click(page, "Forget")
+    expect(page.get_by_text("A table of features")).to_be_visible()
+
+
+def test_text_stays_text_on_the_page_and_in_downloads(visit):
+    def shown_as_text(*texts):
+        for text in texts:
+            expect(page.locator("body")).to_contain_text(text)
+        assert page.locator("body :is(img, em, .katex, a[href=b])").count() == 0
+        assert page.get_by_text("bold", exact=True).count() == 0
+
+    page, columns = visit("/your_data"), ["![c](d)", "<img>", "*c*", "=cmd", "$y$"]
+    upload(page, noisy(columns, HOSTILE), "*a* ![b](c) $x$.csv")
+    shown_as_text(*HOSTILE)
+    for section in ("Rows", "Features"):
+        click(page, section)
+        shown_as_text(*columns)
+    click(page, "Columns")
+    choose(page, "Leave out", "*c*")
+    shown_as_text("Left out as constant or unwanted: '*c*'")
+    page.get_by_role("heading", name="Your data").click()
+    assert "'=1+1" in predictions(page)["prediction"].tolist()
+    sheet = openpyxl.load_workbook(io.BytesIO(do.download(page, do.item(page, "xlsx")))).active
+    assert "=1+1" in [cell.value for cell in sheet["H"]]
+    assert "f" not in {cell.data_type for row in sheet for cell in row}
+
+
+def test_questions_overrides_and_samples_follow_one_another(visit):
+    page = visit("/your_data")
+    upload(page, loans()[["home", "debt", "class"]].rename(columns={"class": "risk"}))
+    assert "no column stands out" in do.verdict(page)
+    choose(page, "True class", "risk")
+    assert "of bad found" in do.verdict(page)
+    click(page, "Reading")
+    choose(page, "Separator", "Semicolon")
+    assert "No result yet" in do.verdict(page)
+    page.keyboard.press("Escape")
+    scores = noisy(["new a", "new b"], ["a", "b"])
+    upload(page, scores.assign(**{"old a": scores["new b"], "old b": scores["new a"]}), "two.csv")
+    choose(page, "Score columns", "new *")
+    assert "The error on labelled rows" in do.verdict(page)
+    click(page, "Try a sample")
+    page.get_by_text("Zoo:").click()
+    expect(do.item(page, "notes")).to_contain_text("zoo.csv: 101 rows", timeout=60_000)
+
+
+def test_a_table_is_offered_elsewhere_before_it_is_analysed(visit):
+    page = visit("/your_data")
+    file = {"name": "long.csv", "mimeType": "text/csv", "buffer": as_csv(loans(60_000))}
+    page.locator("input[type=file]").set_input_files(file)
+    do.item(page, "preview").wait_for()
+    do.navigate(page, "Forests")
+    expect(do.item(page, "source")).to_contain_text("Your table")
+
+
+def test_a_file_over_the_limit_says_so_in_sight(visit, tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(257 << 20)
+    page = visit("/your_data")
+    page.locator("input[type=file]").set_input_files(file.name)
+    assert page.get_by_role("alert").filter(has_text="256").bounding_box()["width"] > 100
+
+
+def test_many_predictions_are_downloaded_from_the_top_row(visit):
+    page, names = visit("/your_data"), [f"c{n}" for n in range(50)]
+    upload(page, noisy(names, names, 40_000))
+    click(page, "Threshold")
+    do.slider(page, "Threshold").press("Home")
+    do.rest(page)
+    name = do.item(page, "focus").locator("option:checked").text_content()
+    alarms = do.item(page, "outcomes").get_by_text("false alarms").text_content()
+    rows = pd.read_csv(io.BytesIO(do.download(page, do.button(page, "Download CSV"))))
+    wrongly = (rows["prediction"] == name) & (rows["label"] != name)
+    assert alarms == f"{wrongly.sum():,} false alarms"

@@ -1,0 +1,84 @@
+import gc
+import io
+import time
+import weakref
+
+import pandas as pd
+
+from pages.shell import tabs
+from tests.pages.your_data.tables import Page, as_csv, loans, noisy
+
+
+def test_another_table_inherits_nothing():
+    page = Page(loans()).send("miss-cost", 5).send("threshold", 0.3).send("section", "rows")
+    page.send("row", 250).send("value", 1).hold(loans(20, 1), "second")
+    other = noisy(list("xyz"), list("abc"), 90)
+    assert page.hold(other).scenario.without() == Page(other).scenario.without()
+    assert not page.notices and "second" not in page.items and len(page.download()) == 90
+    assert "welcome" in page.hold(None).items
+
+
+def test_a_second_file_leaves_the_settings_and_outlasts_a_change_of_roles():
+    page = Page(loans()).send("miss-cost", 5)
+    stamp = page.upload.stamp
+    page.hold(loans(20, 1).drop(columns="age"), "second", "new.csv")
+    assert "lacks the columns &#x27;age&#x27;" in page.html("second")
+    assert (page.rerun().upload.stamp, page.scenario.costs) == (stamp, ((0, 5),))
+    assert len(page.download()) == 300
+    assert len(page.choose("ignore", ["age"]).download()) == 20 and page.upload.stamp != stamp
+    assert len(page.hold(None, "second").download()) == 300
+
+
+def test_questions_are_asked_and_their_answers_used():
+    with pd.ExcelWriter(book := io.BytesIO()) as sheets:
+        loans(60).to_excel(sheets, sheet_name="May", index=False)
+        june = loans(80).rename(columns={"class": "risk"})
+        june[["home", "debt", "risk"]].to_excel(sheets, sheet_name="June", index=False)
+    page = Page(book.getvalue())
+    file = page.tab.files["first"]
+    assert file.asked == ("sheet", ["May", "June"]) and "“Sheet”" in page.html("verdict")
+    assert page.choose("sheet", "June").upload.table is None and file.asked[0] == "target"
+    assert page.choose("target", "risk").table("recall")["rows"].sum() == 80
+    assert page.choose("sheet", "May").upload.table.target == "class"
+
+
+def test_the_overrides_reach_the_reader():
+    content = as_csv(loans(40)[["debt", "class"]]).replace(b",", b"|").replace(b".", b",")
+    page = Page(content).choose("separator", ";")
+    assert "No result yet" in page.html("verdict")
+    page.choose("separator", "|").choose("decimal", ",")
+    assert page.upload.table.features["debt"].tolist() == loans(40)["debt"].tolist()
+    assert len(page.choose("header", 0).upload.source) == 41
+
+
+def test_one_of_two_models_scores_is_chosen_and_offered_to_the_experiment():
+    frame = noisy(["new a", "new b"], ["a", "b"]).assign(**{"old a": -1.5, "old b": -2.5})
+    frame[["old a", "old b"]] = frame[["new b", "new a"]].to_numpy()
+    page = Page(frame)
+    option, answers = page.tab.files["first"].asked
+    scores, *_, classes = page.choose(option, answers[:1]).upload.scores
+    assert (scores == frame[["new a", "new b"]]).all(axis=None) and classes == ["a", "b"]
+
+
+def test_one_probability_beside_labels_is_a_model_and_any_other_number_a_feature():
+    frame = loans()[["debt", "class"]]
+    assert Page(frame).upload.table is not None
+    page = Page(frame.assign(debt=1 / (1 + 2.0 ** -frame["debt"])))
+    assert page.upload.scores[3] == ["bad", "good"]
+    assert page.choose("holds", "features").upload.table.target == "class"
+
+
+def test_a_closed_tabs_table_is_freed_with_no_help_from_the_collector():
+    gc.disable()
+    try:
+        page = Page(loans()).hold(loans(20, 1), "second")
+        for section in ("threshold", "rows", "features"):
+            page.send("section", section)
+        job = page.upload
+        held = [weakref.ref(x) for x in (job.source, job.second.table, job.table.features)]
+        tabs.tab("closed").__dict__.update(vars(page.tab))
+        del page, job
+        tabs.expire(time.monotonic() + tabs.CLOSED_SECONDS + 1)
+        assert [each() for each in held] == [None] * 3
+    finally:
+        gc.enable()
