@@ -1,0 +1,1 @@
+"""The static host: the same boards, worked out in the visitor's browser under Pyodide."""
