@@ -21,7 +21,7 @@ _RECIPE = ["runtime.py", "runtime.txt", "compile.mjs"]
 _UNUSED = {
     "libraries": "*-info/[!M]* bin **/tests **/*.pyi **/*_tests.*.so pydantic/v1 numpy/f2py "
     "numpy/testing numpy/*/include numpy/*/lib numpy/*/_examples numpy/linalg/lapack_lite.*",
-    "standard": "_pyrepl multiprocessing unittest wsgiref xmlrpc http pdb.py pydoc.py doctest.py "
+    "standard": "_pyrepl multiprocessing unittest wsgiref xmlrpc pdb.py pydoc.py doctest.py "
     "mailbox.py optparse.py pickletools.py imaplib.py plistlib.py encodings/mac* encodings/iso* "
     "encodings/cp[!4]*",
 }
