@@ -185,7 +185,7 @@ ACTIONS += ["back", "reload", "upload", "upload", "choose", "pin", "back", "slid
 
 
 @pytest.mark.parametrize(
-    ("seed", "view"), enumerate(["decisions", "correction", "game", "forests"])
+    ("seed", "view"), list(enumerate(["decisions", "correction", "game", "forests"]))
 )
 def test_the_screen_the_link_and_the_exports_follow_the_model(visit, seed, view):
     def listen(socket):
