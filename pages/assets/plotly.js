@@ -4,10 +4,10 @@ import { escaped, load, save } from "./dom.js";
 import { INK, PAPER, parts } from "./paint.js";
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
-export const SIZES = { // in pixels, with the type's size
-  "Slide, 16:9": [1280, 720, 22],
-  "Paper, one column": [504, 380, 15],
-  "Paper, full width": [1008, 480, 15],
+export const SIZES = { // in pixels, and how many times to enlarge all that is drawn
+  "Slide, 16:9": [800, 450, 1.6],
+  "Paper, one column": [480, 360, 1],
+  "Paper, full width": [960, 450, 1],
 };
 let loading;
 
@@ -17,8 +17,9 @@ const library = () => (loading ??= load("script", { src: new URL("plotly.min.js"
 // Our text is plain, and Plotly reads tags in it. Our two theme colours become real ones.
 function dressed({ data, layout }, frame, { ink, paper, family, size, width, height }) {
   const whole = (trace) => {
-    if (!trace.meta?.pieces) return trace;
-    const join = (pick) => parts(trace, frame).flatMap((part) => [...pick(part), null]);
+    // A trace with no point would be missing from the legend.
+    if (!trace.meta?.pieces) return trace.x?.length === 0 ? { ...trace, x: [null], y: [null] } : trace;
+    const join = (pick) => [...parts(trace, frame).flatMap((part) => [...pick(part), null]), null];
     return { ...trace, x: join((part) => part.x), y: join((part) => part.y), text: join((part) => part.x.map(() => part.text)) };
   };
   const axis = (given) => ({ gridcolor: "rgba(136,144,160,0.2)", zeroline: false, zerolinecolor: "#8890a0",
@@ -43,15 +44,17 @@ export function clear(element) {
 }
 
 // On white, in a font that travels with the file.
-export async function saveImage(name, format, figure, frame, [width, height, size], title) {
+export async function saveImage(name, format, figure, frame, [width, height, zoom], title) {
+  const size = 14;
   const dress = { ink: INK, paper: "#ffffff", family: "Arial, sans-serif", size, width, height };
   const { data, layout } = dressed(figure, frame, dress);
   Object.assign(layout, { paper_bgcolor: "#ffffff", showlegend: data.some((trace) => trace.showlegend) });
   layout.legend = { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom", traceorder: "normal" };
+  for (const trace of data) if (trace.type === "heatmap") trace.showscale = true;
   if (title) {
     layout.title = { text: escaped(title), x: 0.01, y: 1, yanchor: "top", pad: { t: size }, font: { size: 1.1 * size } };
     layout.margin.t += 2.4 * size;
   }
-  const scale = format === "png" ? 3 : 1;
+  const scale = zoom * (format === "png" ? 3 : 1);
   save(`${name}.${format}`, await (await library()).toImage({ data, layout }, { format, width, height, scale }));
 }

@@ -87,7 +87,8 @@ def _picture(now: Settings, ill: float, well: float) -> Chart:
             figures.labels([x[peak]], [y[peak]], [f"{name} patients"], INK, "top center", True)
             | layer,
             figures.points([now.reading], [here], style, size=14) | layer,
-            figures.labels([now.reading], [here], [f" {here:.2f}"], INK, "middle right") | layer,
+            figures.labels([now.reading], [here], [f"\xa0\xa0{here:.2f}"], INK, "middle right")
+            | layer,
         ]
     drawn = figures.figure(
         traces,

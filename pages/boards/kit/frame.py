@@ -39,7 +39,8 @@ def framed(state: State) -> tuple[dict[str, Sequence[Item]], str]:
     if shown.linked:
         bar.append(Button("present", "Present", help="Or press P. Esc leaves.", span=0))
     try:
-        drawer = [*(offered[now.tool][1]() if now.tool in offered else []), *comparison(now)]
+        drawer = list(offered[now.tool][1]()) if now.tool in offered else []
+        drawer += comparison(now) if now.tool in ("", "pin") else []
     except ValueError as error:
         drawer = [Note("refusal", f"Nothing to show: {in_html(error)}.")]
     regions = {
