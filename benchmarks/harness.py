@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 
 class Result(NamedTuple):
-    """One row of the report. `met` is None where there is no target."""
+    """One row of the report. `met` is None where there is no target; a `detail` needs --all."""
 
     name: str
     ours: str
@@ -16,6 +16,7 @@ class Result(NamedTuple):
     outcome: str = ""
     target: str = ""
     met: bool | None = None
+    detail: bool = False
 
 
 class Cost(NamedTuple):

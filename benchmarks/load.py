@@ -1,12 +1,13 @@
-"""A class on one server: cold starts, 30 users at once, and memory over a long run."""
+"""A class on one server: the first chart, 30 users at once, and memory over a long run."""
 
 import asyncio
+import itertools
 import json
 import random
 import statistics
-import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,147 +16,170 @@ import psutil
 from playwright.sync_api import Browser
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import connect
+from websockets.asyncio.client import ClientConnection, connect
 
+from benchmarks import plain_page
 from benchmarks.browser import CHROMIUM, Server, chromium, serve
 from benchmarks.harness import Cost, Result, fresh_seed, skipped, within
 from lrcore.samples import APP_FOLDER
 
-_ONE_CHART = """import plotly.graph_objects as go
-import streamlit as st
-st.plotly_chart(go.Figure(go.Scatter(y=[1, 3, 2])))
-"""
-_PAGES = ["correction", "tournaments", "forests"]
+_PAGES = ("", "decisions", "correction", "tournaments", "forests")
+_CHANGES: dict[str, Callable[[], tuple[str, Any]]] = {
+    "decisions": lambda: ("prior", random.uniform(0.1, 0.9)),
+    "correction": lambda: ("shift", random.uniform(-1, 1)),
+    "game": lambda: ("strength", random.uniform(0.5, 2)),
+    "forests": lambda: ("seed", str(fresh_seed() % 10**9)),
+}
+_LARGE = "view=forests&source=random&dim=100&samples=2000"
+_DEAREST = {
+    "the longest job (600 words, every gate)": (
+        "view=experiment&source=words&vocabulary=600&per_group=true&section=gates"
+    ),
+    "the dearest picture (100 variables, 2,000 rows)": _LARGE,
+}
+_USERS, _SECONDS, _MOST_MEGABYTES = 30, 15, 500
 
 
 class User:
-    """A websocket client that changes a page's controls as its browser would."""
+    """It asks as a browser does, and holds a Streamlit session open as a browser does."""
 
-    def __init__(self, server: Server, page: str, query: str = "") -> None:
-        self.url = server.url.replace("http", "ws") + "/_stcore/stream"
-        self.page, self.query = page, query
-        self.board = self.fragment = self.script = ""
-        self.message: dict[str, Any] = {}
+    def __init__(self, socket: ClientConnection, query: str) -> None:
+        self.socket, self.view = socket, query.removeprefix("view=")
+        self.told: dict[str, Any] = {"link": f"v=2&{query}", "regions": {}}
 
-    async def open(self) -> None:
-        self.socket = await connect(self.url, max_size=None, proxy=None, ping_interval=None)
-        await self._rerun(None)
-
-    async def change(self) -> float:
-        """Seconds until the answer, which must hold this user's own value."""
-        name, value = {
-            "correction": ("prior", random.uniform(0.1, 0.9)),
-            "tournaments": ("point", [random.uniform(-3, 3), random.uniform(-3, 3)]),
-            "forests": ("k", random.randrange(12)),
-        }[self.page]
-        held = [digest for _, digest, _ in self.message["items"]]
+    async def ask(self, *events: tuple[str, Any], patient: bool = False) -> float:
+        """The seconds until the answer."""
+        held = [digest for items in self.told["regions"].values() for _, digest, _ in items]
+        asked = {"link": self.told["link"], "events": events, "patient": patient, "held": held}
         start = time.perf_counter()
-        await self._rerun({"id": str(start), "values": {name: value}, "held": held})
-        if f"&{name}={json.dumps(value).replace(' ', '').strip('[]')}" not in self.message[
-            "query"
-        ].replace("%5B", ""):
-            raise RuntimeError("a user was shown a state that is not their own")
-        return time.perf_counter() - start
+        await self.socket.send(json.dumps(asked))
+        while b'"progress"' in (text := await self.socket.recv(decode=False))[:30]:
+            pass
+        taken, self.told = time.perf_counter() - start, json.loads(text)
+        if self.told.get("failed") or self.told["notices"]:
+            raise RuntimeError(f"{self.view} was refused: {self.told.get('notices')}")
+        return taken
 
-    async def _rerun(self, request: dict[str, Any] | None) -> None:
-        sent = BackMsg()
-        run = sent.rerun_script
-        run.page_name, run.query_string, run.page_script_hash = self.page, self.query, self.script
-        if request:
-            run.fragment_id = self.fragment
-            run.widget_states.widgets.add(
-                id=self.board, json_value=json.dumps({"request": request})
-            )
-        await self.socket.send(sent.SerializeToString())
-        while True:
-            got = ForwardMsg.FromString(await self.socket.recv(decode=False))
-            self.script = got.navigation.page_script_hash or self.script
-            if (shown := got.delta.new_element.bidi_component).id.endswith("-board"):
-                self.board, self.fragment = shown.id, got.delta.fragment_id
-                self.message = json.loads(shown.bytes)
-            if got.WhichOneof("type") == "script_finished":
-                return
+    async def finish(self) -> None:
+        while self.told["waiting"]:
+            await self.ask(patient=True)
 
 
 def run(data: Path | None) -> Iterator[Result]:
     if CHROMIUM:
-        yield from _cold_starts()
+        yield from _first_charts()
     else:
-        yield skipped("cold starts", "no chromium on PATH")
+        yield skipped("first chart", "no chromium on PATH")
     with serve() as server:
-        alone = asyncio.run(_class_of(server, 1, 40))
-        name = "95th percentile response, 30 users each changing a control every 2 s"
-        yield within(name, asyncio.run(_class_of(server, 30, 10)), "one user", alone, 5)
-        busy = asyncio.run(_beside_an_experiment(server))
-        name = "95th percentile response while another user runs 600 words"
-        yield Result(name, str(busy), f"one user: {alone}", "", "under 0.5 s", busy.seconds < 0.5)
-        early, late = asyncio.run(_memory(server))
-        growth, met = f"{late / early - 1:+.1%}", late < 1.05 * early
-        name = "server memory after 5,000 more reruns"
-        yield Result(name, f"{late:.0f} MB", f"after 600: {early:.0f} MB", growth, "< 5% more", met)
+        alone, peak = asyncio.run(_class_of(server, 1))
+        for beside, query in {"": "", **_DEAREST}.items():
+            name = f"95th percentile answer, {_USERS} users" + f", one on {beside}" * bool(beside)
+            busy, size = asyncio.run(_class_of(server, _USERS, query))
+            peak = max(peak, size)
+            yield within(name, busy, "one user", alone, 3)
+        limit, met = f"< {_MOST_MEGABYTES} MB", peak < _MOST_MEGABYTES
+        yield Result("the server's peak memory meanwhile", f"{peak:.0f} MB", target=limit, met=met)
+    with serve() as server:
+        sizes = asyncio.run(_step_seeds(server, _LARGE, 40))
+        early, late = max(sizes[:20]), max(sizes[20:])
+        name, growth = "memory over seeds 21 to 40 of 100 variables, 2,000 rows", late / early - 1
+        beside = f"seeds 1 to 20: {early:.0f} MB"
+        yield Result(name, f"{late:.0f} MB", beside, f"{growth:+.1%}", "< 5% more", growth < 0.05)
 
 
-def _cold_starts() -> Iterator[Result]:
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        plain = Path(folder) / "one_chart.py"
-        plain.write_text(_ONE_CHART)
-        baseline = _first_chart(browser, plain, "")
-        for page in _PAGES:
-            ours = _first_chart(browser, APP_FOLDER / "app.py", page)
-            yield within(f"start to first chart, /{page}", ours, "a one-chart app", baseline, 1.5)
+def _first_charts() -> Iterator[Result]:
+    """Each visit has a browser profile of its own, with nothing cached."""
+    peer = "a one-chart Streamlit app"
+    with plain_page.written(plain_page.ONE_CHART) as plain, chromium() as browser:
+        cold: list[list[float]] = [[], []]
+        for _ in range(3):
+            for times, app in zip(cold, (APP_FOLDER / "app.py", plain), strict=True):
+                start = time.perf_counter()
+                with serve(app) as server:
+                    times.append(_visit(browser, server.url)[1] - start)
+        ours, theirs = (Cost(statistics.median(times)) for times in cold)
+        yield within("from the command to the first chart", ours, peer, theirs, 1.5)
+        with serve() as server, serve(plain) as other:
+            urls = [other.url, *(f"{server.url}/{page}" for page in _PAGES)]
+            visits = [[np.ptp(_visit(browser, url)) for url in urls] for _ in range(4)]
+        theirs, *pages = map(Cost, np.median(visits[1:], axis=0))
+        rows = [
+            within(f"first chart on a running server, /{page}", ours, peer, theirs, 1)
+            for ours, page in sorted(zip(pages, _PAGES, strict=True), reverse=True)
+        ]
+        yield rows[0]._replace(name=f"{rows[0].name} (the slowest page)")
+        yield from (row._replace(detail=True) for row in rows[1:])
 
 
-def _first_chart(browser: Browser, app: Path, path: str) -> Cost:
-    times = []
-    for _ in range(3):
-        with browser.new_page() as page:
-            start = time.perf_counter()
-            with serve(app) as server:
-                page.goto(f"{server.url}/{path}")
-                page.wait_for_function("document.querySelector('.main-svg')")
-                times.append(time.perf_counter() - start)
-    return Cost(statistics.median(times))
+def _visit(browser: Browser, url: str) -> tuple[float, float]:
+    """The clock on asking for the page, and on its first chart."""
+    with browser.new_page(viewport={"width": 1280, "height": 720}) as page:
+        start = time.perf_counter()
+        page.goto(url, wait_until="commit")
+        page.wait_for_function("document.querySelector('.main-svg, .lr-plot svg')")
+        return start, time.perf_counter()
 
 
-async def _users(server: Server, count: int) -> list[User]:
-    users = [User(server, _PAGES[n % 3]) for n in range(count)]
-    for user in users:
-        await user.open()
-        await user.change()
-    return users
+@asynccontextmanager
+async def _user(server: Server, query: str) -> AsyncIterator[User]:
+    address = server.url.replace("http", "ws")
+    options: dict[str, Any] = {"max_size": None, "proxy": None, "ping_interval": None}
+    async with (
+        connect(f"{address}/_stcore/stream", **options) as session,
+        connect(f"{address}/lrcore-socket", **options) as socket,
+    ):
+        await session.send(BackMsg(rerun_script={}).SerializeToString())
+        text = ""
+        while not text:
+            got = ForwardMsg.FromString(await session.recv(decode=False))
+            text = got.delta.new_element.bidi_component.json
+        await socket.send("{key} {tab}".format_map(json.loads(text)))
+        user = User(socket, query)
+        await user.ask()
+        yield user
 
 
-async def _class_of(server: Server, count: int, changes: int) -> Cost:
-    """Users are spread over the three pages. A lone user takes the pages in turn."""
-    users = await _users(server, max(count, 3))
+async def _class_of(server: Server, count: int, dearest: str = "") -> tuple[Cost, float]:
+    """The 95th percentile answer, and the peak megabytes.
 
-    async def sit(user: User) -> list[float]:
-        await asyncio.sleep(random.uniform(0, 2))
-        times = []
-        for _ in range(changes):
-            times.append(await user.change())
-            await asyncio.sleep(random.uniform(1.5, 2.5) - times[-1] if count > 1 else 0.1)
-        return times
+    Users are spread over four pages, and each sets a new value every 2 s. One user alone takes the
+    pages in turn. Whoever is on the `dearest` setting asks for one seed after another.
+    """
+    async with AsyncExitStack() as stack:
+        queries = itertools.cycle(f"view={view}" for view in _CHANGES)
+        users = [
+            await stack.enter_async_context(_user(server, next(queries)))
+            for _ in range(max(count - bool(dearest), len(_CHANGES)))
+        ]
+        times, sizes, end = [], [], time.perf_counter() + _SECONDS
 
-    times = await asyncio.gather(*map(sit, users)) if count > 1 else [await sit(u) for u in users]
-    return Cost(float(np.percentile(times, 95)))
+        async def sit(seats: list[User], pause: float) -> None:
+            for user in itertools.cycle(seats):
+                await asyncio.sleep(random.uniform(0, 2 * pause))
+                if time.perf_counter() > end:
+                    return
+                times.append(await user.ask(_CHANGES[user.view]()))
+                sizes.append(_megabytes(server))
+                await asyncio.sleep(0.12)
+                await user.finish()
+
+        hog = asyncio.create_task(_step_seeds(server, dearest, 1000)) if dearest else None
+        await asyncio.gather(*[sit([each], 2) for each in users] if count > 1 else [sit(users, 0)])
+        if hog and not hog.cancel():
+            hog.result()
+    return Cost(float(np.percentile(times, 95))), max(sizes)
 
 
-async def _beside_an_experiment(server: Server) -> Cost:
-    users, times = await _users(server, 3), []
-    query = f"view=experiment&source=words&vocabulary=600&seed={fresh_seed() % 1000}"
-    experiment = asyncio.create_task(User(server, "tournaments", query).open())
-    while not experiment.done():
-        times += [await user.change() for user in users]
-        await asyncio.sleep(0.1)
-    await experiment
-    return Cost(float(np.percentile(times, 95)))
+async def _step_seeds(server: Server, query: str, count: int) -> list[float]:
+    """The server's megabytes after each seed, with its slow parts."""
+    sizes = []
+    async with _user(server, query) as user:
+        for _ in range(count):
+            await user.ask(("seed", str(fresh_seed() % 10**9)))
+            await user.finish()
+            sizes.append(_megabytes(server))
+    return sizes
 
 
-async def _memory(server: Server) -> tuple[float, float]:
-    users, sizes = await _users(server, 3), []
-    for reruns in (600, 5000):
-        for n in range(reruns):
-            await users[n % 3].change()
-        sizes.append(psutil.Process(server.pid).memory_info().rss / 1e6)
-    return sizes[0], sizes[1]
+def _megabytes(server: Server) -> float:
+    return psutil.Process(server.pid).memory_info().rss / 1e6

@@ -1,44 +1,61 @@
-"""The baseline for the live component: a page's own figures, behind Streamlit's own widgets."""
+"""The baselines for the dashboard: apps made of Streamlit's own widgets, on its own settings."""
 
-from typing import Any
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
-import numpy as np
 import streamlit as st
 
-from lrcore.scenarios import CorrectionScenario, ForestScenario, GameScenario
-from pages.ui import live
-from pages.ui.figures.base import Trace
-from pages.views import correction, forest_board, game_board
+from pages.boards import screen
+from pages.boards.kit import cache
+from pages.boards.kit.events import State, go
+from pages.boards.kit.figures import Trace
+from pages.boards.kit.items import Chart
 
-_PAGES: dict[str, Any] = {
-    "correction": (CorrectionScenario, correction),
-    "tournaments": (GameScenario, game_board),
-    "forests": (ForestScenario, forest_board),
-}
+ONE_CHART = """import streamlit as st
+st.plotly_chart({"data": [{"y": [1, 3, 2]}]})
+"""
 
 
-def show() -> None:
+@contextmanager
+def written(source: str) -> Iterator[Path]:
+    """An app in a folder of its own, where the dashboard's settings do not apply."""
+    with tempfile.TemporaryDirectory() as folder:
+        app = Path(folder) / "plain.py"
+        app.write_text(source, "utf-8")
+        yield app
+
+
+def stepping(links: Sequence[str]) -> str:
+    """An app whose slider steps through the figures of these settings."""
+    return f"""import sys
+sys.path.insert(0, {str(Path(__file__).parents[1])!r})
+from benchmarks.plain_page import show
+show({list(links)!r})
+"""
+
+
+def show(links: Sequence[str]) -> None:
+    """Like the dashboard's first answer, it leaves out the slow parts of a board."""
     st.set_page_config(layout="wide")
-    st.title("Plain widgets")
-    kind, view = _PAGES[st.query_params["page"]]
-    field, scenario = st.query_params["field"], kind.from_link(st.query_params.to_dict()).scenario
-    if "stops" not in st.session_state:
-        st.session_state.stops = next(i.stops for i in view.items(scenario) if i.name == field)
-    low, second, *_, high = st.session_state.stops
-    value = st.slider(field, low, high, getattr(scenario, field), round(second - low, 6))
-    items = view.items(scenario.changed(**{field: value}))
-    frame = next((i.value for i in items if isinstance(i, live.Slider) and i.scrub), 0)
+    now = go(State(None), links[st.slider("Step", 0, len(links) - 1)]).scenario
+    with cache.answering(cache.Request(patience=0)):
+        board = screen(now.view).board(now)
     columns = st.columns(2)
-    for place, chart in enumerate(i for i in items if isinstance(i, live.Chart)):
-        data = [_at_frame(trace, frame) for trace in chart.figure["data"]]
-        layout = chart.figure["layout"] | {"height": chart.height}
-        columns[place % 2].plotly_chart({"data": data, "layout": layout}, key=chart.name)
+    for place, chart in enumerate(x for x in (*board.stage, *board.below) if isinstance(x, Chart)):
+        frame = getattr(now, chart.scrub, 0)
+        shown = (x for x in chart.figure["data"] if x.get("legendgroup") not in now.hidden)
+        data = [_at_frame(trace, frame) for trace in shown]
+        figure = {"data": data, "layout": chart.figure["layout"] | {"height": chart.height}}
+        columns[place % 2].plotly_chart(figure, key=chart.name)
 
 
-def _at_frame(trace: Trace, frame: float) -> Trace:
-    if "meta" not in trace:
+def _at_frame(trace: Trace, frame: int) -> Trace:
+    if "pieces" not in trace.get("meta", {}):
         return trace
-    pieces = [p for p in trace["meta"]["pieces"] if p["start"] <= frame < (p["stop"] or np.inf)]
-    x, y = ([v for piece in pieces for v in (*piece[axis], None)] for axis in "xy")
-    text = [piece["text"] for piece in pieces for _ in range(len(piece["x"]) + 1)]
+    pieces = [x for x in trace["meta"]["pieces"] if x.start <= frame < (x.stop or frame + 1)]
+    x = [value for piece in pieces for value in (*piece.x, None)]
+    y = [value for piece in pieces for value in (*piece.y, None)]
+    text = [piece.text for piece in pieces for _ in range(len(piece.x) + 1)]
     return trace | {"x": x, "y": y, "text": text, "meta": None}
