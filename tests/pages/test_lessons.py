@@ -268,7 +268,7 @@ def whole_map(now):
 def _(student):
     assert not whole_map(student.scenario).has_cycle.any()
     for now in student.drag("point", np.mgrid[-2.5:2.5:8j, -2.5:2.5:8j].reshape(2, -1).T):
-        assert f"{'ABC'[game(now).scores.argmax()]} beats all others" in student.verdict
+        assert game(now).top_cycle.tolist() == [game(now).scores.argmax()]
 
 
 @checks("The correction makes cycles")
