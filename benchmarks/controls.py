@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import psutil
 from playwright.sync_api import Browser, Locator, Page
 
-from benchmarks.browser import settle
+from benchmarks.browser import Server, serve, settle
 from benchmarks.harness import fresh_seed
 from pages.boards import PATHS
 from pages.boards.kit.answer import Question, answer
@@ -39,8 +40,9 @@ function painted() {
   });
 }
 const inSight = new WeakSet();
-const watcher = new IntersectionObserver((entries) =>
-  entries.forEach(({target, isIntersecting}) => inSight[isIntersecting ? "add" : "delete"](target)));
+const watcher = new IntersectionObserver((entries) => {
+  for (const each of entries) inSight[each.isIntersecting ? "add" : "delete"](each.target);
+});
 new MutationObserver((changes) => {
   for (const {target} of changes) {
     const chart = target.closest?.(".js-plotly-plot, .lr-plot");
@@ -102,6 +104,15 @@ def controls(screen: str) -> Iterator[Control]:
 
 
 @contextmanager
+def running() -> Iterator[Server]:
+    """A dashboard that has finished warming up."""
+    with serve() as server:
+        while psutil.Process(server.pid).cpu_percent(interval=2.5) > 5:
+            pass
+        yield server
+
+
+@contextmanager
 def probed(browser: Browser, url: str) -> Iterator[Page]:
     with browser.new_page(viewport={"width": 1280, "height": 720}) as page:
         page.add_init_script(_PROBE)
@@ -113,7 +124,7 @@ def probed(browser: Browser, url: str) -> Iterator[Page]:
 def show(page: Page, screen: str) -> None:
     """Open a screen with a fresh seed, so that the cache holds nothing that follows from it."""
     path = PATHS[screen.removeprefix("view=").partition("&")[0]]
-    go = "(url) => { history.pushState(null, '', url); dispatchEvent(new PopStateEvent('popstate')) }"
+    go = "(url) => { history.pushState(null, '', url); dispatchEvent(new Event('popstate')) }"
     page.evaluate(go, f"/{path}?v=2&{screen}&seed={fresh_seed() % 10**9}")
     settle(page)
 

@@ -5,8 +5,17 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.browser import CHROMIUM, chromium, serve, settle
-from benchmarks.controls import SCREENS, Control, controls, paints, probed, show, start_clock
+from benchmarks.browser import CHROMIUM, chromium, settle
+from benchmarks.controls import (
+    SCREENS,
+    Control,
+    controls,
+    paints,
+    probed,
+    running,
+    show,
+    start_clock,
+)
 from benchmarks.harness import Result, skipped
 
 _RATES = {"opening": 30, "largest": 15}
@@ -19,7 +28,7 @@ _DRAG = """async (control, [moves, by]) => {
     await new Promise(requestAnimationFrame);
     if (control.stepUp) control.stepUp(by);
     const to = {clientX: x + width / 2 + 2 * move, clientY: y + height / 2 + move};
-    control.dispatchEvent(control.stepUp ? new Event("input") : new PointerEvent("pointermove", to));
+    control.dispatchEvent(new PointerEvent(control.stepUp ? "input" : "pointermove", to));
   }
 }"""
 
@@ -28,21 +37,21 @@ def run(data: Path | None) -> Iterator[Result]:
     if not CHROMIUM:
         yield skipped("drags", "no chromium on PATH")
         return
-    with chromium() as browser, serve() as server, probed(browser, server.url) as page:
+    with chromium() as browser, running() as server, probed(browser, server.url) as page:
         for size, screens in SCREENS.items():
-            dragged = [x for screen in screens for x in controls(screen) if _draggable(x)]
-            rates = sorted((_rate(page, control), str(control)) for control in dragged)
+            dragged = [x for screen in screens for x in controls(screen) if draggable(x)]
+            rates = sorted((rate(page, control), str(control)) for control in dragged)
             title, least = f"drags, {size} settings", _RATES[size]
             yield _row(f"{title}: median of {len(rates)}", rates[len(rates) // 2][0], least)
             yield _row(f"{title}: worst, {rates[0][1]}", rates[0][0], least)
-            yield from (_row(name, rate, least)._replace(detail=True) for rate, name in rates)
+            yield from (_row(name, found, least)._replace(detail=True) for found, name in rates)
 
 
-def _draggable(control: Control) -> bool:
+def draggable(control: Control) -> bool:
     return control.kind == "Handle" or (control.kind == "Slider" and len(control.steps) > 2)
 
 
-def _rate(page: Page, control: Control) -> float:
+def rate(page: Page, control: Control) -> float:
     """From the first move to the paint of the last, so the frame rate of 60 is never reached."""
     show(page, control.screen)
     found = control.find(page)
@@ -64,5 +73,5 @@ def _rate(page: Page, control: Control) -> float:
     return len(times) / times[-1]
 
 
-def _row(name: str, rate: float, least: int) -> Result:
-    return Result(name, f"{rate:.0f} updates a second", target=f"≥ {least}", met=rate >= least)
+def _row(name: str, found: float, least: int) -> Result:
+    return Result(name, f"{found:.0f} updates a second", target=f"≥ {least}", met=found >= least)

@@ -13,7 +13,16 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks import plain_page
 from benchmarks.browser import CHROMIUM, chromium, serve, settle
-from benchmarks.controls import SCREENS, Control, controls, paints, probed, show, start_clock
+from benchmarks.controls import (
+    SCREENS,
+    Control,
+    controls,
+    paints,
+    probed,
+    running,
+    show,
+    start_clock,
+)
 from benchmarks.harness import Cost, Result, faster, skipped
 
 _TIMES = {"opening": 10, "largest": 5}
@@ -36,7 +45,7 @@ def run(data: Path | None) -> Iterator[Result]:
         yield skipped("input to paint", "no chromium on PATH")
         return
     with chromium() as browser:
-        with serve() as server, probed(browser, server.url) as page:
+        with running() as server, probed(browser, server.url) as page:
             timed = {
                 size: [each for screen in screens for each in _ours(page, screen, size)]
                 for size, screens in SCREENS.items()
@@ -109,7 +118,11 @@ def _streamlits(browser: Browser, found: list[Timed]) -> dict[str, float]:
         steps += [(screen, link) for link in [x for x in links if "tool=" not in x][:5]]
     app = plain_page.stepping(["v=2&view=home", *(link for _, link in steps)])
     times: dict[str, list[float]] = {}
-    with plain_page.written(app) as path, serve(path) as server, probed(browser, server.url) as page:
+    with (
+        plain_page.written(app) as path,
+        serve(path) as server,
+        probed(browser, server.url) as page,
+    ):
         for screen, _ in steps:
             start_clock(page)
             page.get_by_role("slider").press("ArrowRight")
@@ -122,4 +135,4 @@ def _streamlits(browser: Browser, found: list[Timed]) -> dict[str, float]:
 
 # A setting that leaves the charts in sight as they are paints nothing.
 _CALM = """() => !document.querySelector('[data-test-script-state="running"]')
-    && performance.now() > (probe.paints.length ? probe.paints.at(-1) + 400 : probe.input + 1500)"""
+    && performance.now() > (probe.paints.length ? probe.paints.at(-1) + 400 : probe.input + 999)"""

@@ -20,6 +20,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks import plain_page
 from benchmarks.browser import CHROMIUM, Server, chromium, serve
+from benchmarks.controls import running
 from benchmarks.harness import Cost, Result, fresh_seed, skipped, within
 from lrcore.samples import APP_FOLDER
 
@@ -33,7 +34,7 @@ _CHANGES: dict[str, Callable[[], tuple[str, Any]]] = {
 _LARGE = "view=forests&source=random&dim=100&samples=2000"
 _DEAREST = {
     "the longest job (600 words, every gate)": (
-        "view=experiment&source=words&vocabulary=600&per_group=true&section=gates"
+        "view=experiment&source=words&vocabulary=600&per_group=true&section=rounds"
     ),
     "the dearest picture (100 variables, 2,000 rows)": _LARGE,
 }
@@ -70,7 +71,7 @@ def run(data: Path | None) -> Iterator[Result]:
         yield from _first_charts()
     else:
         yield skipped("first chart", "no chromium on PATH")
-    with serve() as server:
+    with running() as server:
         alone, peak = asyncio.run(_class_of(server, 1))
         for beside, query in {"": "", **_DEAREST}.items():
             name = f"95th percentile answer, {_USERS} users" + f", one on {beside}" * bool(beside)
@@ -79,7 +80,7 @@ def run(data: Path | None) -> Iterator[Result]:
             yield within(name, busy, "one user", alone, 3)
         limit, met = f"< {_MOST_MEGABYTES} MB", peak < _MOST_MEGABYTES
         yield Result("the server's peak memory meanwhile", f"{peak:.0f} MB", target=limit, met=met)
-    with serve() as server:
+    with running() as server:
         sizes = asyncio.run(_step_seeds(server, _LARGE, 40))
         early, late = max(sizes[:20]), max(sizes[20:])
         name, growth = "memory over seeds 21 to 40 of 100 variables, 2,000 rows", late / early - 1
@@ -99,7 +100,7 @@ def _first_charts() -> Iterator[Result]:
                     times.append(_visit(browser, server.url)[1] - start)
         ours, theirs = (Cost(statistics.median(times)) for times in cold)
         yield within("from the command to the first chart", ours, peer, theirs, 1.5)
-        with serve() as server, serve(plain) as other:
+        with running() as server, serve(plain) as other:
             urls = [other.url, *(f"{server.url}/{page}" for page in _PAGES)]
             visits = [[np.ptp(_visit(browser, url)) for url in urls] for _ in range(4)]
         theirs, *pages = map(Cost, np.median(visits[1:], axis=0))

@@ -37,16 +37,17 @@ show({list(links)!r})
 
 
 def show(links: Sequence[str]) -> None:
-    """Like the dashboard's first answer, it leaves out the slow parts of a board."""
+    """Only the first screen's charts, and like the dashboard's first answer, no slow parts."""
     st.set_page_config(layout="wide")
     now = go(State(None), links[st.slider("Step", 0, len(links) - 1)]).scenario
     with cache.answering(cache.Request(patience=0)):
         board = screen(now.view).board(now)
     columns = st.columns(2)
-    for place, chart in enumerate(x for x in (*board.stage, *board.below) if isinstance(x, Chart)):
+    charts = [x for x in board.stage if isinstance(x, Chart) and x.figure["data"]]
+    for place, chart in enumerate(charts):
         frame = getattr(now, chart.scrub, 0)
         shown = (x for x in chart.figure["data"] if x.get("legendgroup") not in now.hidden)
-        data = [_at_frame(trace, frame) for trace in shown]
+        data = [_at_frame(trace, frame) | {"customdata": None, "meta": None} for trace in shown]
         figure = {"data": data, "layout": chart.figure["layout"] | {"height": chart.height}}
         columns[place % 2].plotly_chart(figure, key=chart.name)
 
@@ -58,4 +59,4 @@ def _at_frame(trace: Trace, frame: int) -> Trace:
     x = [value for piece in pieces for value in (*piece.x, None)]
     y = [value for piece in pieces for value in (*piece.y, None)]
     text = [piece.text for piece in pieces for _ in range(len(piece.x) + 1)]
-    return trace | {"x": x, "y": y, "text": text, "meta": None}
+    return trace | {"x": x, "y": y, "text": text}

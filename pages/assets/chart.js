@@ -136,7 +136,9 @@ export class Chart {
     const image = (format) => {
       const { data, layout } = this.figure;
       const figure = { data: [...data, ...(this.handles?.asTraces() ?? [])], layout };
-      saveImage(this.name, format, figure, this.frame, SIZES[size.value], titled.firstChild.checked && this.spec.title);
+      const slider = this.stage.items.get(this.spec.scrub);
+      const title = this.spec.title + (slider ? `, ${slider.spec.label} = ${this.frame}` : "");
+      saveImage(this.name, format, figure, this.frame, SIZES[size.value], titled.firstChild.checked && title);
     };
     const numbers = (format) => this.session.export(this.name, format);
     const savers = [["SVG", image, "svg"], ["PNG", image, "png"], ["CSV", numbers, "csv"], ["LaTeX", numbers, "tex"]];

@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import json
 import mimetypes
 import os
 import sys
@@ -12,7 +13,7 @@ import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
-from importlib import resources
+from importlib import import_module, resources
 from pathlib import Path
 
 from starlette.formparsers import MultiPartParser
@@ -57,10 +58,23 @@ def _asset(request: Request) -> Response:
 
 
 def _warm_up() -> None:
-    """Draw each opening board, then load what tables need, while the browser loads Streamlit."""
+    """Draw each opening board. Then, when idle, load what tables need and do the slow parts."""
+    seen = 0.0
+
+    def give_way(_: float = 0) -> None:
+        nonlocal seen
+        while (others := time.process_time() - time.thread_time()) > seen + 0.02:
+            seen = others
+            time.sleep(1)
+
     for view in PATHS:
         answer(Question(view=view))
-    answer(Question(link="v=2&view=forests&source=breast_cancer"))
+    give_way()
+    import_module("pages.shell.uploads")
+    for link in ("view=forests&source=breast_cancer", *(f"view={view}" for view in PATHS)):
+        asked = Question(link=f"v=2&{link}", patient=True)
+        while json.loads(answer(asked, progress=give_way))["waiting"]:
+            give_way()
 
 
 def _open_browser() -> None:

@@ -1,11 +1,13 @@
 """The socket on which a tab asks for its boards. A Streamlit rerun would cost several frames."""
 
 import asyncio
+import json
+import logging
 import secrets
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from pages.boards.kit.answer import Question, answer, read_question
@@ -14,6 +16,9 @@ from pages.shell import tabs
 
 # Given only to pages that Streamlit has let in, so another site's page cannot use the socket.
 KEY = secrets.token_urlsafe()
+
+# By whether a question is patient: long jobs cannot take the threads that quick answers need.
+_THREADS = {patient: ThreadPoolExecutor(8) for patient in (False, True)}
 
 
 class _Overtaken(Exception):
@@ -44,16 +49,30 @@ class _Line:
                 message = encode({"id": asked.id, "progress": done})
                 asyncio.run_coroutine_threadsafe(self.send(message), loop)
 
+        def work() -> bytes:
+            if self.latest is not asked:
+                raise _Overtaken
+            return answer(asked, tabs.tab(self.name).upload, report)
+
         async with self.turns[asked.patient]:
             try:
-                if self.latest is asked:
-                    upload = tabs.tab(self.name).upload
-                    await self.send(await run_in_threadpool(answer, asked, upload, report))
+                await self.send(await loop.run_in_executor(_THREADS[asked.patient], work))
             except _Overtaken:
                 pass
             except Exception:
-                await self.send(encode({"id": asked.id, "failed": True}))
-                raise
+                logging.getLogger(__name__).exception("A board failed")
+                await self.send(_failure(asked.id))
+
+
+def _failure(number: int) -> bytes:
+    return encode({"id": number, "failed": True})
+
+
+def _id_in(malformed: str) -> int:
+    try:
+        return int(json.loads(malformed)["id"])
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+        return 0
 
 
 async def serve(socket: WebSocket) -> None:
@@ -65,11 +84,14 @@ async def serve(socket: WebSocket) -> None:
     line, tab, replies = _Line(socket, name), tabs.tab(name), set()
     tab.sockets += 1
     try:
-        with suppress(ValueError):
-            async for text in socket.iter_text():
+        async for text in socket.iter_text():
+            try:
                 line.latest = read_question(text)
-                replies.add(task := asyncio.create_task(line.reply(line.latest)))
-                task.add_done_callback(replies.discard)
+            except (ValueError, RecursionError):
+                await line.send(_failure(_id_in(text)))
+                continue
+            replies.add(task := asyncio.create_task(line.reply(line.latest)))
+            task.add_done_callback(replies.discard)
     finally:
         line.latest = None
         tabs.tab(name).sockets -= 1

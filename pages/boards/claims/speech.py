@@ -36,6 +36,8 @@ class Trial(NamedTuple):
 
     def compare(self, before: Answers, after: Answers) -> Comparison:
         """`before` and `after` mark the errors of an experiment."""
+        if report := cache.progress():  # a chance to stop, or to give way
+            report(1)
         groups = [
             np.full(len(each.plain), each.seed) if self.simulated else _speakers(each)
             for each in self.experiments

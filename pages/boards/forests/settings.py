@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from lrcore import samples
 from lrcore.examples import FOREST_EXAMPLES
 from lrcore.forests import trees
+from lrcore.samples import FEATURES
 from pages.boards.kit.links import Index, Name, Scenario, one_of
 from pages.boards.kit.typed import Pair
 
@@ -38,9 +38,7 @@ class Settings(Scenario):
         "Few rows overfit",
     )
 
-    source: Annotated[
-        str, one_of(*FOREST_EXAMPLES, "random", "given", "own", *samples.FEATURES)
-    ] = "block"
+    source: Annotated[str, one_of(*FOREST_EXAMPLES, "random", "given", "own", *FEATURES)] = "block"
     pair: Pair | None = None
     dim: int = Field(default=12, ge=2, le=MOST_VARIABLES)
     first: Index = 0  # classes i and j of a table
@@ -65,7 +63,7 @@ class Settings(Scenario):
 
     @property
     def is_table(self) -> bool:
-        return self.source == "own" or self.source in samples.FEATURES
+        return self.source == "own" or self.source in FEATURES
 
     @property
     def is_exact(self) -> bool:

@@ -35,7 +35,6 @@ class Upload:
     name: str = ""
     table: "Dataset | None" = None
     scores: tuple[Any, Any, Any, list[str]] | None = None  # the arguments of `scores_task`
-    result: Any = None
     stamp: str = field(default_factory=lambda: secrets.token_hex(4))
     forgotten: bool = field(default=False, init=False)
 
@@ -66,6 +65,7 @@ class _Entry:
 _request: ContextVar[Request | None] = ContextVar("request", default=None)
 _entries: dict[Any, _Entry] = {}  # by (owner, function, arguments), the last used last
 _lock = threading.Lock()
+_CODE = (type, ModuleType, FunctionType)
 _ENTRY_BYTES = MOST_BYTES // 2000  # the least that one counts for, which bounds their number too
 
 
@@ -143,9 +143,26 @@ def forget(gone: Upload) -> None:
             del _entries[key]
 
 
+def constants() -> dict[Callable[[], Any], Any]:
+    """The shared results of functions that take no argument. They are never dropped."""
+    with _lock:
+        return {key[1]: entry.value for key, entry in _entries.items() if _is_constant(key)}
+
+
+def adopt(known: dict[Callable[[], Any], Any]) -> None:
+    """Take in the `constants` of another process."""
+    with _lock:
+        _entries.update({(None, function, ()): _Entry(value) for function, value in known.items()})
+
+
 def size() -> int:
     with _lock:
         return sum(entry.size for entry in _entries.values())
+
+
+def _is_constant(key: Any) -> bool:
+    owner, _, arguments = key
+    return not (owner or arguments)
 
 
 def _current() -> Request:
@@ -172,18 +189,23 @@ def _trim(request: Request) -> None:
                 entry.size = max(_weigh((key, entry.value), request.upload), _ENTRY_BYTES)
     excess = size() - MOST_BYTES
     with _lock:
-        while excess > 0 and _entries and next(iter(_entries)) not in request.used:
-            excess -= _entries.pop(next(iter(_entries))).size
+        for key in list(_entries):
+            if excess <= 0 or key in request.used:
+                break
+            if not _is_constant(key):
+                excess -= _entries.pop(key).size
 
 
 def _weigh(value: object, own: Upload) -> int:
-    """The bytes that `value` keeps alive, apart from the upload itself."""
-    total, found, seen = 0, [value], {id(own), *map(id, vars(own).values())}
+    """The bytes that `value` keeps alive, apart from the upload, its parts and theirs."""
+    parts = [own, *vars(own).values()]
+    seen = {id(x) for part in parts for x in (part, *getattr(part, "__dict__", {}).values())}
+    total, found = 0, [value]
     while found:
-        fresh = {id(each): each for each in found if id(each) not in seen}
+        fresh = {number: each for each in found if (number := id(each)) not in seen}
         seen.update(fresh)
-        held = [x for x in fresh.values() if not isinstance(x, type | ModuleType | FunctionType)]
+        held = [x for x in fresh.values() if not isinstance(x, _CODE)]
         total += sum(map(sys.getsizeof, held))
         found = gc.get_referents(*held) + [x.base for x in held if isinstance(x, np.ndarray)]
-        found += [x.__closure__ for x in fresh.values() if isinstance(x, FunctionType)]
+        found += [x.__closure__ for x in fresh.values() if type(x) is FunctionType]
     return total

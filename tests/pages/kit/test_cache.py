@@ -60,6 +60,7 @@ def test_the_cache_is_bounded_in_bytes_also_for_results_that_grow(monkeypatch):
             return np.zeros(250_000)[::2]  # a view that keeps 2 MB alive
 
     monkeypatch.setattr(cache, "MOST_BYTES", 10_000_000)
+    monkeypatch.setattr(cache, "_entries", {})
     study, alive = remembered(lambda seed: Study()), weakref.WeakSet()
 
     def page(seed):
@@ -70,6 +71,20 @@ def test_the_cache_is_bounded_in_bytes_also_for_results_that_grow(monkeypatch):
         asked(page, seed)
     assert len(alive) == 4
     assert 8_000_000 < cache.size() <= 10_000_000
+
+
+def test_a_constant_outlasts_any_number_of_other_results_and_can_be_adopted(monkeypatch):
+    monkeypatch.setattr(cache, "MOST_BYTES", 1_000_000)
+    constant, other = remembered(lambda: object()), remembered(lambda _: np.ones(50_000))
+    private = remembered(lambda: cache.upload().name)
+    first = asked(constant)
+    for number in range(10):
+        asked(other, number)
+    asked(private, upload=Upload("mine.csv"))
+    assert asked(constant) is cache.constants()[constant] is first
+    assert private not in cache.constants()
+    cache.adopt({constant: "ready made"})
+    assert asked(constant) == "ready made"
 
 
 def test_slow_results_arrive_one_at_a_time():
