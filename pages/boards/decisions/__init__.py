@@ -47,7 +47,7 @@ def board(now: Settings) -> Board:
         formula = words.bayes_rule(now.prior, evidence)
         controls += [
             slider(now, "miss_cost", "Cost of a miss", span=6),
-            slider(now, "alarm_cost", "Of a false alarm", span=6),
+            slider(now, "alarm_cost", "Cost of an alarm", span=6),
         ]
         rest = [
             *panels.outcomes(at, now.prior, figures.NAMES, 1000, "people"),

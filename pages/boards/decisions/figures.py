@@ -131,7 +131,7 @@ def picture(now: Settings, at: Curve) -> list[Item]:
     about = (
         "Drag the threshold"
         + ", or the patient x" * (now.section == "one")
-        + ". Dark areas are mistakes."
+        + ". Solid areas are mistakes."
     )
     return [
         Chart("classes", "Who is called ill", drawn, lambda: data, about),
