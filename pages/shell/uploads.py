@@ -69,11 +69,10 @@ def prepare(tab: Tab) -> None:
         return
     with first.lock:
         if first.stale:
-            job = _job(first)
+            job, first.stale = _job(first), False
             if tab.files.get("first") is first:
                 tab.offer(job)
-            first.stale = False
-            if second is not None:
+            if second:
                 second.stale = True
         if second and second.stale and isinstance(tab.upload, Job):
             tab.upload.second = _second(second, tab.upload)

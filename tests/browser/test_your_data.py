@@ -1,6 +1,7 @@
 """Uploads and downloads in a real browser, one after another in one tab."""
 
 import io
+import re
 
 import openpyxl
 import pandas as pd
@@ -18,7 +19,7 @@ def upload(page, frame, name="mine.csv", slot="first"):
 
 
 def click(page, name):
-    page.get_by_role("button", name=name).last.click()
+    page.get_by_role("button", name=re.compile(f"^{name}")).first.click()
     do.rest(page)
 
 
@@ -82,7 +83,7 @@ def test_text_stays_text_on_the_page_and_in_downloads(visit):
     click(page, "Columns")
     choose(page, "Leave out", "*c*")
     shown_as_text("Left out as constant or unwanted: '*c*'")
-    page.get_by_role("heading", name="Your data").click()
+    page.mouse.click(*do.centre(do.item(page, "title")), click_count=2)
     assert "'=1+1" in predictions(page)["prediction"].tolist()
     sheet = openpyxl.load_workbook(io.BytesIO(do.download(page, do.item(page, "xlsx")))).active
     assert "=1+1" in [cell.value for cell in sheet["H"]]

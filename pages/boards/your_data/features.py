@@ -9,7 +9,15 @@ from pages.boards.kit.figures import axis, figure, joined, labels, line, points
 from pages.boards.kit.items import Chart, Choice, Item, Note, Table
 from pages.boards.kit.text import in_html
 from pages.boards.kit.theme import BOOSTED, DISCRIMINATIVE, INK, P, Q, Style
-from pages.boards.your_data.figures import awaited, bars, listing, menu, short
+from pages.boards.your_data.figures import (
+    TERM_WIDTH,
+    awaited,
+    bars,
+    listing,
+    menu,
+    short,
+    term_name,
+)
 from pages.boards.your_data.job import current
 from pages.boards.your_data.settings import Settings, focus
 
@@ -48,15 +56,15 @@ def _importance() -> tuple[Chart, str]:
     shown = terms[:_MOST_TERMS]
     styles = [DISCRIMINATIVE if term.kind == "pair" else BOOSTED for term in shown]
     written, top = [f"{term.value:.2f}" for term in shown], max(values, default=1)
-    drawn = bars(names[:_MOST_TERMS], values[:_MOST_TERMS], written, styles, top, 30)
+    heads = [term_name(term.features) for term in shown]
+    drawn = bars(heads, values[:_MOST_TERMS], written, styles, top, TERM_WIDTH)
     data = {"feature or pair": names, "mean move in log-odds": values}
     about = "Mean move in log-odds; × is a pair."
     sentence = "No feature moves the decisions."
     if terms:
-        pairs = sum(term.value for term in terms if term.kind == "pair") / sum(values)
         sentence = (
-            f"<b>{in_html(short(names[0]))}</b> moves the decisions most. Pairs of features give "
-            f"{pairs:.0%} of all the movement. This is what the model uses, not a cause."
+            f"<b>{in_html(short(names[0]))}</b> moves the decisions on held-out rows most. "
+            "That tells what the models use, not what causes a class."
         )
     return Chart("importance", _MATTERS, drawn, lambda: data, about, 420), sentence
 
@@ -85,10 +93,10 @@ def _forests(i: int, j: int) -> Chart:
         traces.append(line(*joined(arcs), style, f"{short(name, 30)}, class {'ij'[side > 0]}", 1.8))
     traces.append(points([0] * len(place), list(place.values()), Style(INK), size=8))
     if not place:
-        traces = [labels([0], [-0.5], ["No links: the features do best on their own."])]
+        traces = [labels([0], [-0.5], ["Fitted to all rows, the model does best with no links."])]
     drawn = figure(traces, axis("", (-1, 1), visible=False), listing(list(place), 22, 4))
     rows = [(name, *edge) for name, own in zip(names, edges, strict=True) for edge in own]
     heads = "class", "feature", "linked to", "weight"
     data = {head: [row[column] for row in rows] for column, head in enumerate(heads)}
-    about = "Each class's strongest links."
+    about = "Strongest links, fitted to all rows."
     return Chart("forests", _FORESTS, drawn, lambda: data, about, 420)

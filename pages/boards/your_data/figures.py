@@ -12,11 +12,17 @@ from pages.boards.kit.items import Chart, Slider
 from pages.boards.kit.theme import MUTED, Style
 
 QUIET = Style(MUTED)
+TERM_WIDTH = 33  # letters
 
 
 def short(text: object, width: int = 40) -> str:
     whole = str(text)
     return whole if len(whole) <= width else whole[: width - 1] + "…"
+
+
+def term_name(features: Sequence[str]) -> str:
+    """Both names of a pair stay in sight."""
+    return " × ".join(shortened(features, TERM_WIDTH // 2 - 1)) if features[1:] else features[0]
 
 
 def menu(names: Sequence[str]) -> dict[Any, str]:

@@ -12,8 +12,17 @@ from pages.boards.kit import cache, markup
 from pages.boards.kit.figures import axis, boxes, figure, labels, line, rounded
 from pages.boards.kit.items import Button, Chart, Choice, Entry, Item, Note, Table
 from pages.boards.kit.text import counted, in_html, number, percent
-from pages.boards.kit.theme import INK, P, Q, Style
-from pages.boards.your_data.figures import QUIET, bars, listing, menu, nearest_slider, short
+from pages.boards.kit.theme import P, Q
+from pages.boards.your_data.figures import (
+    QUIET,
+    TERM_WIDTH,
+    bars,
+    listing,
+    menu,
+    nearest_slider,
+    short,
+    term_name,
+)
 from pages.boards.your_data.job import current
 from pages.boards.your_data.settings import (
     FILTERS,
@@ -71,14 +80,14 @@ def parts(now: Settings) -> tuple[list[Item], Note, list[Item], str]:
     chances, said = result.scored.probabilities[row], predictions(now.stakes)[row]
     if current().table is None or not _explained(row):
         verdict = _verdict(now, row, chances, said)
-        return controls, verdict, [listed, _chances(chances, said)], '"row chances" 1fr / 1fr 1fr'
+        return controls, verdict, [_chances(chances, said), listed], '"row chances" 1fr / 1fr 1fr'
     why = _why(now.stakes, row, now.edits)
     flips = cache.later(_flips, now.stakes, row, now.edits)
     controls += _what_if(now, why, flips)
     said = result.classes.index(why.prediction)
-    stage = [listed, _waterfall(why, _why(now.stakes, row, ())), _values(now, why, flips)]
+    stage = [_waterfall(why, _why(now.stakes, row, ())), listed, _values(now, why, flips)]
     verdict = _verdict(now, row, why.probabilities, said, _on_flips(flips), why.sides)
-    return controls, verdict, stage, '"row why" 1fr "feature why" 1fr / 1fr 1fr'
+    return controls, verdict, stage, '"row why" 1fr "feature why" 1fr / 4fr 5fr'
 
 
 def _fields() -> list[Field]:
@@ -307,7 +316,7 @@ def _waterfall(why: Why, first: Why) -> Chart:
     rank = {term.name: place for place, term in enumerate(first.terms)}
     own = [term for term in rest if term.features]
     chosen = sorted(own[:_MOST_TERMS], key=lambda term: rank.get(term.name, len(rank)))
-    steps = [("prior", prior.value), *((term.name, term.value) for term in chosen)]
+    steps = [("prior", prior.value), *((term_name(term.features), term.value) for term in chosen)]
     if small := own[_MOST_TERMS:]:
         steps.append((f"{len(small):,} more", sum(term.value for term in small)))
     steps += [(term.name, term.value) for term in rest if not term.features]
@@ -325,16 +334,16 @@ def _waterfall(why: Why, first: Why) -> Chart:
         )
         for at, name, value, end in zip(y, names, values, ends, strict=True)
     ]
-    written = [number(value, sign=True, digits=2) for value in (*values, total)]
+    written = [number(round(value, 2), sign=True, digits=2) for value in (*values, total)]
     traces += [
         line(np.repeat(ends, 3), (y[:, None] + [0.36, 0.64, np.nan]).ravel(), QUIET, width=1),
-        boxes(0, total, len(y) - 0.36, len(y) + 0.36, Style(INK)),
+        boxes(0, total, len(y) - 0.36, len(y) + 0.36, QUIET, opacity=1),
         labels([high] * (len(y) + 1), [*y, len(y)], written, position="middle right"),
     ]
     i, j = (why.result.classes[side] for side in why.sides)
     ends_at = (low, high + 0.25 * (high - low))
     across = axis(f"← {short(j, 14)}  |  {short(i, 14)} →", ends_at, zeroline=True)
-    drawn = figure(traces, across, listing([*names, "log-odds"], 26, 8))
+    drawn = figure(traces, across, listing([*names, "log-odds"], TERM_WIDTH, 8))
     data = {"term": [x.name for x in why.terms], "log-odds": [x.value for x in why.terms]}
     about = "× is a pair."
     return Chart(

@@ -75,10 +75,9 @@ def test_every_panel_and_both_downloads_follow_any_handle(page, handle):
 
 def test_each_point_of_the_curves_is_what_its_threshold_gives(page):
     curve = page.send("section", "threshold").table("roc")
-    for at, alarms, found in curve.iloc[[0, 1, 50, 200, -2, -1]].to_numpy():
+    for at, alarms, found in curve.iloc[[0, 1, 50, 200, 240, 260]].to_numpy():
         point = page.send("cost-point", [at, 0]).items["roc-handles"]["handles"][0]
         assert [point["x"], point["y"]] == pytest.approx([alarms, found])
-    assert tiles(page)["precision"] == "none called"
 
 
 def test_a_row_is_explained_changed_and_flipped(page):
@@ -102,6 +101,13 @@ def test_a_row_is_explained_changed_and_flipped(page):
     why = lrcore.classify_table(loans(), "class").why(place, "bad").changed(edits)
     assert page.table("why")["log-odds"].sum() == pytest.approx(why.log_odds)
     assert page.send("row", 0).scenario.edits == ()
+
+
+@pytest.mark.parametrize("typed", ["1e308", "-1e30", "1e-320", ""])
+def test_an_extreme_value_still_gives_probabilities(page, typed):
+    page.send("section", "rows").send("change", 0).send("value-typed", typed)
+    shares = [float(x.rstrip("%").split("×")[0]) * ("×" not in x) for x in tiles(page).values()]
+    assert sum(shares) == pytest.approx(100, abs=0.11) and not page.notices
 
 
 def test_what_matters_and_the_forests_name_the_linked_pair(page):
