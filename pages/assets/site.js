@@ -17,7 +17,7 @@ function readyMade({ view, link, events, file, course, kept = {} }) {
   const [name, value] = events[0] ?? ["go", link || `view=${view}`];
   if (name === "go") return byLink.get(value);
   if (name === "view") return byLink.get(kept[value] ?? `view=${value}`);
-  const carried = /&(pinned=|tool=course)/.test([link, ...Object.values(kept)].join());
+  const carried = course || /&(pinned=|tool=course)/.test([link, ...Object.values(kept)].join());
   if (name === "lesson" && !carried) return byStep.get(value);
 }
 
@@ -52,7 +52,7 @@ function start() {
     performance.mark("python");
     if (session.course) session.refresh();
   };
-  sign.textContent = "Loading Python: what you move will follow…";
+  sign.textContent = "Loading Python: changes will follow…";
   return Object.assign(new Worker(new URL("worker.js", import.meta.url), { type: "module" }), { onmessage, onerror: failed });
 }
 
