@@ -46,7 +46,10 @@ class Second:
 
 @dataclass(eq=False)
 class Job(cache.Upload):
-    """Results are kept here and not in the cache, which would drop a large one to make room."""
+    """Results are kept here and not in the cache, which would drop a large one to make room.
+
+    `cache.later` only decides when they are worked out.
+    """
 
     source: Table | None = None
     work: Callable[..., Analysis] | None = None  # takes `progress`

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 FILTERS = {"doubtful": "Doubtful first", "wrong": "Wrong, surest first", "all": "All, in order"}
 Place = Annotated[int, Field(ge=0)]
+Edits = tuple[tuple[Index, float | None], ...]  # by feature: a number, a level or a gap
 Cost = Annotated[float, Field(ge=1e-6, le=1e9)]
 
 
@@ -33,7 +34,7 @@ class Settings(Scenario):
     start: Place = 0  # of the rows listed
     row: Place | None = None  # among the scored rows; by default the first listed
     feature: Index | None = None
-    edits: tuple[tuple[Index, float | None], ...] = ()  # by feature: a number, a level or a gap
+    edits: Edits = ()
     each: bool = False  # downloads have one probability a class
 
     @property

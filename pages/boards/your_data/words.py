@@ -76,7 +76,7 @@ def on_costs(result: Analysis) -> str:
 
 def elsewhere(job: Job) -> str:
     if job.table is not None:
-        return "The other pages now offer this table; each says which of its columns it uses."
+        return "The other pages now offer “Your table”. Each says if it cannot use a column."
     labelled = job.result and job.result.evaluation
     return "The experiments on Tournaments now offer these scores." if labelled else ""
 

@@ -6,6 +6,7 @@ import weakref
 import pandas as pd
 
 from pages.shell import tabs
+from tests.pages.tab import Tab
 from tests.pages.your_data.tables import Page, as_csv, loans, noisy
 
 
@@ -66,6 +67,13 @@ def test_one_probability_beside_labels_is_a_model_and_any_other_number_a_feature
     page = Page(frame.assign(debt=1 / (1 + 2.0 ** -frame["debt"])))
     assert page.upload.scores[3] == ["bad", "good"]
     assert page.choose("holds", "features").upload.table.target == "class"
+
+
+def test_the_other_pages_take_a_table_with_categories_and_gaps():
+    upload = Page(loans()).upload
+    for view in ("correction", "forests"):
+        tab = Tab(f"v=2&view={view}", upload).send("source", "own")
+        assert tab.scenario.uses_upload and not tab.notices
 
 
 def test_a_closed_tabs_table_is_freed_with_no_help_from_the_collector():
