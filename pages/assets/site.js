@@ -66,12 +66,12 @@ const host = {
   },
   url: (view, link) => new URL(`?${link || `view=${view}`}`, location).href,
   samePage: (a, b) => tabOf(a) === tabOf(b),
-  moved(view) {
-    for (const tab of tabs) tab.ariaCurrent = tab === tabOf(view) ? "page" : null;
-  },
 };
 const stage = new Stage(host);
 const { session } = stage;
+new MutationObserver(() => {
+  for (const tab of tabs) tab.ariaCurrent = tab === tabOf(stage.root.dataset.view) ? "page" : null;
+}).observe(stage.root, { attributeFilter: ["data-view"] });
 
 function follow() {
   if (!location.search && given.first) history.replaceState(null, "", `?${given.first}`);

@@ -2,13 +2,15 @@
 
 import hashlib
 import json
+import pickle
 import sys
 from pathlib import Path
 
 from pages.boards import PATHS, screen
+from pages.boards.kit import cache
 from pages.boards.kit.answer import Question, answer
 from pages.boards.kit.courses import LESSONS, Course, Step, lessons
-from pages.site.worker import keep_constants
+from pages.site.worker import CONSTANTS
 
 _ABSENT = ["scipy", "pandas", "sklearn", "pyarrow", "networkx"]  # the last comes only for exports
 _AWAY = (
@@ -40,7 +42,7 @@ def main() -> None:
     for view in PATHS:
         files[f"view={view}"] = files[keep(Question(link=f"view={view}"))]
     links = {step.title: keep(Question(events=[("lesson", step.title)])) for step in steps}
-    keep_constants()
+    CONSTANTS.write_bytes(pickle.dumps(cache.constants(), protocol=5))
     first = next(iter(links.values()), "")
     found = {"links": files, "steps": {title: files[link] for title, link in links.items()}}
     print(json.dumps(found | {"first": first, "title": course.title, "away": away}))

@@ -8,22 +8,15 @@ from pathlib import Path
 from pages.boards.kit import cache
 from pages.boards.kit.answer import answer, read_question
 
-_CONSTANTS = Path(__file__).with_name("constants.pickle")
+CONSTANTS = Path(__file__).with_name("constants.pickle")  # slow results, made on publishing
 
 
 class _Overtaken(Exception):
     """The page has asked something newer."""
 
 
-def keep_constants() -> None:
-    """On publishing: save the results of functions that take no argument, such as the claims."""
-    known = {key: entry.value for key, entry in cache._entries.items() if not key[2]}
-    _CONSTANTS.write_bytes(pickle.dumps(known, protocol=5))
-
-
 def start() -> None:
-    for key, value in pickle.loads(_CONSTANTS.read_bytes()).items():
-        cache._entries[key] = cache._Entry(value)
+    cache.adopt(pickle.loads(CONSTANTS.read_bytes()))
 
 
 def reply(text: str, wanted: Callable[[float], bool]) -> str | None:
