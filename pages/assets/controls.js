@@ -152,6 +152,7 @@ export class Button extends Control {
 
   press() {
     if (this.name === "present") this.stage.present(true);
+    else if (this.spec.event === "lesson" && this.session.pending("lesson")) this.stage.presses.push(this);
     else this.session.send(this.spec.event || this.name, this.spec.value);
   }
 
@@ -227,7 +228,7 @@ export class Form extends Control {
   }
 
   keys() {
-    return Object.keys(this.spec.boxes).map((name) => `${this.stage.root.dataset.view} ${this.name} ${name}`);
+    return Object.keys(this.spec.boxes).map((name) => `${this.stage.root.dataset.view} ${this.name} ${name} ${this.spec.topic}`);
   }
 
   settle() {

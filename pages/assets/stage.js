@@ -15,6 +15,7 @@ export class Stage {
   items = new Map();
   frames = {}; // the value that each slider shows
   hidden = [];
+  presses = []; // of buttons for the next or last step, made while another step was on its way
 
   constructor(host) {
     this.session = new Session(host, this);
@@ -82,6 +83,7 @@ export class Stage {
     this.each((item) => item.settle?.());
     this.each((item) => relayered && item.redraw?.());
     this.each((item) => item.draw?.());
+    if (!this.session.pending("lesson")) this.presses.splice(0).forEach((each) => each.element.click());
     if (file) save(file[0], URL.createObjectURL(new Blob([Uint8Array.from(atob(file[1]), (c) => c.charCodeAt(0))])));
   }
 
@@ -123,11 +125,14 @@ export class Stage {
       else if (open) this.items.get(open.dataset.item).enlarge();
       else this.present(false);
     }
-    if (target.matches("textarea, select, input:not([type=range])")) return;
+    if (target.matches("textarea, select:not(#lr-lesson), input:not([type=range])")) return;
     if (key.toLowerCase() === "p" && this.items.has("present")) this.present(!this.presenting);
     if (this.presenting && key in STEPS && (key.startsWith("Page") || !target.matches("input, .lr-handle"))) {
       event.preventDefault();
-      this.items.get(STEPS[key])?.element.click();
+      const answer = STEPS[key] === "next" && !this.session.pending("lesson")
+        && this.root.querySelector(".lr-lesson details:not([open])");
+      if (answer) answer.open = true;
+      else this.items.get(STEPS[key])?.element.click();
     }
   }
 

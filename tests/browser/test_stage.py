@@ -175,9 +175,12 @@ def test_a_course_is_opened_kept_and_presented_across_pages(visit):
     do.hold(page, do.slider(page, "Temperature"), -150)
     do.release(page)
     assert do.verdict(page) != before
+    page.keyboard.press("ArrowRight")
+    assert page.get_by_text("Most likely.").is_visible()
     for key, title in [
         ("ArrowRight", "Two edges"),
         ("PageUp", "A fever"),
+        ("PageDown", "A fever"),
         ("PageDown", "Two edges"),
     ]:
         page.keyboard.press(key)

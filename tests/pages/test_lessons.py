@@ -21,8 +21,8 @@ from pages.boards.experiment.settings import GATES
 from pages.boards.forests.study import Study, path
 from pages.boards.game.picture import FINE, decision_map
 from pages.boards.game.settings import plane, reach
+from pages.boards.kit import steps
 from pages.boards.kit.courses import LESSONS, lessons, read_course
-from pages.boards.kit.events import offered
 from tests.pages.tab import Tab
 
 STEPS = lessons().steps
@@ -109,7 +109,7 @@ def test_the_released_lessons_keep_their_titles_and_pages():
 def test_a_step_names_what_its_page_has_and_its_answer_is_true(step):
     student = Student(step)
     assert step.note.count("**") == 2 and step.question, "a step asks for one drag, and a guess"
-    controls, layers = offered(student.scenario)
+    controls, layers = steps.parts(student.scenario)[0], steps.layers(student.scenario)
     assert set(step.controls or ()) <= set(controls)
     hidden = set(step.settings.get("hidden", ())) - set(screen(step.page).settings().hidden)
     assert {*(step.layers or ()), *hidden} <= set(layers)

@@ -1,21 +1,23 @@
 """Courses: steps through the screens, in one small TOML file. The built-in lessons are one."""
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
-from pages.boards import screen
+from pages.boards import PAGES, screen
 from pages.boards.kit.cache import remembered
 from pages.boards.kit.links import AROUND, Name, Record, Scenario, cause
 from pages.boards.kit.markup import markdown
 
-VERSION = 1  # its settings are those of links of format 2
+VERSION = 1  # its settings, and their defaults, are those of links of format 2
 MOST_BYTES = 300_000
 MOST_STEPS = 100
 LESSONS = Path(__file__).parent.parent / "lessons.toml"
+_QUOTES = r"put text with a backslash in single quotes, as in note = '$\theta$'"
 _NONE = "none"  # TOML has no null
 
 Prose = Annotated[str, Field(max_length=4000)]
@@ -27,7 +29,7 @@ class Step(Record):
     `hide` names charts and notes to leave out.
     """
 
-    title: Annotated[Name, Field(min_length=1)]
+    title: Name
     page: str
     note: Prose = ""
     question: Prose = ""
@@ -37,13 +39,21 @@ class Step(Record):
     hide: tuple[Name, ...] = ()
     settings: dict[str, Any] = Field(default_factory=dict)
 
+    @field_validator("page")
+    @classmethod
+    def _view(cls, page: str) -> str:
+        """A page's path stands for its first view."""
+        return next(iter(PAGES[page].views)) if page in PAGES else page
+
     def scenario(self) -> Scenario:
         given = {name: None if value == _NONE else value for name, value in self.settings.items()}
         return screen(self.page).settings().changed(**given | {"lesson": self.title})
 
     @classmethod
     def showing(cls, scenario: Scenario, **written: Any) -> Self:
-        kept = {name: value for name, value in scenario.settings().items() if name not in AROUND}
+        usual = type(scenario)().settings()
+        given = scenario.settings().items()
+        kept = {name: value for name, value in given if name not in AROUND and value != usual[name]}
         settings = {name: _NONE if value is None else value for name, value in kept.items()}
         return cls.checked(written | {"page": scenario.view, "settings": settings})
 
@@ -53,11 +63,15 @@ class Step(Record):
             step = cls.model_validate(given)
         except ValidationError as error:
             raise ValueError(cause(error.errors()[0], named=True)) from None
+        if not step.title.strip():
+            raise ValueError("a step needs a title")
         if step.scenario().uses_upload or not screen(step.page).linked:
             raise ValueError("a course cannot hold an upload")
         if bool(step.question) != bool(step.answer):
             raise ValueError("a question needs an answer, and an answer a question")
         for text in (step.note, step.question, step.answer):
+            if re.search(r"[\b\f]|\$[^$\n]*[\t\r][a-z]", text):  # what TOML makes of \beta, \theta…
+                raise ValueError(_QUOTES)
             markdown(text)
         return step
 
@@ -88,9 +102,13 @@ def read_course(text: str) -> Course:
             if steps.setdefault(step.title, step) is not step:
                 raise ValueError("an earlier step has the same title")
         except ValueError as error:
-            named = f", “{entry['title']}”" if isinstance(entry, dict) and "title" in entry else ""
-            raise ValueError(f"in step {number}{named[:130]}: {error}") from None
+            raise in_step(number, isinstance(entry, dict) and entry.get("title"), error) from None
     return Course(title=title, steps=tuple(steps.values()))
+
+
+def in_step(number: int, title: object, error: Exception) -> ValueError:
+    named = f", “{str(title)[:120]}”" if title else ""
+    return ValueError(f"in step {number}{named}: {error}")
 
 
 @cache
@@ -110,7 +128,8 @@ def _parse(text: str) -> tuple[str, Any]:
         before = text.splitlines()[: int(line.split(",")[0]) if line else None]
         number = sum(each.strip().startswith("[[steps]]") for each in before)
         where = f"in step {number}: " if number else ""
-        raise ValueError(f"{where}this is not valid TOML: {error}") from None
+        hint = f"; {_QUOTES}" * ("\\" in str(error))
+        raise ValueError(f"{where}this is not valid TOML: {error}{hint}") from None
     if saved.pop("lrcore_course", None) != VERSION:
         raise ValueError(f"a course begins with “lrcore_course = {VERSION}”")
     title, entries = str(saved.pop("title", "My course"))[:120], saved.pop("steps", [])

@@ -11,8 +11,8 @@ from urllib.parse import parse_qsl
 from pages.boards import screen
 from pages.boards.kit import cache, links, typed
 from pages.boards.kit.courses import Course, Step, lessons, read_course
-from pages.boards.kit.items import Chart, Control
 from pages.boards.kit.links import Opened, Scenario
+from pages.boards.kit.steps import check_course, layers, written_step
 
 
 @dataclass(frozen=True)
@@ -143,17 +143,7 @@ def _entered(step: Step) -> Scenario:
     scenario = step.scenario()
     if step.layers is None:
         return scenario
-    with cache.answering(cache.Request()):  # which waits for the layers that come later
-        layers = offered(scenario)[1]
-    return scenario.changed(hidden=sorted(set(layers) - set(step.layers)))
-
-
-def offered(scenario: Scenario) -> tuple[list[str], list[str]]:
-    """The names of a board's controls, and of the layers on its stage."""
-    board = screen(scenario.view).board(scenario)
-    controls = [item.name for item in (*board.side, *board.stage) if isinstance(item, Control)]
-    layers = (layer for item in board.stage if isinstance(item, Chart) for layer in item.layers)
-    return controls, list(dict.fromkeys(layers))
+    return scenario.changed(hidden=sorted(set(layers(scenario)) - set(step.layers)))
 
 
 def _edit_course(state: State, edit: str, value: Any) -> State:
@@ -161,16 +151,15 @@ def _edit_course(state: State, edit: str, value: Any) -> State:
     steps, step = list(course.steps), course.find(now.lesson)
     match edit:
         case "open":
-            opened = read_course(value)
+            opened = check_course(read_course(value))
             state = replace(state, course=value, undo=state.course)
             return _start(state, opened.steps[0].title if opened.steps else "")
         case "undo" if state.undo is not None:
             return replace(state, course=state.undo, undo=state.course)
         case "add" | "update":
-            *texts, names = (text.strip() for text in value)
-            written = dict(zip(("title", "note", "question", "answer"), texts, strict=True))
-            written["hide"] = step.hide if step else ()
-            made = Step.showing(now, controls=names.replace(",", " ").split(), **written)
+            made = written_step(now, value)
+            if lessons().find(made.title) and not course.find(made.title):
+                raise ValueError("a built-in lesson has that title")
             place = steps.index(step) if step else len(steps)
             steps[place + (edit == "add") : place + 1] = [made]
             now = now.changed(lesson=made.title)

@@ -77,13 +77,19 @@ def _without(board: Board, left_out: Sequence[Item]) -> Board:
 
 
 def _needed(cells: np.ndarray, sizes: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Without the rows that have a hole, and nothing that the other rows do not have too."""
-    kept = list(range(len(cells)))
+    """Without each row that has a hole and only what another has too, which gains its size."""
+    kept = {row: size.strip() for row, size in enumerate(sizes)}
     for row in reversed(range(len(cells))):
-        others = cells[[each for each in kept if each != row]]
-        if "." in cells[row] and set(cells[row]) - {"."} <= set(others.flat):
-            kept.remove(row)
-    return cells[kept], tuple(sizes[row] for row in kept)
+        rest = set(cells[row]) - {"."}
+        heirs = [each for each in kept if each != row and rest <= set(cells[each])]
+        if "." in cells[row] and heirs:
+            size = kept.pop(row)
+            if rest and size.endswith("fr"):
+                own = kept[heirs[0]]
+                kept[heirs[0]] = (
+                    f"{float(size[:-2]) + (float(own[:-2]) if own[-2:] == 'fr' else 0):g}fr"
+                )
+    return cells[list(kept)], tuple(kept.values())
 
 
 def _card(step: Step, course: Course) -> Note:

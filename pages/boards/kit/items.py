@@ -100,6 +100,7 @@ class Form(Control):
     """Boxes of text, by label, sent together as a list. What was typed stays until it is used."""
 
     boxes: Mapping[str, str]
+    topic: str = ""  # each keeps its own unsent text
 
 
 @dataclass(frozen=True, eq=False)

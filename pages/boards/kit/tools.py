@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from pages.boards import screen
-from pages.boards.kit import cache, typed
-from pages.boards.kit.events import State, offered
+from pages.boards.kit import cache, steps, typed
+from pages.boards.kit.events import State
 from pages.boards.kit.figures import axis, figure, line, rounded
 from pages.boards.kit.items import (
     Button,
@@ -134,17 +134,9 @@ def _share(now: Scenario) -> list[Item]:
 
 def _course(state: State) -> list[Item]:
     course, now = state.own, state.scenario
-    step, controls = course.find(now.lesson), offered(now)[0]
+    step = course.find(now.lesson)
     place = course.steps.index(step) if step else None
-    boxes = {
-        "Step title": step.title if step else "",
-        "Note (Markdown, $maths$)": step.note if step else "",
-        "Question (optional)": step.question if step else "",
-        "Its answer": step.answer if step else "",
-        "Controls to show": ", ".join(
-            step.controls if step and step.controls is not None else controls
-        ),
-    }
+    boxes = steps.boxes(now, step, state.step(now.lesson))
     about = f"{counted(len(course.steps), 'step')}, kept in this browser and listed under Lesson."
     items: list[Item] = [
         Entry("course-title", "Course title", course.title, span=0),
@@ -161,5 +153,5 @@ def _course(state: State) -> list[Item]:
         Button("course-later", "Move later", 1, "course-move", disabled=place == last, span=0),
         Button("course-remove", "Remove step", span=0),
         Button("course-new", "New step", "", "lesson", primary=True, span=0),
-        Form("course-update", "Update this step to this view", boxes, help=about),
+        Form("course-update", "Update this step to this view", boxes, step.title, help=about),
     ]

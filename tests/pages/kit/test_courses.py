@@ -1,4 +1,6 @@
+import json
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
 
@@ -33,7 +35,7 @@ def titles(tab):
 
 
 def add(tab, title, controls=""):
-    return tab.send("lesson", "").send("course-add", [title, "A note", "", "", controls])
+    return tab.send("lesson", "").send("course-add", [title, "A note", "", "", controls, ""])
 
 
 def test_a_step_sets_its_page_and_shows_only_its_controls_and_layers():
@@ -55,16 +57,16 @@ def test_what_a_step_leaves_gets_the_room_and_keeps_its_frame():
     tab = Tab("view=home").send("course-open", COURSE.replace('["k"]', "[]") + step)
     assert "k" in tab.press("next").regions["unseen"]
     assert not {"roc", "roc-handles", "verdict"} & set(tab.press("next").items)
-    assert tab.ask()["grid"].split() == ['"classes"', "1.1fr", '"outcomes"', "1fr", "/", "1fr"]
+    assert tab.ask()["grid"].split() == ['"classes"', "1.1fr", '"outcomes"', "1fr", "/", "3fr"]
 
 
 def test_views_are_added_reordered_saved_and_opened_again():
-    tab = add(Tab("v=2&view=game&classes=7&gate=null&tool=course"), "Seven", "classes")
+    tab = add(Tab("v=2&view=game&classes=7&gate=null&tool=course"), "Seven", "Classes")
     seven = tab.scenario
     add(tab.send("go", "v=2&view=forests&k=6&tool=course"), "Six")
     assert titles(tab) == ["Seven", "Six"]
     assert titles(tab.press("course-earlier")) == ["Six", "Seven"]
-    tab.send("k", 3).send("course-update", ["Three", "", "", "", "k"])
+    tab.send("k", 3).send("course-update", ["Three", "", "", "", "Edges k", "verdict"])
     other = Tab("view=home").send("course-open", tab.export("course-save").decode())
     assert (other.scenario.lesson, other.scenario.k) == ("Three", 3)
     assert other.press("next").scenario == seven.changed(tool="")
@@ -84,6 +86,14 @@ def test_views_are_added_reordered_saved_and_opened_again():
         ('title = "Two edges"', "", "step 2: for “title”, field required"),
         ("$p/q$", "$p^$", "step 1, “A fever”: the formula"),
         ('answer = "Most likely."', "", "step 1, “A fever”: a question needs an answer"),
+        (
+            '["k"]',
+            '["kay"]',
+            "step 2, “Two edges”: this view has no control “kay”; it has source, ",
+        ),
+        ("Ill patients", "Ill", "step 1, “A fever”: this view has no layer “Ill”"),
+        ("$p/q$", r"$\theta$", "step 1, “A fever”: put text with a backslash in single quotes"),
+        ("$p/q$", r"$\hat p$", "single quotes"),
         ("course = 1", "course = 2", "lrcore_course = 1"),
         ("Week 3", "x" * 400_000, "at most 300 kB"),
     ],
@@ -121,3 +131,12 @@ def test_a_note_is_never_html_and_never_fetches(note):
     assert all(tag in ("p", "a", "div", "span") or tag.startswith("m") for tag, _ in found)
     assert not [a for tag, a in found if a.keys() & {"src", "style", "onerror"}]
     assert all(tag == "a" and a["href"].startswith("http") for tag, a in found if "href" in a)
+
+
+def test_a_course_of_format_1_keeps_its_settings():
+    """Never rewrite these files. A step leaves out its defaults, so they may not change."""
+    saved = Path(__file__).parents[2] / "saved"
+    steps = read_course((saved / "course-1.toml").read_text("utf-8")).steps
+    then = json.loads((saved / "course-1-settings.json").read_text("utf-8"))
+    for step, settings in zip(steps, then, strict=True):
+        assert settings.items() <= step.scenario().settings().items()
