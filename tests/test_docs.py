@@ -104,7 +104,7 @@ def test_relative_links_resolve(page):
 
 @pytest.mark.parametrize("page", ["library.md", "methods.md"])
 def test_every_name_in_a_module_exists(page):
-    names = re.findall(r"`(?:lrcore\.)?([a-z_]+(?:\.\w+)+)[`(]", prose(DOCS / page))
+    names = re.findall(r"`([a-z_]+(?:\.\w+)+)[`(]", prose(DOCS / page))
     members = ("met.", "bank.", "task.", "model_.")
     assert names
     assert not [name for name in names if not name.startswith(members) and not exists(name)]
