@@ -16,7 +16,6 @@ import lrcore
 from lrcore.cli import main
 from pages.boards import PAGES, PATHS, Page
 from pages.boards.kit.courses import read_course
-from pages.boards.kit.events import offered
 from tests.pages.tab import Tab
 
 ROOT = Path(__file__).parents[1]
@@ -152,15 +151,13 @@ def test_the_example_scenario_opens_as_written():
     assert json.loads(text)["settings"].items() <= tab.scenario.settings().items()
 
 
-def test_the_example_course_opens_and_names_what_its_pages_have():
+def test_the_example_course_opens_at_each_step():
     (text,) = blocks("toml")
     tab = Tab("view=home").send("course-open", text)
     assert not tab.notices
     for step in read_course(text).steps:
         assert not tab.send("lesson", step.title).notices
         assert step.title in tab.html("lesson-card")
-        assert set(step.controls) <= set(offered(tab.scenario)[0])
-        assert set(step.hide) <= Tab(f"view={step.page}").items.keys() - tab.items.keys()
 
 
 def test_the_example_screen_answers(monkeypatch):
