@@ -1,10 +1,12 @@
 """What the web server does besides running pages: scripts, the socket, and keeping house."""
 
 import asyncio
+import ctypes
 import gzip
 import json
 import mimetypes
 import os
+import platform
 import sys
 import threading
 import time
@@ -85,10 +87,14 @@ def _open_browser() -> None:
         webbrowser.open(f"http://{host}:{port}/{get_option('server.baseUrlPath')}")
 
 
-async def _expire_uploads() -> None:
+async def _keep_house() -> None:
+    """Unless it is told to, glibc keeps each thread's heap as large as it ever was."""
+    trim = ctypes.CDLL(None).malloc_trim if platform.libc_ver()[0] == "glibc" else None
     while True:
-        await asyncio.sleep(10)
+        await asyncio.sleep(1)
         tabs.expire(time.monotonic())
+        if trim:
+            await asyncio.to_thread(trim, 0)
 
 
 @asynccontextmanager
@@ -100,10 +106,10 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     sys.setswitchinterval(0.0005)
     for chore in (_open_browser, _warm_up):
         threading.Thread(target=chore, daemon=True).start()
-    expiry = asyncio.create_task(_expire_uploads())
+    keeper = asyncio.create_task(_keep_house())
     with threadpool_limits(1, "blas"):
         yield
-    expiry.cancel()
+    keeper.cancel()
 
 
 ROUTES = [
