@@ -29,7 +29,7 @@ SQUARE = Style(INK, symbol="square-open")
 _APPLIED = {
     "first-pass": "Applied: from the first pass",
     "closed-form": "Applied: from the models alone",
-    "true-labels": "Applied: from true labels (cheating)",
+    "true-labels": "From true labels (cheating)",
 }
 
 
@@ -119,16 +119,18 @@ def error(now: Settings, pinned: Settings | None) -> Chart:
         | {"legendgroup": "Bayes error"},
     ]
 
-    def side(own: float, other: float) -> str:
-        """A label goes over the dip of the curve, unless the other mark is in its way."""
-        crowded = abs(own - other) < 0.25 * np.ptp(ends)
-        return "top left" if (own < other if crowded else own > found.best.offset) else "top right"
+    def side(own: float, *others: float) -> str:
+        """A label goes over the dip of the curve, unless another mark is in its way."""
+        near = (own < other for other in others if abs(own - other) < 0.25 * np.ptp(ends))
+        return "top left" if next(near, own > found.best.offset) else "top right"
 
+    alpha = found.least_squares.offset
+    under = ["bottom left", "bottom right"][:: 1 if alpha <= found.best.offset else -1]
     traces += spots(
-        (ALPHA, *found.least_squares, SQUARE, "bottom left"),
-        ("best offset", *found.best, TRUTH, "bottom right"),
+        (ALPHA, *found.least_squares, SQUARE, under[0]),
+        ("best offset", *found.best, TRUTH, under[1]),
         ("plain", *found.plain, PLAIN, side(0, mark.offset or 1e-9)),
-        ("corrected", *mark, CORRECTED, side(mark.offset, 0)),
+        ("corrected", *mark, CORRECTED, side(mark.offset, 0, alpha)),
     )
     names = [", ".join(name for name in marks if marks[name].offset == x) for x in offsets]
     return Chart(

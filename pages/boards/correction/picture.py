@@ -59,7 +59,7 @@ class Shown(NamedTuple):
 def picture(now: Settings) -> list[Item]:
     found, offset = study(now), applied(now).mark.offset
     shown = _shown(now, (found.p, found.q), found.models)
-    title, about = "Who wins where", "Filled: true classes."
+    title, about = "Who wins where", "Filled: classes."
     about += " Dotted: models." * (now.model != "exact") + " Drag them." * draggable(now)
     if found.p.dim > 2:
         title, drawn = f"{found.p.dim} dimensions, projected", _projection(now, found, offset)

@@ -74,6 +74,14 @@ class Settings(Scenario):
     rounds: int = Field(default=1, ge=0, le=10)
     hidden: Annotated[tuple[Name, ...], Field(max_length=60)] = (BAYES, RESHAPE, ALPHA)
 
+    @classmethod
+    def from_format_1(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A full link to the fourth lesson has true labels, which now have a step of their own."""
+        now = super().from_format_1(given)
+        if given.get("lesson") == 4 and "pair" in given:
+            now["lesson"] = "True labels are cheating"
+        return now
+
     @model_validator(mode="after")
     def _models_fit(self) -> Self:
         if self.model == "hand" and not self.hand_fits:

@@ -128,11 +128,10 @@ def picture(now: Settings, at: Curve) -> list[Item]:
         axis("how common", (-0.07 * top, top), ticks={}),
     )
     data = {across: x} | {f"density, {name}": y for name, y in zip(NAMES, heights, strict=True)}
-    about = (
-        "Drag the threshold"
-        + ", or the patient x" * (now.section == "one")
-        + ". Solid areas are mistakes."
-    )
+    cut, patient = (layer not in now.hidden for layer in ("Threshold", "This patient"))
+    dragged = ["the threshold"] * cut + ["the patient x"] * (patient and now.section == "one")
+    about = f"Drag {', or '.join(dragged)}." * bool(dragged)
+    about += " Solid areas are mistakes." * ("Outcomes" not in now.hidden)
     return [
         Chart("classes", "Who is called ill", drawn, lambda: data, about),
         Handles("class-handles", "classes", handles),

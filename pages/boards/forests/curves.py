@@ -54,8 +54,12 @@ def error(
         ring = Style(MUTED, symbol="circle-open")
         traces += [TRAINING, figures.points([], [], ring, "The k that validation chose")]
     if (bayes := study.bayes_error) is not None:
-        traces.append(_level(study, bayes, TRUTH, _BAYES))
-        ends[_BAYES], data["Bayes error"] = (bayes, TRUTH), [bayes] * len(ks)
+        side = "bottom right" if bayes > 0.15 * top else "top right"
+        traces += [
+            _level(study, bayes, TRUTH, _BAYES),
+            figures.labels([0], [bayes], [_BAYES], TRUTH.colour, side, legendgroup=_BAYES),
+        ]
+        data["Bayes error"] = [bayes] * len(ks)
     if study.setting.is_exact:
         lower, upper = path(study, "chow-liu").bounds
         bounds = {"lower": lower} if upper is None else {"lower": lower, "upper": min(upper, 1)}
@@ -155,7 +159,7 @@ def _star(k: int, height: float) -> list[Trace]:
 def _apart(heights: np.ndarray, top: float) -> np.ndarray:
     """Heights for labels, in the same order, pushed apart but kept between 0 and `top`."""
     order = np.lexsort((-np.arange(len(heights)), (heights / top).round(6)))
-    steps = 0.135 * top * np.arange(len(heights))
+    steps = 0.1 * top * np.arange(len(heights))
     base = heights[order] - steps
     base = (np.maximum.accumulate(base) + np.minimum.accumulate(base[::-1])[::-1]) / 2
     return (base.clip(0.05 * top, top - steps[-1]) + steps)[np.argsort(order)]

@@ -76,3 +76,10 @@ def test_a_table_of_categories_alone_counts_each_as_0_or_1():
     votes = data.features.iloc[:, 0]
     share = (votes[data.labels == tab.scenario.first].dropna() == votes.mode()[0]).mean()
     assert first_mean(tab) == pytest.approx(share)
+
+
+def test_an_old_full_link_to_the_fourth_lesson_has_the_card_for_its_true_labels():
+    pair = '{"mean_p":[-1],"cov_p":[[1]],"mean_q":[1],"cov_q":[[1]]}'
+    opened = Tab(f"v=1&view=correction&lesson=4&pair={pair}").scenario
+    assert (opened.lesson, opened.estimate) == ("True labels are cheating", "true-labels")
+    assert Tab("view=correction&lesson=4").scenario.lesson == "Wrong models can gain"
