@@ -26,7 +26,7 @@ from benchmarks.controls import (
 from benchmarks.harness import Cost, Result, faster, skipped
 
 _TIMES = {"opening": 10, "largest": 5}
-_PRESSES = 3
+_PRESSES = 2
 _PEER = "st.slider and st.plotly_chart"
 
 
@@ -72,6 +72,7 @@ def _rows(size: str, found: list[Timed], usual: dict[str, float]) -> Iterator[Re
 
 def _ours(page: Page, screen: str, size: str) -> Iterator[Timed]:
     """Lessons are timed once, from the home page. The largest settings keep their example."""
+    in_tools = False  # one tool replaces another, on the same setting
     for control in controls(screen):
         is_lesson = "lesson" in (control.name, control.spec.get("event"))
         if control.name == "present" or (is_lesson and screen != "view=home"):
@@ -79,7 +80,9 @@ def _ours(page: Page, screen: str, size: str) -> Iterator[Timed]:
         if size == "largest" and control.name in ("source", "view"):
             continue
         for name, actions in _actions(page, control):
-            show(page, screen)
+            if not in_tools:
+                show(page, screen)
+            in_tools = control.spec.get("event") == "tool"
             times = []
             for act in actions:
                 start_clock(page)

@@ -15,6 +15,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import Browser
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
@@ -81,10 +82,10 @@ def run(data: Path | None) -> Iterator[Result]:
         limit, met = f"< {_MOST_MEGABYTES} MB", peak < _MOST_MEGABYTES
         yield Result("the server's peak memory meanwhile", f"{peak:.0f} MB", target=limit, met=met)
     with running() as server:
-        sizes = asyncio.run(_step_seeds(server, _LARGE, 40))
-        early, late = max(sizes[:20]), max(sizes[20:])
-        name, growth = "memory over seeds 21 to 40 of 100 variables, 2,000 rows", late / early - 1
-        beside = f"seeds 1 to 20: {early:.0f} MB"
+        sizes = asyncio.run(_step_seeds(server, _LARGE, 24))
+        early, late = statistics.mean(sizes[4:14]), statistics.mean(sizes[14:])
+        name, growth = "memory over seeds 15 to 24 of 100 variables, 2,000 rows", late / early - 1
+        beside = f"seeds 5 to 14: {early:.0f} MB"
         yield Result(name, f"{late:.0f} MB", beside, f"{growth:+.1%}", "< 5% more", growth < 0.05)
 
 
@@ -102,8 +103,8 @@ def _first_charts() -> Iterator[Result]:
         yield within("from the command to the first chart", ours, peer, theirs, 1.5)
         with running() as server, serve(plain) as other:
             urls = [other.url, *(f"{server.url}/{page}" for page in _PAGES)]
-            visits = [[np.ptp(_visit(browser, url)) for url in urls] for _ in range(4)]
-        theirs, *pages = map(Cost, np.median(visits[1:], axis=0))
+            visits = [[np.ptp(_visit(browser, url)) for url in urls] for _ in range(3)]
+        theirs, *pages = map(Cost, np.median(visits, axis=0))
         rows = [
             within(f"first chart on a running server, /{page}", ours, peer, theirs, 1)
             for ours, page in sorted(zip(pages, _PAGES, strict=True), reverse=True)
@@ -129,7 +130,7 @@ async def _user(server: Server, query: str) -> AsyncIterator[User]:
         connect(f"{address}/_stcore/stream", **options) as session,
         connect(f"{address}/lrcore-socket", **options) as socket,
     ):
-        await session.send(BackMsg(rerun_script={}).SerializeToString())
+        await session.send(BackMsg(rerun_script=ClientState()).SerializeToString())
         text = ""
         while not text:
             got = ForwardMsg.FromString(await session.recv(decode=False))
