@@ -5,11 +5,18 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lrcore.error import check_offset
+from lrcore.gaussian import Seed
+
 _TIE = 1e-12  # rounding must not tip a log-ratio of zero
 
 
 class Discrete:
-    """A distribution given by a positive table, one axis a variable, scaled to sum to 1.
+    """A distribution given by its joint table.
+
+    Parameters
+    ----------
+    table : positive numbers, one axis a variable; they are scaled to sum to 1
 
     Examples
     --------
@@ -46,7 +53,7 @@ class Discrete:
         """The log probability of rows of level numbers."""
         return np.log(self.table[tuple(np.moveaxis(np.asarray(x, dtype=np.intp), -1, 0))])
 
-    def sample(self, n: int, seed: int | np.random.Generator | None = None) -> np.ndarray:
+    def sample(self, n: int, seed: Seed = None) -> np.ndarray:
         """An n × d array of level numbers."""
         cells = np.random.default_rng(seed).choice(self.table.size, n, p=self.table.ravel())
         return np.column_stack(np.unravel_index(cells, self.table.shape))
@@ -71,8 +78,7 @@ def error_probability(
     """The error of "say p when ln p̂/q̂ + ln(prior / (1 − prior)) + offset > 0", for each offset."""
     p_model, q_model = models or (p, q)
     check_same_shape(p, q, p_model, q_model)
-    with np.errstate(divide="ignore"):
-        shifts = np.log(prior) - np.log(1 - prior) + np.asarray(offset, dtype=float)
+    shifts = check_offset(offset, prior)
     ratio = np.log(p_model.table) - np.log(q_model.table)
     errors = [error_of_scores(p, q, ratio + shift, prior) for shift in shifts.flat]
     return np.reshape(errors, shifts.shape)

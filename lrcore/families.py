@@ -1,6 +1,6 @@
 """Divergences and exact errors for two known classes of any one family.
 
-To add a family, write its two functions and give it a line in FAMILIES.
+To add a family, write the parts of a `Family` and give it a line in FAMILIES.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from lrcore import discrete, gaussian
 from lrcore.discrete import Discrete
 from lrcore.error import check_offset, gaussian_error, number_or_array
+from lrcore.forests.known import DiscretePair, GaussianPair, KnownPair
 from lrcore.gaussian import Gaussian, Normal, as_gaussian
 
 Distribution = Normal | Discrete
@@ -20,11 +21,12 @@ Distribution = Normal | Discrete
 class Family(NamedTuple):
     expected_log_ratio: Callable[..., float]  # (p, q, under)
     error: Callable[..., np.ndarray]  # (p, q, models, prior, offset)
+    pair: type[KnownPair] | None = None  # only `forest_path` needs it
 
 
 FAMILIES: dict[type, Family] = {
-    Gaussian: Family(gaussian.expected_log_ratio, gaussian_error),
-    Discrete: Family(discrete.expected_log_ratio, discrete.error_probability),
+    Gaussian: Family(gaussian.expected_log_ratio, gaussian_error, GaussianPair),
+    Discrete: Family(discrete.expected_log_ratio, discrete.error_probability, DiscretePair),
 }
 
 
@@ -36,6 +38,13 @@ def check_classes(*classes: Distribution) -> tuple[Family, list[Any]]:
             return family, known
     kinds = " and ".join(sorted({type(c).__name__ for c in known}))
     raise ValueError(f"the classes and models must be of one family, not {kinds}")
+
+
+def known_pair(p: Distribution, q: Distribution) -> KnownPair:
+    family, classes = check_classes(p, q)
+    if family.pair is None:
+        raise ValueError(f"{type(p).__name__} classes have no forests")
+    return family.pair(*classes)
 
 
 def kl_divergence(p: Distribution, q: Distribution) -> float:

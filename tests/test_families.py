@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from lrcore import Discrete, Gaussian, error_probability, kl_correction, kl_divergence
+from lrcore import Discrete, Gaussian, error_probability, forest_path, kl_correction, kl_divergence
+from lrcore.families import FAMILIES, Family
 
 
 @pytest.mark.parametrize("measure", [kl_divergence, kl_correction, error_probability])
@@ -45,3 +46,16 @@ def test_classes_just_within_the_limits():
         expected, 1e-5
     )
     assert error_probability(Gaussian(0, 1), Gaussian(1e90, 1)) == 0
+
+
+def test_a_new_family_needs_one_line(monkeypatch):
+    class Coins(Discrete):
+        pass
+
+    p, q, family = Coins([[3, 1], [1, 3]]), Coins([[1, 3], [3, 1]]), FAMILIES[Discrete]
+    monkeypatch.delitem(FAMILIES, Discrete)  # or they would be taken for its own
+    monkeypatch.setitem(FAMILIES, Coins, Family(family.expected_log_ratio, family.error))
+    assert kl_divergence(p, q) == pytest.approx(np.log(3) / 2)
+    assert error_probability(p, q) == pytest.approx(0.25)
+    with pytest.raises(ValueError, match="Coins classes have no forests"):
+        forest_path(p, q)

@@ -1,4 +1,4 @@
-"""What forests need to know of two known classes. A family has a subclass and a line in PAIRS."""
+"""What forests need to know of two known classes. A family that has forests has a subclass."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,7 +11,6 @@ from lrcore import discrete
 from lrcore.batches import blocks
 from lrcore.discrete import Discrete
 from lrcore.error import error_bounds, error_of_forms
-from lrcore.families import Distribution, check_classes
 from lrcore.forests.least_error import Guess, Rows, three_ways
 from lrcore.forests.trees import Forests, Pairs
 from lrcore.gaussian import Gaussian, check_same_size
@@ -203,11 +202,3 @@ def _summed(nodes: list[np.ndarray], edges: list[tuple[tuple[int, int], np.ndarr
         for t, term in ((t, term) for (first, t), term in edges if first == s):
             table += term.reshape(len(term), *[1] * (t - s - 1), -1, *[1] * (len(nodes) - t - 1))
     return table
-
-
-PAIRS: dict[type, type[KnownPair]] = {Gaussian: GaussianPair, Discrete: DiscretePair}
-
-
-def known_pair(p: Distribution, q: Distribution) -> KnownPair:
-    _, classes = check_classes(p, q)
-    return next(pair for kind, pair in PAIRS.items() if isinstance(classes[0], kind))(*classes)

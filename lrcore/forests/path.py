@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lrcore.checks import check_count
-from lrcore.families import Distribution, error_probability, kl_divergence
+from lrcore.families import Distribution, error_probability, kl_divergence, known_pair
 from lrcore.forests import least_error, trees
 from lrcore.forests.error_curve import ErrorCurve
-from lrcore.forests.known import KnownPair, known_pair
+from lrcore.forests.known import KnownPair
 from lrcore.forests.trees import Forests
 from lrcore.lazy import lazy
 
