@@ -21,7 +21,7 @@ from lrcore.one_row import RowGame
 from lrcore.significance import Comparison, compare
 from lrcore.sources import Task
 from lrcore.tournament.matches import Corrected
-from lrcore.tournament.strategies import Game, play
+from lrcore.tournament.strategies import STRATEGIES, Game, play
 
 FIRST_PASS, TRUE_LABELS = "First-pass labels", "True labels (cheating)"
 GATES = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, None)
@@ -100,7 +100,7 @@ class Experiment:
     def run(self, method: str, progress: Progress = None) -> Run:
         """A cell of Tables 1 to 4. `method` is a name in `METHODS`, or a strategy of `play`."""
         strategy, tournaments = _strategy(method)
-        meets_cycles = strategy in ("skip", "break")
+        meets_cycles = STRATEGIES[strategy].on_cycle != "count"
         winners, (spread, met) = np.zeros_like(self.plain), np.zeros((2, len(self.plain)))
         for (rows, classes), (game,) in self._games(method, progress):
             winners[rows] = game.winners + classes.start
@@ -233,7 +233,7 @@ def _rounds(start: Callable[..., Iterator[Game]], count: int, progress: Progress
 
 def _strategy(method: str) -> tuple[str, int]:
     """`play`'s own names are taken too; its "random" is RAND1000, as there."""
-    known = METHODS | {strategy: (strategy, count) for strategy, count in METHODS.values()}
+    known = {name: (name, 1) for name in STRATEGIES} | {"random": METHODS["RAND1000"]} | METHODS
     if method not in known:
         raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
     return known[method]

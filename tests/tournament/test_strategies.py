@@ -3,8 +3,11 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import entropy
 
+from lrcore.experiment import Experiment
+from lrcore.one_row import RowGame
+from lrcore.sources import scores_task
 from lrcore.tournament.matches import Pairwise
-from lrcore.tournament.strategies import STRATEGIES, Game, play
+from lrcore.tournament.strategies import STRATEGIES, Game, Strategy, play, sequential
 from tests.oracles.tournaments import Row, random_game
 
 KINDS = ["smooth", "mild", "ties", "gaps", "gated"]
@@ -158,3 +161,16 @@ def test_progress_ends_at_one():
 def test_bad_input_is_refused_by_name(change, message):
     with pytest.raises(ValueError, match=message):
         play(**{"scores": [[0, 0, 0]], "D": CIRCLE} | change)
+
+
+def test_a_new_strategy_needs_one_line(monkeypatch):
+    backwards = Strategy("Backwards", "", lambda meet, players: sequential(meet, players[::-1]))
+    monkeypatch.setitem(STRATEGIES, "backwards", backwards._replace(shuffles=False))
+    game = play([[0, 0, 0]], CIRCLE, "backwards")
+    assert game.winners == [0]
+    assert [match.winner for match in RowGame(game.matches).played("backwards", [0, 1, 2])] == [
+        2,
+        0,
+    ]
+    task = scores_task([[0, -2], [-1, 0]], [0, 1], None, ["yes", "no"])
+    assert Experiment(task, 2).run("backwards").winners.tolist() == [0, 1]
