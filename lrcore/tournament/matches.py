@@ -102,6 +102,11 @@ class Corrected(Matches):
         with np.errstate(invalid="ignore", over="ignore"):  # −inf against −inf is NaN, a tie
             return first - second - self.correction.take(i * size + j)
 
+    def margins(self, rows: np.ndarray, i: np.ndarray) -> np.ndarray:
+        """Whole rows are copied much faster than single cells."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            return self.scores[rows, i][:, None] - self.scores[rows] - self.correction[i]
+
     def wins(self, rows: np.ndarray) -> np.ndarray:
         first, second = np.nonzero(np.triu(self.correction))
         if len(first) > self.correction.size / 50:
