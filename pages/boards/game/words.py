@@ -58,7 +58,11 @@ def verdict(now: Settings, game: RowGame, errors: tuple[float, float] | None) ->
     sentence = f"{_at_the_point(game, plane(now.world).names)} {_on_the_whole(now, errors)}"
     return markup.verdict(
         explained(sentence, SYMBOLS),
-        ("in the top cycle", str(len(game.top_cycle)), CYCLE.colour),
+        (
+            "possible winner" + "s" * (len(game.top_cycle) > 1),
+            str(len(game.top_cycle)),
+            CYCLE.colour,
+        ),
         ("plain error", plain, PLAIN.colour),
         ("corrected", corrected, CORRECTED.colour),
     )
