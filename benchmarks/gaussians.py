@@ -21,6 +21,9 @@ def run(data: Path | None) -> Iterator[Result]:
         exact, sampled = measure(partial(error_probability, p, q), 20), partial(_sampled, p, q)
         name = f"exact Pr(err), d = {dim}"
         yield faster(name, exact, "400,000 SciPy samples", measure(sampled, 1, dim < 200), times)
+        inverted = partial(_peer_roc, _inverted, p, q, np.zeros(1))
+        off = abs(inverted().mean() - error_probability(p, q))
+        yield faster(name, exact, f"Fourier inversion (off by {off:.0e})", measure(inverted, 20), 2)
 
     p, q = random_pair(20, fresh_seed())
     x, peer = p.sample(200_000), stats.multivariate_normal(p.mean, p.cov)

@@ -60,7 +60,8 @@ def _rand1000(
 def _top_cycles(name: str, scores: np.ndarray, D: np.ndarray) -> Iterator[Result]:
     ours = measure(lambda: play(scores, D).top_cycle)
     theirs, game = measure(lambda: plain_top_cycles(scores, D), memory=False), play(scores, D)
-    title = f"top cycle of every row, {name}, {len(game.open_rows) / len(scores):.0%} cyclic"
+    share = len(game.open_rows) / len(scores)
+    title = f"top cycle of every row (ours also plays the winners), {name}, {share:.0%} cyclic"
     yield faster(title, ours, "NumPy, counting wins only on doubtful rows", theirs, 2)
     same = (plain_top_cycles(scores, D) == game.top_cycle).all(axis=1)
     yield _agreement("… with the same members", same)
