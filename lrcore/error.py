@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.checks import check_prior
-from lrcore.gaussian import Gaussian, Normal, as_gaussian, check_same_size, standardised
+from lrcore.gaussian import Gaussian, GaussianLike, as_gaussian, check_same_size, standardised
 from lrcore.quadratic import Quadratic
 
 Models = tuple[Gaussian, Gaussian]
@@ -28,7 +28,9 @@ def error_bounds(j_divergence: float, prior: float = 0.5) -> tuple[float, float]
     return float(lower), float(upper)
 
 
-def log_ratio_forms(p: Normal, q: Normal, models: tuple[Normal, Normal] | None = None) -> Quadratic:
+def log_ratio_forms(
+    p: GaussianLike, q: GaussianLike, models: tuple[GaussianLike, GaussianLike] | None = None
+) -> Quadratic:
     """ln p̂/q̂ as two diagonal forms along the last leading axis: under p, then under q."""
     p, q, p_model, q_model = map(as_gaussian, (p, q, *(models or (p, q))))
     check_same_size(p, q, p_model, q_model)

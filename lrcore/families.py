@@ -13,9 +13,9 @@ from lrcore import discrete, gaussian
 from lrcore.discrete import Discrete
 from lrcore.error import check_offset, gaussian_error, number_or_array
 from lrcore.forests.known import DiscretePair, GaussianPair, KnownPair
-from lrcore.gaussian import Gaussian, Normal, as_gaussian
+from lrcore.gaussian import Gaussian, GaussianLike, as_gaussian
 
-Distribution = Normal | Discrete
+Distribution = GaussianLike | Discrete
 
 
 class Family(NamedTuple):

@@ -102,10 +102,10 @@ class _Frozen(Protocol):
     def entropy(self) -> Any: ...
 
 
-Normal = Gaussian | _Frozen
+GaussianLike = Gaussian | _Frozen
 
 
-def as_gaussian(normal: Normal) -> Gaussian:
+def as_gaussian(normal: GaussianLike) -> Gaussian:
     """SciPy's normals are known by name, so that SciPy need not be imported."""
     if isinstance(normal, Gaussian):
         return normal

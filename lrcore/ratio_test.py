@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from lrcore.checks import check_count, check_prior
 from lrcore.error import error_of_forms, log_ratio_forms, number_or_array
-from lrcore.gaussian import Normal, as_gaussian, check_same_size, standardised
+from lrcore.gaussian import GaussianLike, as_gaussian, check_same_size, standardised
 from lrcore.lazy import lazy
 from lrcore.printing import brief
 from lrcore.quadratic import Quadratic
@@ -56,9 +56,9 @@ class RatioTest:
 
     def __init__(
         self,
-        p: Normal,
-        q: Normal,
-        models: tuple[Normal, Normal] | None = None,
+        p: GaussianLike,
+        q: GaussianLike,
+        models: tuple[GaussianLike, GaussianLike] | None = None,
         observations: int = 1,
     ) -> None:
         self.observations = check_count(observations, "observations")
@@ -140,7 +140,7 @@ def bayes_threshold(
     return float(np.log(false_alarm_cost / miss_cost) - check_prior(prior))
 
 
-def chernoff_information(p: Normal, q: Normal) -> float:
+def chernoff_information(p: GaussianLike, q: GaussianLike) -> float:
     """The largest −ln ∫ pˢ q¹⁻ˢ, in nats: the Bayes error on n observations falls as exp(−n C).
 
     Parameters
@@ -161,12 +161,12 @@ def chernoff_information(p: Normal, q: Normal) -> float:
     return float(exponents.max())
 
 
-def bhattacharyya_distance(p: Normal, q: Normal) -> float:
+def bhattacharyya_distance(p: GaussianLike, q: GaussianLike) -> float:
     """−ln ∫ √(p q), in nats: Chernoff's exponent at s = ½, so never more than his information."""
     return float(_exponents(*_side_by_side(p, q), 0.5))
 
 
-def _side_by_side(p: Normal, q: Normal) -> tuple[np.ndarray, np.ndarray]:
+def _side_by_side(p: GaussianLike, q: GaussianLike) -> tuple[np.ndarray, np.ndarray]:
     """p's variances and mean, in coordinates where q is N(0, I) and p's are independent too."""
     p, q = as_gaussian(p), as_gaussian(q)
     check_same_size(p, q)

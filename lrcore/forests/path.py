@@ -83,13 +83,13 @@ class Growth:
         return _edges(self.forests, check_count(k, "k", 0))
 
     @lazy
-    def traces(self) -> tuple[list[trees.Step], ...]:
+    def traces(self) -> tuple[list[trees.Examined], ...]:
         """Kruskal's pass for p̂ and for q̂. A method that makes none lists what it accepted."""
         if self.method == "joint":
             return trees.joint_traces(self.weights)
         if self.method in trees.METHODS:
             return tuple(map(trees.kruskal_trace, self.weights))
-        return tuple([trees.Step(*e[:3], trees.ACCEPTED, e.k) for e in f] for f in self.forests)
+        return tuple([trees.Examined(*e[:3], trees.ACCEPTED, e.k) for e in f] for f in self.forests)
 
     def candidates(
         self, p_edges: Edges = (), q_edges: Edges = (), most: int | None = None

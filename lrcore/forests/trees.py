@@ -21,7 +21,7 @@ class Slots(NamedTuple):
     used: np.ndarray
 
 
-class Step(NamedTuple):
+class Examined(NamedTuple):
     """A candidate edge that Kruskal looks at. `k` counts the edges accepted up to and with it."""
 
     s: int
@@ -70,7 +70,7 @@ def kruskal(weights: np.ndarray) -> Slots:
     return Slots(*(part[each[:, None], order].reshape(shape) for part in (s, t, best > 0)))
 
 
-def kruskal_trace(weights: np.ndarray) -> list[Step]:
+def kruskal_trace(weights: np.ndarray) -> list[Examined]:
     """Every candidate edge of one d × d matrix in Kruskal's order, with what became of it."""
     forest = kruskal(weights)
     accepted = np.zeros(weights.shape, dtype=bool)
@@ -80,10 +80,10 @@ def kruskal_trace(weights: np.ndarray) -> list[Step]:
     s, t = s[order], t[order]
     verdict = np.select([accepted[s, t], weights[s, t] > 0], [ACCEPTED, LOOP], NOT_POSITIVE)
     columns = (s, t, weights[s, t], verdict, accepted[s, t].cumsum())
-    return [Step(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+    return [Examined(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
-def joint_traces(weights: np.ndarray) -> tuple[list[Step], ...]:
+def joint_traces(weights: np.ndarray) -> tuple[list[Examined], ...]:
     """The joint procedure's one pass, as p̂ sees it and as q̂ does. `k` counts its steps."""
     trace = kruskal_trace(joint_weights(weights))
     return tuple(

@@ -94,7 +94,7 @@ def graph(
     return Chart(f"graph-{method}", TITLES[method], drawn, data, about, scrub="k")
 
 
-def kruskal(study: Study, steps: Sequence[trees.Step], style: Style) -> Figure:
+def kruskal(study: Study, steps: Sequence[trees.Examined], style: Style) -> Figure:
     """Frame n has the edges accepted among the first n candidates, and the nth if it is not."""
     frames = list(enumerate(zip(steps, _arcs(study, steps, 0), strict=True), start=1))
     looks = {
