@@ -80,7 +80,7 @@ def _before(job: Job) -> Board:
     side = [Note("verdict", f"<p>{said}</p>", "verdict")]
     if job.source is None:
         return Board(side, [])
-    head = job.source.frame(head=15).iloc[:, :40].fillna("")
+    head = job.source.frame(head=15).iloc[:, :40].astype("string").fillna("")
     cells = {name: [short(cell) for cell in head[name]] for name in head}
     size = f"{counted(len(job.source), 'row')}, {counted(len(job.source.columns), 'column')}."
     return Board(

@@ -23,7 +23,7 @@ def loans(rows=300, seed=0):
             "age": np.where(rng.random(rows) < 0.1, np.nan, rng.integers(20, 70, rows) - 5 * bad),
             "spent": (rng.normal(size=rows) / 2 + np.where(bad, -debt, debt)).round(3),
             "home": np.where(rng.random(rows) < 0.3 + 0.3 * bad, "rent", "own"),
-            "opened": np.datetime64("2020-01-01") + rng.integers(0, 900, rows),
+            "opened": np.datetime64("2020-01-01") + rng.integers(0, 900, rows).astype("m8[D]"),
             "class": np.where(bad, "bad", "good"),
         }
     )
