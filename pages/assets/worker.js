@@ -4,8 +4,9 @@ import createPyodideModule from "./pyodide.asm.js";
 import { loadPyodide } from "./pyodide.js";
 
 const ROOT = "/lrcore";
-const CHECK_EVERY_MS = 25;
-const QUIET_MS = 300; // of work, before its progress shows
+const CHECK_MS = 30;
+const PROGRESS_MS = 300;
+const SIGINT = 2;
 const turn = new MessageChannel();
 let python, reply, latest, exports;
 
@@ -36,6 +37,11 @@ async function start() {
   reply = module.reply;
 }
 
+function every(interval) {
+  let last = performance.now();
+  return () => performance.now() > last + interval && (last = performance.now());
+}
+
 function holds(ticket) {
   try {
     const request = new XMLHttpRequest();
@@ -51,27 +57,26 @@ async function work() {
   if (!latest) return;
   const { question, ticket } = latest;
   const { id } = question;
-  const begun = performance.now();
-  let due = begun + CHECK_EVERY_MS;
+  const [signalDue, checkDue, progressDue] = [every(CHECK_MS), every(CHECK_MS / 2), every(PROGRESS_MS)];
+  const wanted = () => !ticket || !checkDue() || holds(ticket);
+  const show = (progress) => id && progressDue() && postMessage(JSON.stringify({ id, progress }));
   latest = null;
-  function wanted(progress) {
-    if (!ticket || performance.now() < due) return true;
-    due = performance.now() + CHECK_EVERY_MS;
-    if (id && due > begun + QUIET_MS) postMessage(JSON.stringify({ id, progress }));
-    return holds(ticket);
-  }
   try {
     if (question.file && !question.file[1] && !exports) {
       unpack(await download("exports"));
       python.runPython("import importlib; importlib.invalidate_caches()");
       exports = true;
     }
-    const answer = reply(JSON.stringify(question), wanted);
+    // Python polls this for signals. Shared memory, the usual way, would need special headers.
+    python.setInterruptBuffer(ticket && { get 0() { return signalDue() ? SIGINT : 0; }, set 0(_) {} });
+    const answer = reply(JSON.stringify(question), wanted, show);
     if (answer && id) postMessage(answer);
     else if (answer && JSON.parse(answer).waiting) take({ question, ticket }, true);
   } catch (error) {
     postMessage(JSON.stringify({ id, failed: true }));
     throw error;
+  } finally {
+    python.setInterruptBuffer(undefined);
   }
 }
 

@@ -36,12 +36,16 @@ def publish(folder: Path, course: Path | None = None) -> str:
         bundle(files / "lrcore", app, app.rglob("*"))
         _copy_assets(files)
         (made / folders.INDEX).write_text(_index(name, ready, course is not None), "utf-8")
-        size = sum(len(gzip.compress(x.read_bytes(), 6)) for x in made.rglob("*") if x.is_file())
+        size = gzipped_size(made)
         folders.install(made, name, folder)
     lines = [f"Wrote {folder / folders.INDEX} and {name}/ beside it, {size / 1e6:.1f} MB gzipped."]
     lines += [f"The step “{x}” needs a table: it points to the dashboard." for x in ready["away"]]
     look = "python -m http.server --bind 127.0.0.1"
     return "\n".join([*lines, f"Put the folder on any web server. To try it, run in it: {look}"])
+
+
+def gzipped_size(folder: Path) -> int:
+    return sum(len(gzip.compress(x.read_bytes(), 6)) for x in folder.rglob("*") if x.is_file())
 
 
 def _read(path: Path, empty: bool) -> str:

@@ -1,9 +1,11 @@
 """What assets/worker.js calls in the visitor's browser."""
 
 import pickle
+import signal
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
+from traceback import walk_stack
+from types import FrameType
 
 from pages.boards.kit import cache
 from pages.boards.kit.answer import answer, read_question
@@ -11,7 +13,7 @@ from pages.boards.kit.answer import answer, read_question
 CONSTANTS = Path(__file__).with_name("constants.pickle")  # slow results, made on publishing
 
 
-class _Overtaken(Exception):
+class _Overtaken(BaseException):
     """The page has asked something newer."""
 
 
@@ -19,13 +21,28 @@ def start() -> None:
     cache.adopt(pickle.loads(CONSTANTS.read_bytes()))
 
 
-def reply(text: str, wanted: Callable[[float], bool]) -> str | None:
-    """The answer, or None if `wanted`, which is told how much of any long work is done, says no."""
+def reply(text: str, wanted: Callable[[], bool], show: Callable[[float], object]) -> str | None:
+    """The answer, or None once it is not `wanted`. `show` is told how much of long work is done.
 
-    def report(done: float) -> None:
-        if not wanted(float(done)):
+    With one thread, work that reports no progress would hold up a drag. So the worker also sends
+    a signal now and then. That ends only the core's maths, which keeps nothing half done.
+    """
+
+    def check() -> None:
+        if not wanted():
             raise _Overtaken
 
-    with suppress(_Overtaken):
+    def report(done: float) -> None:
+        show(float(done))
+        check()
+
+    def signalled(_: int, frame: FrameType | None) -> None:
+        files = [each.f_code.co_filename for each, _ in walk_stack(frame)]
+        if files[0].startswith("lrcore/") and not any("importlib" in name for name in files):
+            check()
+
+    signal.signal(signal.SIGINT, signalled)
+    try:
         return answer(read_question(text), progress=report).decode()
-    return None
+    except _Overtaken:
+        return None

@@ -1,6 +1,5 @@
 """The published site, from a sub-path of a plain file server."""
 
-import gzip
 import io
 import os
 import subprocess
@@ -17,6 +16,7 @@ from benchmarks.site import file_server, python_ready
 from lrcore.samples import APP_FOLDER
 from pages.boards import PAGES
 from pages.boards.kit.courses import lessons
+from pages.site.publish import gzipped_size
 from tests.browser import actions as do
 from tests.browser.published import DRAGS, PATH, needed, serving
 from tests.pages.kit.test_courses import COURSE
@@ -50,10 +50,11 @@ def go(running):
     """Open a link in that page. The test fails on an error, or a request to another origin."""
     page, faults = running
 
-    def open_link(link):
+    def open_link(link, wait=True):
         page.evaluate("(link) => history.pushState(null, '', `?${link}`)", link)
         page.evaluate("dispatchEvent(new PopStateEvent('popstate'))")
-        settle(page)
+        if wait:
+            settle(page)
         return page
 
     faults.clear()
@@ -76,9 +77,9 @@ def assert_native(page):
 
 
 def test_it_is_small_and_holds_its_licences(origin, tmp_path_factory):
-    files = [x for x in (tmp_path_factory.getbasetemp() / "www").rglob("*") if x.is_file()]
-    assert sum(len(gzip.compress(path.read_bytes(), 6)) for path in files) <= 16e6
-    licences = next(x for x in files if x.name == "licences.txt").read_text("utf-8")
+    folder = tmp_path_factory.getbasetemp() / "www"
+    assert gzipped_size(folder) <= 16e6
+    licences = next(folder.rglob("licences.txt")).read_text("utf-8")
     for name in ("Mozilla", "numpy-", "pydantic_core-", "Plotly", "OPEN FONT", "Deterding"):
         assert name in licences
 
@@ -109,13 +110,24 @@ def test_a_claim_is_chosen_with_no_work_left_to_do(go):
     )
 
 
-def test_long_work_shows_progress_and_gives_way(go, running):
-    page = go("view=home")
-    page.evaluate("history.pushState(null, '', '?v=2&view=experiment&source=simulated&seed=7')")
-    page.evaluate("dispatchEvent(new PopStateEvent('popstate'))")
-    do.button(page, "Stop").click(timeout=60_000)
-    do.button(page, "Start again").wait_for()
+def test_long_work_shows_progress_and_stops(go):
+    page = go("v=2&view=experiment&source=words&vocabulary=600", wait=False)
+    do.button(page, "Stop").click(timeout=120_000)
+    do.button(page, "Start again").click()
+    do.button(page, "Stop").wait_for(timeout=120_000)
     assert_native(go("v=2&view=home&reading=39"))
+
+
+def test_work_that_reports_no_progress_gives_way_and_can_be_done_again(go):
+    page = go("v=2&view=forests&source=random&dim=60", wait=False)
+    with page.expect_event("requestfailed", timeout=120_000) as ticket:  # the worker finds it gone
+        page.wait_for_selector("[data-view=forests][data-busy=later]", timeout=120_000)
+        for k in range(5, 11):
+            page.wait_for_timeout(250)
+            do.slider(page, "Edges k").fill(str(k))
+    assert ticket.value.url.startswith("blob:")
+    do.rest(page)
+    assert_native(page)
 
 
 def test_exports_and_a_visitors_own_course(go):
