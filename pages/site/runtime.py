@@ -125,5 +125,6 @@ def _from_npm(package: str, work: Path) -> Path:
     command = [_need("npm"), "pack", "--ignore-scripts", package]
     packed = run(f"fetching {package} with npm", *command, folder=work).split()[-1]
     with tarfile.open(work / packed) as archive:
-        archive.extractall(work / package, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # new in 3.11.4
+        archive.extractall(work / package)
     return work / package / "package"

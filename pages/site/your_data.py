@@ -16,4 +16,4 @@ class Settings(Scenario):
     view = "your_data"
 
 
-SCREEN = Screen(Settings, "", "", lambda _: Board([], [Note("away", _WORDS, "away")]), linked=False)
+SCREEN = Screen(Settings, "", "", lambda _: Board([], [Note("away", _WORDS)]), linked=False)

@@ -62,6 +62,15 @@ def go(running):
     assert not faults
 
 
+def drag(handle, across):
+    """Without waiting for an answer."""
+    (x, y), mouse = do.centre(handle), handle.page.mouse
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x + across, y, steps=3)
+    mouse.up()
+
+
 def assert_native(page):
     """The page shows what this Python gives for its address: the verdict, and each chart's data."""
     tab = Tab(urlsplit(page.url).query)
@@ -140,7 +149,7 @@ def test_exports_and_a_visitors_own_course(go):
     assert do.item(page, "address").locator("pre").inner_text() == page.url
     do.button(page, "My course").click()
     page.get_by_label("Step title").fill("Mine")
-    page.get_by_label("Note (Markdown").fill("**Bold** $x^2$")
+    do.item(page, "course-add").locator("textarea").nth(1).fill("**Bold** $x^2$")
     do.button(page, "Add this view to my course").click()
     do.item(page, "lesson-card").locator("msup").wait_for()
     assert b'title = "Mine"' in do.download(page, do.button(page, "Save course"))
@@ -180,7 +189,6 @@ def test_before_python_is_up_steps_and_pages_work_and_a_drag_is_kept(browser, or
             page.get_by_role("heading", name=step.title, exact=True).wait_for()
             if number < len(lessons().steps):
                 do.button(page, "Next lesson").click()
-        page.goto(origin + PATH)
         for each in PAGES.values():
             page.locator("nav").get_by_role("link", name=each.title).click()
             page.wait_for_selector(f"[data-view={next(iter(each.views))}]")
@@ -192,12 +200,9 @@ def test_before_python_is_up_steps_and_pages_work_and_a_drag_is_kept(browser, or
         do.slider(page, "Edges k").fill("2")
         assert do.picture(page) != before
         page.locator("nav").get_by_role("link", name="Correction").click()
-        x, y = do.centre(do.slider(page, "Mean of class i"))
+        x, _ = do.centre(do.slider(page, "Mean of class i"))
         before = do.verdict(page)
-        page.mouse.move(x, y)
-        page.mouse.down()
-        page.mouse.move(x - 60, y, steps=3)
-        page.mouse.up()
+        drag(do.slider(page, "Mean of class i"), -60)
         assert "Loading Python" in page.locator("#python").inner_text()
 
         held[-1].continue_()
@@ -215,11 +220,7 @@ def test_it_is_dragged_inside_another_sites_page(browser, origin, tmp_path):
         inner = page.frames[1]
         before = do.verdict(inner)
         python_ready(inner)
-        x, y = do.centre(do.slider(inner, "Temperature"))
-        page.mouse.move(x, y)
-        page.mouse.down()
-        page.mouse.move(x + 90, y, steps=3)
-        page.mouse.up()
+        drag(do.slider(inner, "Temperature"), 90)
         settle(inner)
         assert do.verdict(inner) != before
 
