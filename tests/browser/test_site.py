@@ -189,6 +189,7 @@ def test_before_python_is_up_steps_and_pages_work_and_a_drag_is_kept(browser, or
             page.get_by_role("heading", name=step.title, exact=True).wait_for()
             if number < len(lessons().steps):
                 do.button(page, "Next lesson").click()
+        page.goto(origin + PATH)  # forget the steps: each page would open on its last
         for each in PAGES.values():
             page.locator("nav").get_by_role("link", name=each.title).click()
             page.wait_for_selector(f"[data-view={next(iter(each.views))}]")
