@@ -109,10 +109,10 @@ def from_divergences(divergence: np.ndarray, gate: float | None = 1.0) -> np.nda
         raise ValueError(f"the gate must be None or a number from 0 up, not {gate!r}")
     known = np.isfinite(divergence) & np.isfinite(divergence.T)
     np.fill_diagonal(known, False)
+    half = np.where(known, divergence, 0) / 2  # halves can be added without overflow
     if gate is not None and gate < np.inf and known.any():
-        nearest = np.where(known, divergence, np.inf).min(axis=1)[known.any(axis=1)]
-        known &= np.minimum(divergence, divergence.T) <= gate * max(np.median(nearest), 0)
-    half = np.where(known, divergence, 0) / 2
+        nearest = np.where(known, half, np.inf).min(axis=1)[known.any(axis=1)]
+        half[np.minimum(half, half.T) > float(gate) * max(float(np.median(nearest)), 0)] = 0
     return half - half.T
 
 
@@ -146,7 +146,7 @@ def correction_matrix(
 
 
 @brief
-class Split(NamedTuple):
+class Decomposition(NamedTuple):
     """D_ij = bias_i − bias_j + cyclic_ij. Only the cyclic part can make a cycle."""
 
     bias: np.ndarray
@@ -154,11 +154,11 @@ class Split(NamedTuple):
     cyclic_share: float  # of ‖D‖²
 
 
-def split_correction(correction: np.ndarray) -> Split:
+def split_correction(correction: np.ndarray) -> Decomposition:
     bias = correction.mean(axis=1)
     cyclic = correction - (bias[:, None] - bias)
     total = np.vdot(correction, correction)
-    return Split(bias, cyclic, float(np.vdot(cyclic, cyclic) / total) if total else 0.0)
+    return Decomposition(bias, cyclic, float(np.vdot(cyclic, cyclic) / total) if total else 0.0)
 
 
 def iterate(

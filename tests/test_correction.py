@@ -196,3 +196,9 @@ def test_priors_stay_out_of_each_groups_correction():
     for rows in (groups == 0, groups == 1):
         D = correction_matrix(scores[rows], first[rows])
         assert (found[rows] == play(scores[rows] + np.log(priors), D).winners).all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("gate", [1, 4, None])
+def test_the_largest_divergences_do_not_overflow(gate):
+    assert correction_matrix([[0, -1.5e308], [-1e308, 0]], gate=gate)[0, 1] == 0.25e308

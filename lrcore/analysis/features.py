@@ -10,7 +10,7 @@ import pandas as pd
 from lrcore.analysis import report
 from lrcore.analysis.probabilities import Calibrator, Scored
 from lrcore.analysis.result import Analysis, Costs, check_costs, class_index, interval
-from lrcore.analysis.validation import Term, Trial, Validation
+from lrcore.analysis.validation import Rival, Term, Validation
 from lrcore.analysis.why import Why
 from lrcore.batches import Progress
 from lrcore.rescoring import rescore
@@ -51,6 +51,7 @@ class Classified(Analysis):
 
     validation: Validation
     calibrator: Calibrator
+    shuffled_error: float | None  # with rows held out at random, if they were held out in blocks
     _rest: list[Scored] = field(default_factory=list)  # the other rows; shared under all costs
 
     @property
@@ -67,7 +68,7 @@ class Classified(Analysis):
         return self.validation.names[-1]
 
     @property
-    def trials(self) -> list[Trial]:
+    def trials(self) -> list[Rival]:
         """Each model's held-out error, before and after the paper's correction."""
         return self.validation.trials
 
@@ -114,8 +115,17 @@ class Classified(Analysis):
             f"Expect about {error.value:.1%} errors on new {what} {interval(error)}, "
             f"using {self.model}{then}.",
             *self._findings("features"),
-            self.validation.folds.reason,
         ]
+        if self.shuffled_error is None:
+            lines.append(self.validation.folds.reason)
+        else:
+            lines.insert(
+                1,
+                f"{self.validation.folds.reason} That is right if new rows come later or from "
+                f"elsewhere. If the table is merely sorted, expect {self.shuffled_error:.1%} "
+                f"errors instead{' before costs or thresholds' * self.steered}, and say that the "
+                "order means nothing (--any-order).",
+            )
         if self.data.giveaways:
             lines.insert(
                 1,
@@ -143,11 +153,6 @@ class Classified(Analysis):
         effect = "would cut the error" if own.fixed > own.broken else "would raise the error"
         effect = effect if own.p_paired < CHANCE else "makes no difference beyond chance"
         lines.append(f"On {self.model}, the paper's KL correction {effect}; it is not applied.")
-        if self.validation.folds.kind == "blocks":
-            lines.append(
-                "If the order is a mere sorting, and new rows will fall among these, expect "
-                f"{self.validation.shuffled_error:.1%} errors instead, and use --any-order."
-            )
         return ["These errors are before costs or thresholds."] * self.steered + lines
 
     def summary(self) -> dict[str, object]:
@@ -200,7 +205,7 @@ class Classified(Analysis):
             self.scored.logs[at[0]],
             self.calibrator.plain.log_probabilities(self.scores[at])[0],
         )
-        said = int(self._decide(self.scored)[at[0]])
+        said = int(self.decisions()[at[0]])
         i = said if first is None else class_index(first, self.classes)
         others = [int(c) for c in np.argsort(-logs, kind="stable") if c != i]
         j = others[0] if second is None else class_index(second, self.classes)
@@ -282,8 +287,12 @@ def classify_table(
     table = read_table(source)
     data = dataset(table, target, group, kinds)
     checked, tell = check_costs(costs, data.classes), progress or (lambda _: None)
-    validation = Validation(data, not any_order, lambda done: tell(0.9 * done))
+    validation = Validation(data, not any_order, lambda done: tell(0.7 * done))
     scores, labels, groups = validation.scores, validation.labels, validation.groups
+    shuffled_error = None
+    if validation.folds.kind == "blocks":  # No table shows whether it is a log or only sorted.
+        shuffled = Validation(data, False, lambda done: tell(0.7 + 0.2 * done))
+        shuffled_error = float(np.mean(shuffled.scores.argmax(axis=1) != labels))
     outcome = rescore(
         scores, labels, groups, "auto", lambda done: tell(0.9 + done / 10), validation.priors
     )
@@ -305,4 +314,5 @@ def classify_table(
         costs=checked,
         validation=validation,
         calibrator=calibrator,
+        shuffled_error=shuffled_error,
     )

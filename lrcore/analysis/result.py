@@ -69,6 +69,11 @@ class Analysis(ABC):
             worth[:, index] = np.where(probabilities[:, index] >= least, np.inf, -1)
         return worth.argmax(axis=1)
 
+    def decisions(self, scored: Scored | None = None) -> np.ndarray:
+        """The class index given to each row of `scored`, by default the table's own."""
+        scored = scored or self.scored
+        return self.decide(scored.probabilities) if self.steered else scored.outcome.predictions
+
     @lazy
     def evaluation(self) -> Evaluation | None:
         """How the labelled rows fare, or None if there are none."""
@@ -161,13 +166,10 @@ class Analysis(ABC):
     def _costs(self) -> np.ndarray:
         return np.array([self.costs.get(name, 1.0) for name in self.classes])
 
-    def _decide(self, scored: Scored) -> np.ndarray:
-        return self.decide(scored.probabilities) if self.steered else scored.outcome.predictions
-
     def _evaluate(self, scored: Scored) -> Evaluation:
         known = self.labels >= 0
         units = None if self.units is None else self.units[known]
-        said = self._decide(scored)[known], scored.probabilities[known]
+        said = self.decisions(scored)[known], scored.probabilities[known]
         return Evaluation(
             self.classes,
             scored.rows[known],
@@ -213,7 +215,7 @@ class Analysis(ABC):
             return []
         line = (
             f"The model finds {held.confusion[index, index]:,} of the {rows:,} rows of "
-            f"{listed([self.classes[index]])}, which are {share:.1%} of all."
+            f"{listed([self.classes[index]])}, a class that holds {share:.1%} of all rows."
         )
         if not self.steered and recall < 0.9 and _ranks(held, index):
             line += (
@@ -233,7 +235,7 @@ class Analysis(ABC):
         return frame.rename(columns={name: unused(name) for name in added}).join(added)
 
     def _marks(self, scored: Scored, each: bool) -> pd.DataFrame:
-        said, chances = self._decide(scored), scored.probabilities
+        said, chances = self.decisions(scored), scored.probabilities
         own = chances[np.arange(len(said)), said]
         columns = {f"probability of {name}": chances[:, i] for i, name in enumerate(self.classes)}
         marks = pd.DataFrame((columns if each else {}) | {"probability": own}, scored.rows)

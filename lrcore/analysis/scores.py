@@ -25,7 +25,7 @@ class RescoredTable(Analysis):
     @property
     def changed(self) -> int:
         """The rows whose prediction is not their highest score."""
-        return int((self._decide(self.scored) != self.scores.argmax(axis=1)).sum())
+        return int((self.decisions() != self.scores.argmax(axis=1)).sum())
 
     def predictions(self, probabilities: bool = False) -> pd.DataFrame:
         """Every row, with its probability, prediction, confidence and cycle flag.

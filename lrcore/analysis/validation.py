@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lrcore.batches import Progress, blocks, stages
+from lrcore.batches import Progress, stages
 from lrcore.lazy import lazy
-from lrcore.learning.calibration import log_softmax
 from lrcore.learning.folds import assign_folds
 from lrcore.learning.learner import Learned, learn
 from lrcore.learning.selection import MOST_PAIRED_CLASSES, Setting, best
@@ -37,7 +36,7 @@ _FEW_UNITS = 200
 _MOST_SCORES = 20_000_000  # rows × classes in one score matrix
 
 
-class Trial(NamedTuple):
+class Rival(NamedTuple):
     """One model's held-out error, before and after the paper's correction."""
 
     model: str
@@ -64,19 +63,9 @@ class Fitted(NamedTuple):
     classes: int
 
     def scores(self, features: pd.DataFrame) -> np.ndarray:
-        """Log probabilities. Where classes meet in pairs, all of a class's matches count.
-
-        Rescoring gains far less from odds against the winner alone, which jump as it changes.
-        """
+        """Log probabilities."""
         scores = np.full((len(features), self.classes), -np.inf)
-        scores[:, self.seen] = 0
-        if self.learned:
-            x = self.learned.columns.read(features)
-            for part in blocks(len(x), len(self.learned.scorer.links), cells=1 << 21):
-                game = self.learned.game(x[part])
-                own = game.matches.scores - game.matches.scores.max(axis=1, keepdims=True)
-                own[np.arange(len(own)), game.winners] = 1e-12  # It leads even after a cycle.
-                scores[part, self.seen] = log_softmax(own)
+        scores[:, self.seen] = self.learned.log_probabilities(features) if self.learned else 0
         return scores
 
     def terms(self, row: pd.DataFrame, i: int, j: int) -> list[Term]:
@@ -116,7 +105,9 @@ class Validation:
 
         small = len(self.used) * max(data.features.shape[1], len(data.classes)) < 300_000
         x = Schema.learn(self.features)[1]
-        self.folds = assign_folds(self.labels, x, self.groups, 5 if small else 3, in_order=in_order)
+        # Classes are learnt in the order in which they appear, so their spelling cannot matter.
+        self._y, self._order = pd.factorize(self.labels)
+        self.folds = assign_folds(self._y, x, self.groups, 5 if small else 3, in_order=in_order)
         self.units = None if self.folds.kind == "rows" else self.folds.units
         self.few_units = (
             self.folds.kind in ("groups", "blocks") and self.folds.units.max() < _FEW_UNITS
@@ -134,7 +125,7 @@ class Validation:
     def final(self) -> Fitted:
         """The model for new rows, which learns from all of these."""
         whole = self._search(None)
-        return Fitted(whole, whole.classes.tolist(), len(self.data.classes))
+        return Fitted(whole, self._order[whole.classes].tolist(), len(self.data.classes))
 
     def model_of(self, at: int) -> Fitted:
         return self.models[self.folds.held[:, at].argmax()]
@@ -149,11 +140,11 @@ class Validation:
         return {name: own.argmax(axis=1) != self.labels for name, own in self._all_scores.items()}
 
     @lazy
-    def trials(self) -> list[Trial]:
+    def trials(self) -> list[Rival]:
         groups, trials = self.folds.numbers if self.groups is None else self.groups, []
         for name, scores in self._all_scores.items():
             said = rescore(scores, None, groups, "kl", priors=self.priors).predictions
-            trials.append(Trial(name, compare(self.wrong[name], said != self.labels, self.units)))
+            trials.append(Rival(name, compare(self.wrong[name], said != self.labels, self.units)))
         return trials
 
     @lazy
@@ -165,26 +156,20 @@ class Validation:
                     sizes[term[:2]] += term.value / len(self.models)
         return _by_size(Term(*key, size) for key, size in sizes.items())
 
-    @lazy
-    def shuffled_error(self) -> float:
-        """The error if the rows' order is not heeded."""
-        scores = Validation(self.data, False, lambda _: None).scores
-        return float(np.mean(scores.argmax(axis=1) != self.labels))
-
     def _search(self, without: int | None, progress: Progress = None) -> Learned:
         if without not in self._searches:
             rows = self.folds.numbers != without
             plan: dict = (
                 {"folds": self.folds} if without is None else {"groups": self.folds.units[rows]}
             )
-            found = learn(self.features[rows], self.labels[rows], **plan, progress=progress)
+            found = learn(self.features[rows], self._y[rows], **plan, progress=progress)
             self._searches[without] = found
         return self._searches[without]
 
     def _held_out(self, name: str, progress: Progress = None) -> tuple[list[Fitted], np.ndarray]:
         models, scores = [], np.empty((len(self.used), len(self.data.classes)))
         for (fold, held), share in stages(list(enumerate(self.folds.held)), progress):
-            seen = np.unique(self.labels[~held]).tolist()
+            seen = self._order[np.unique(self._y[~held])].tolist()
             learned = self._learn(name, fold, ~held, share) if len(seen) > 1 else None
             models.append(Fitted(learned, seen, scores.shape[1]))
             scores[held] = models[-1].scores(self.features[held])
@@ -199,7 +184,7 @@ class Validation:
             own = best(tried, without=None if self.few_units else fold)
             refined = setting.scale / best(search.tried).scale  # as the search did for its own
             setting = own._replace(scale=own.scale * refined)
-        return learn(self.features[train], self.labels[train], setting=setting, progress=progress)
+        return learn(self.features[train], self._y[train], setting=setting, progress=progress)
 
 
 def _terms(nodes: pd.Series, edges: pd.Series) -> Iterator[Term]:

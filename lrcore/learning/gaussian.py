@@ -104,12 +104,10 @@ class GaussianFamily(Family):
 
     def edge_terms(self, form: Form, rows: np.ndarray, s: np.ndarray, t: np.ndarray) -> np.ndarray:
         z = self.features(rows)[:, self.paired]
-
-        def half(s: np.ndarray, t: np.ndarray) -> np.ndarray:
-            constant, linear, square, cross = form.edge[:, s, t]
-            return constant + (linear + square * z[:, s] + cross * z[:, t]) * z[:, s]
-
-        return half(s, t) + half(t, s)
+        a, b = z.take(s, axis=1), z.take(t, axis=1)
+        (constant, linear, square, cross), back = form.edge[:, s, t], form.edge[:, t, s]
+        first = constant + back[0] + (linear + square * a + (cross + back[3]) * b) * a
+        return first + (back[1] + back[2] * b) * b
 
     def beliefs(self, forests: Form, z: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The coefficients of 1, z_s and z_s²."""

@@ -117,6 +117,7 @@ def dataset(
     for column, kind in used.items():
         if kind not in ("identifier", "ignore"):
             field = Field.learn(column, kind)
+            field = field._replace(levels=tuple(sorted(field.levels)))  # as people look them up
             read = _read(field, column, table, notes)
             telling = _gives_away(read[sample], codes[sample], kind)
             recodes = telling and column not in chosen and _one_to_one(read[rows], codes[rows])
@@ -192,7 +193,12 @@ def _misfit(field: Field, known: pd.Series, new: np.ndarray) -> str | None:
         if len(before) and len(now) >= 5:
             (low, usual, high), size = np.quantile(before, [0.01, 0.5, 1]), np.median(now)
             if size > max(high, 8 * usual) or size < min(low, usual / 8):
-                return f"is on another scale: about {size:.3g}, where it was about {usual:.3g}"
+                from scipy.stats import fisher_exact  # slow to import, and seldom needed
+
+                # A few values, as in a column of mostly zeros, can differ so much by chance.
+                outside = (x > high if size > usual else x < low for x in (before, now))
+                if fisher_exact([np.bincount(x, minlength=2) for x in outside]).pvalue < 1e-6:
+                    return f"is on another scale: about {size:.3g}, where it was about {usual:.3g}"
     return None
 
 

@@ -114,7 +114,8 @@ class Field(NamedTuple):
 
     @classmethod
     def learn(cls, column: Column, kind: Kind) -> "Field":
-        levels = tuple(usual_spellings(column).names) if kind == "category" else ()
+        codes, names = usual_spellings(column) if kind == "category" else (np.zeros(0, int), [])
+        levels = tuple(names[i] for i in pd.unique(codes) if i >= 0)  # in no order of spelling
         order = day_first(column.distinct) if kind == "date" else None
         decimal = column.decimal if column.original is None else None
         return cls(column.name, kind, levels, decimal, order)
@@ -146,7 +147,7 @@ class Schema:
 
     >>> schema, x = Schema.learn(pd.DataFrame({"soil": ["sand", "clay"], "share": ["5%", "14%"]}))
     >>> schema.read(pd.DataFrame({"soil": ["Sand", "peat"], "share": [0.2, None]})).tolist()
-    [[1.0, 0.2], [nan, nan]]
+    [[0.0, 0.2], [nan, nan]]
     """
 
     fields: list[Field]

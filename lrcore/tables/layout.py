@@ -33,7 +33,7 @@ def read_table(
     separator: str | None = None,
     decimal: str | None = None,
 ) -> Table:
-    """Read a path, an upload's bytes or a data frame. The content decides the format.
+    """Read `source`: a path, an upload's bytes or a data frame. The content decides the format.
 
     `name` is for messages. The rest are worked out unless given: the `encoding` of text; a
     workbook's `sheet`; the number of the `header` row, from 1, or 0 for none; the `separator`, one

@@ -110,6 +110,11 @@ def score_set(
                 "or one of probabilities and --label"
             )
         check("classes", len(columns))
+        if truth and not scores and (unnamed := [c.name for c in columns if c not in family.named]):
+            notes.append(
+                f"Taken as classes, though no label names them: {listed(unnamed)}. "
+                "If one is not a score, leave it out with --ignore."
+            )
         labels, values = family.places(columns)[codes], _values(table, columns)
         classes = [family.stems.get(column, column.name) for column in columns]
         for name, i in zip(names, family.places(columns), strict=False):

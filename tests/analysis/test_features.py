@@ -176,10 +176,18 @@ def test_the_order_can_be_declared_meaningless():
     table = in_time_order(np.random.default_rng(0))[0]
     heeded, shuffled = classify_table(table, "y"), classify_table(table, "y", any_order=True)
     assert shuffled.outcome.error < 0.5 * heeded.outcome.error
-    assert f"{shuffled.outcome.error:.1%} errors instead" in " ".join(heeded.comparison())
+    assert f"{shuffled.outcome.error:.1%} errors instead" in heeded.verdict()[1]
     assert "any_order=True" in shuffled.script()
 
 
 def test_rescoring_gains_on_forests_for_pairs_of_classes():
     result = classify_table(samples.load("vowel"), "vowel", "speaker")
     assert result.outcome.error < 0.8 * result.outcome.plain_error
+
+
+def test_results_do_not_depend_on_how_categories_and_classes_are_spelled():
+    table = samples.load("house_votes").frame()[:150]
+    renamed = table.replace({"y": "aye", "democrat": "whig"})
+    first, second = classify_table(table, "party"), classify_table(renamed, "party")
+    assert second.classes == ["republican", "whig"]
+    np.testing.assert_array_equal(first.scores, second.scores[:, ::-1])

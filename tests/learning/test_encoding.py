@@ -22,9 +22,9 @@ def test_every_kind_of_column_becomes_numbers():
     columns, gap = Columns(), np.nan
     x = columns.learn(frame, np.array([0, 1, 0]))
     expected = [
-        [1, 0, 1, 1, 86400, 60, 0],
+        [0, 0, 1, 1, 86400, 60, 0],
         [gap, 1, gap, 0, gap, 120, 1],
-        [0, 0, 3, gap, 0, 180, 0],
+        [1, 0, 3, gap, 0, 180, 0],
     ]
     assert_array_equal(x, expected)
     assert_array_equal(columns.read(frame[::-1]), x[::-1])

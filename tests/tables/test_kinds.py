@@ -35,7 +35,7 @@ def test_files_and_frames_agree():
     )
     schema, x = Schema.learn(frame)
     assert [field.kind for field in schema.fields] == ["date", "number", "category", "number"]
-    assert schema.categories == {2: ["clay", "sand"]}
+    assert schema.categories == {2: frame.iloc[:, 2].unique().tolist()}
     frame["y"] = rng.choice(["a", "b"], 60)
     for source in frame, frame.to_csv(index=False).encode(), frame.to_parquet():
         features = dataset(read_table(source), "y").features
@@ -80,11 +80,11 @@ def test_day_or_month_is_taught_by_the_first_table_or_asked():
         ([True, False, None], "number", [1, 0, np.nan]),
         ([Decimal("1.5"), 2], "number", [1.5, 2]),
         (pd.Categorical([7, 9, 7], categories=[1, 7, 9]), "category", [0, 1, 0]),
-        (pd.array(["50667", "02134", "50667"], "string"), "category", [1, 0, 1]),
+        (pd.array(["50667", "02134", "50667"], "string"), "category", [0, 1, 0]),
         (pd.cut([1, 5, 1], [0, 2, 9]), "category", [0, 1, 0]),
         (["1.2.10", "1.3.11"], "category", [0, 1]),
         ([[1], [2], [1]], "category", [0, 1, 0]),
-        (["a", 1.0, "1", None], "category", [1, 0, 0, np.nan]),
+        (["a", 1.0, "1", None], "category", [0, 1, 1, np.nan]),
         ([None, None], "ignore", [np.nan, np.nan]),
     ],
 )
@@ -98,7 +98,7 @@ def test_whatever_a_frame_holds(cells, kind, numbers):
 def test_a_row_reads_the_same_whatever_rows_come_with_it():
     schema, _ = learnt(["red", "blue", "1"])
     cells = ["RED", "red", "pink", 1.0, None]
-    assert_array_equal(read(schema, cells), [2, 2, np.nan, 0, np.nan])
+    assert_array_equal(read(schema, cells), [0, 0, np.nan, 2, np.nan])
     assert_array_equal([read(schema, [cell])[0] for cell in cells], read(schema, cells))
 
 

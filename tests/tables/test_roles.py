@@ -200,3 +200,14 @@ def test_the_first_file_teaches_the_decimal_mark():
     data = dataset(read_table(b"x;y\n1.200,5;a\n980,25;b\n1.100,5;a\n870,0;b\n"), "y")
     features, _ = data.features_of(read_table(b"x;z\n1.234;1\n950;2\n"))
     assert features["x"].tolist() == [1234, 950]
+
+
+def test_a_column_of_mostly_zeros_is_not_rescaled_by_chance():
+    def sparse(rows, values):
+        x = np.r_[values, np.zeros(rows - len(values))]
+        return read_table(pd.DataFrame({"x": x, "y": np.arange(rows) % 2}))
+
+    first, later = sparse(200, [0.02, 0.03]), np.geomspace(0.1, 3, 40)
+    assert len(dataset(first, "y").features_of(sparse(800, later))[0]) == 800
+    with pytest.raises(ValueError, match="another scale"):
+        dataset(sparse(200, later), "y").features_of(sparse(800, 100 * later))

@@ -116,3 +116,9 @@ def test_scores_are_told_from_features():
     for name in samples.SAMPLES:
         assert looks_like_scores(samples.load(name)) == (name in samples.SCORES)
     assert not looks_like_scores(table(RNG.normal(size=(90, 3)), ["x0", "x1", "x2"], tree=TRUTH))
+
+
+def test_a_class_that_no_label_names_is_pointed_out():
+    found = score_set(table(tree=np.where(TRUTH < 2, LABELS, "")), "tree")
+    assert found.classes == TREES
+    assert "no label names them: 'ash'" in found.notes[0]

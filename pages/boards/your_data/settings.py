@@ -12,7 +12,6 @@ from pages.boards.kit.links import Index, Scenario, one_of
 from pages.boards.your_data.job import current
 
 if TYPE_CHECKING:
-    from lrcore.analysis.probabilities import Scored
     from lrcore.analysis.result import Analysis
 
 FILTERS = {"doubtful": "Doubtful first", "wrong": "Wrong, surest first", "all": "All, in order"}
@@ -70,11 +69,7 @@ def decided(stakes: Settings) -> Analysis:
 @cache.remembered
 def predictions(stakes: Settings) -> np.ndarray:
     """For every scored row, labelled or not."""
-    return decisions(decided(stakes), analysis().scored)
-
-
-def decisions(result: Analysis, scored: Scored) -> np.ndarray:
-    return result.decide(scored.probabilities) if result.steered else scored.outcome.predictions
+    return decided(stakes).decisions()
 
 
 def among(index: object, count: int, what: str) -> int:

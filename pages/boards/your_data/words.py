@@ -13,7 +13,6 @@ from pages.boards.kit.text import counted, in_html, percent
 from pages.boards.kit.theme import P
 from pages.boards.your_data.figures import short
 from pages.boards.your_data.job import Job, Second, on_page
-from pages.boards.your_data.settings import decisions
 
 if TYPE_CHECKING:
     from lrcore.analysis.result import Analysis
@@ -86,7 +85,7 @@ def on_second(second: Second, result: Analysis, index: int) -> Note:
     if second.problem:
         said = f"is not labelled: {on_page(second.problem)}"
     elif second.scored:
-        called = decisions(result, second.scored.scored)
+        called = result.decisions(second.scored.scored)
         found, name = np.count_nonzero(called == index), short(result.classes[index], 30)
         said = f"is ready to download: {found:,} of {counted(len(called), 'row')} called {name}."
     return Note("second", f"<b>{in_html(short(second.name))}</b> {in_html(said)}", "lesson")
