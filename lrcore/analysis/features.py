@@ -108,9 +108,7 @@ class Classified(Analysis):
         """Plain sentences. With `new`, the first promises the error that its rows will get."""
         error, adapted = self.expected_error(new), (new or self).scored.outcome.adapted
         what = "rows" if self.data.groups is None else "groups"
-        then = " and then rescoring" * bool(adapted.any())
-        if self.steered:
-            then += " at this threshold" if self.threshold else " at these costs"
+        then = " and then rescoring" * bool(adapted.any()) + self._stakes
         lines = [
             f"Expect about {error.value:.1%} errors on new {what} {interval(error)}, "
             f"using {self.model}{then}.",

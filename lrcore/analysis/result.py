@@ -180,8 +180,13 @@ class Analysis(ABC):
             self.widening,
         )
 
+    @property
+    def _stakes(self) -> str:
+        return (" at this threshold" if self.threshold else " at these costs") * self.steered
+
     def _rescoring(self) -> str:
-        return "Before costs or thresholds: " * self.steered + self.outcome.reason
+        before = self.steered and self.outcome.method != "plain"
+        return self.outcome.reason + " That is before costs or thresholds." * before
 
     def _findings(self, what: str) -> list[str]:
         """What the verdict says of the classes, the costs and the probabilities."""

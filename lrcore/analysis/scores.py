@@ -42,12 +42,11 @@ class RescoredTable(Analysis):
     def verdict(self) -> list[str]:
         lines = [self._rescoring(), *self._findings("scores")]
         if held := self.evaluation:
-            error = f"{held.error.value:.1%} {interval(held.error)}"
+            error = f"{held.error.value:.1%} {interval(held.error)}{self._stakes}"
             lines.insert(0, f"The error on labelled rows is {error}.")
         if self.changed:
-            lines.append(
-                f"In all, {self.changed:,} of the {len(self.scores):,} predictions change."
-            )
+            changes = f"{self.changed:,} of the {len(self.scores):,} predictions change"
+            lines.append(f"In all, {changes}{self._stakes}.")
         return lines
 
     def summary(self) -> dict[str, object]:

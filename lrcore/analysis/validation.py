@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lrcore.batches import Progress, stages
+from lrcore.batches import Progress, split_rows, stages
 from lrcore.lazy import lazy
 from lrcore.learning.folds import assign_folds
 from lrcore.learning.learner import Learned, learn
 from lrcore.learning.selection import MOST_PAIRED_CLASSES, Setting, best
 from lrcore.rescoring import rescore
 from lrcore.significance import Comparison, compare
-from lrcore.tables import Dataset, Schema
+from lrcore.tables import Dataset, Schema, listed
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -112,6 +112,8 @@ class Validation:
         self.few_units = (
             self.folds.kind in ("groups", "blocks") and self.folds.units.max() < _FEW_UNITS
         )
+        if self.groups is not None:
+            self._check_spread(self.groups)
         progress(0)
         self._searches: dict[int | None, Learned] = {}  # by the fold that each leaves out
         start = 0 if self.few_units else 0.6
@@ -155,6 +157,18 @@ class Validation:
                 for term in _terms(*model.learned.importances(self.features[held])):
                     sizes[term[:2]] += term.value / len(self.models)
         return _by_size(Term(*key, size) for key, size in sizes.items())
+
+    def _check_spread(self, groups: np.ndarray) -> None:
+        """A class that only one group holds is never learnt when that group is held out."""
+        classes, name = self.data.classes, self.data.group
+        alone = [classes[c] for c, rows in split_rows(self.labels) if not np.ptp(groups[rows])]
+        if len(alone) == len(self._order):
+            raise ValueError(
+                f"each class lies in one group of {name!r}, so no group can be held out; "
+                "leave that column out with --ignore"
+            )
+        if alone:
+            self.notes.append(f"In one group only, so always missed if held out: {listed(alone)}.")
 
     def _search(self, without: int | None, progress: Progress = None) -> Learned:
         if without not in self._searches:

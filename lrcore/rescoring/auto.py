@@ -29,7 +29,7 @@ WHY = {
     ONE_CLASS: "the labels hold one class only, so always naming it would look perfect",
     UNFAIR: "the labelled rows differ from the unlabelled ones and cannot speak for them (name "
     "the groups, or label rows at random)",
-    NO_BIAS: "the rows share no clear bias with their group (it may be too small, or of one class)",
+    NO_BIAS: "the scores show no clear bias to remove (a small group or a single class shows none)",
 }
 
 _Source = tuple[Problem, ArrayLike | None, str]  # the rows, their groups' names, and the method
@@ -203,7 +203,7 @@ def _verdict(problem: Problem, outcome: _Outcome, test: Comparison) -> tuple[str
     truth = problem.labels[known]
     gains = 1.0 * (after[known] == truth) - (before[known] == truth)
     if test.fixed <= test.broken or test.p_paired >= LEVEL:
-        doubt = f"which is no gain beyond chance over {_unit(test)}"
+        doubt = "which is no gain beyond chance"
     elif gains @ (1 / np.bincount(truth)[truth]) < 0:
         doubt = "but at the cost of rarer classes"
     elif selection_p_value(before, after, problem.groups, problem.labels) >= LEVEL:

@@ -164,7 +164,7 @@ def _read(field: Field, column: Column, table: Table, notes: list[str]) -> np.nd
         row, values = int(odd.argmax()), np.where(odd, np.nan, values)
         found = f"{column.cell(row)!r} in row {table.rows[row]}"
         fitting = "known categories" if field.kind == "category" else f"{field.kind}s"
-        if np.isnan(values).all() and (field.kind != "category" or odd.sum() >= 5):
+        if np.isnan(values).all() and odd.sum() >= (5 if field.kind == "category" else 3):
             raise ValueError(f"column {column.name!r} should hold {fitting}, but has {found}")
         notes.append(
             f"Cells of {column.name!r} that are not {fitting}, and so are gaps: "

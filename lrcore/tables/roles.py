@@ -31,7 +31,7 @@ def likely_targets(table: Table, new: Table | None = None) -> list[str]:
     if new is not None and new.has_header and table.has_header:
         found = match([column.name for column in few], list(new.columns))
         lacking = [column for column, index in zip(few, found, strict=True) if index < 0]
-        if lacking:
+        if lacking := [column for column in lacking if not _is_grouping(column)]:
             return [c.name for c in [c for c in lacking if TRUTH.fullmatch(c.name)] or lacking]
     if named := [column.name for column in columns if TRUTH.fullmatch(column.name)]:
         return named
@@ -39,9 +39,9 @@ def likely_targets(table: Table, new: Table | None = None) -> list[str]:
     ends = [last] * (last in few)
     if first and first in few and first is not last:
         # A speaker, a rating beside worded classes, or one of a run of votes does not stand out.
-        grouping = _GROUP.fullmatch(first.name) and first.name.lower() != "group"
         rating = value_kind(first) == "number" and len(first.labels.names) > 2
-        ends += [first] * (not grouping and not (rating and ends and value_kind(last) != "number"))
+        rating = rating and bool(ends) and value_kind(last) != "number"
+        ends += [first] * (not _is_grouping(first) and not rating)
         ends = [c for c in ends if sum(o.labels.names == c.labels.names for o in few) < 3] or ends
     if not few or (not ends and len(last.labels.names) == 1):
         return [last.name]  # which `dataset` may then refuse, saying why
@@ -54,6 +54,11 @@ def guess_target(table: Table, new: Table | None = None) -> str:
     if len(names) > 1:
         raise Question("no column stands out as the classes. Which is it?", "target", names)
     return names[0]
+
+
+def _is_grouping(column: Column) -> bool:
+    """A column called just `group` is as often the classes."""
+    return bool(_GROUP.fullmatch(column.name)) and column.name.lower() != "group"
 
 
 def _may_be_classes(column: Column) -> bool:

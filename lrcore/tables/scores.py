@@ -96,6 +96,8 @@ def score_set(
                 raise ValueError(
                     f"the label {name[:40]!r} in row {table.rows[np.argmax(codes == code)]} is not "
                     "the name of a score column; put each class's name in the header of its column"
+                    + ", or give one column of probabilities from 0 to 1"
+                    * (len(classes) == 2)
                 )
         if rivals and len(family.named) > 1:
             choices = [each.pattern for each in (family, *rivals)]

@@ -191,3 +191,11 @@ def test_results_do_not_depend_on_how_categories_and_classes_are_spelled():
     first, second = classify_table(table, "party"), classify_table(renamed, "party")
     assert second.classes == ["republican", "whig"]
     np.testing.assert_array_equal(first.scores, second.scores[:, ::-1])
+
+
+def test_a_class_that_one_group_holds_is_named_and_a_table_of_such_is_refused():
+    table = blobs(240, 0)
+    some = table.assign(site=table["site"].mask(table["y"] == "x", 9))
+    assert "always missed if held out: 'x'" in classify_table(some, "y", "site").notes[-1]
+    with pytest.raises(ValueError, match="each class lies in one group"):
+        classify_table(table.assign(site=table["y"] + " site"), "y", "site")

@@ -211,3 +211,16 @@ def test_a_column_of_mostly_zeros_is_not_rescaled_by_chance():
     assert len(dataset(first, "y").features_of(sparse(800, later))[0]) == 800
     with pytest.raises(ValueError, match="another scale"):
         dataset(sparse(200, later), "y").features_of(sparse(800, 100 * later))
+
+
+def test_a_lone_row_may_hold_the_stray_text_that_the_first_table_held():
+    features, notes = dataset(read_table(FIRST), "y").features_of(
+        read_table(FIRST[:1].assign(x="<0.5"))
+    )
+    assert features["x"].isna().all()
+    assert "'<0.5'" in notes[0]
+
+
+def test_a_group_that_the_second_table_lacks_is_not_the_target():
+    new = FIRST.rename(columns={"y": "label"})
+    assert guess_target(read_table(new.assign(site=list("pqr") * 20)), read_table(new)) == "label"
