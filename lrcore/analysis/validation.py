@@ -46,7 +46,7 @@ class Rival(NamedTuple):
 class Term(NamedTuple):
     """A share of the log-odds. `features` holds one name or two, or none for the other kinds."""
 
-    kind: str  # "prior", "feature", "pair", "other classes", "calibration" or "rescoring"
+    kind: str  # "prior", "feature", "pair", "calibration" or "rescoring"
     features: tuple[str, ...]
     value: float
 

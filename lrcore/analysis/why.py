@@ -76,17 +76,10 @@ class Why:
 
     @lazy
     def terms(self) -> list[Term]:
-        """The waterfall, which adds up to `log_odds`: the prior, then by size, then any steps.
-
-        "other classes" is what the two sides' matches against third classes add.
-        """
-        terms = self.model.terms(self.features, *self.sides)
-        raw, shift = self._lead(self._scores[0]), self._lead(self.rescoring)
-        steps = {
-            "other classes": raw - sum(term.value for term in terms),
-            "calibration": self.log_odds - shift - raw,
-            "rescoring": shift,
-        }
+        """The waterfall, which adds up to `log_odds`: the prior, then by size, then any steps."""
+        terms, shift = self.model.terms(self.features, *self.sides), self._lead(self.rescoring)
+        calibration = self.log_odds - shift - self._lead(self._scores[0])
+        steps = {"calibration": calibration, "rescoring": shift}
         return terms + [Term(kind, (), value) for kind, value in steps.items() if abs(value) > 1e-9]
 
     def changed(self, values: Mapping[str, float | str | None]) -> Why:

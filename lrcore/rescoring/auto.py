@@ -29,7 +29,7 @@ WHY = {
     ONE_CLASS: "the labels hold one class only, so always naming it would look perfect",
     UNFAIR: "the labelled rows differ from the unlabelled ones and cannot speak for them (name "
     "the groups, or label rows at random)",
-    NO_BIAS: "the scores show no clear bias to remove (a small group or a single class shows none)",
+    NO_BIAS: "the scores show no clear bias to remove (a group may be too small, or of one class)",
 }
 
 _Source = tuple[Problem, ArrayLike | None, str]  # the rows, their groups' names, and the method
@@ -220,14 +220,11 @@ def _effect(test: Comparison) -> str:
         return f"leaves the labelled rows' error at {before:.1%}"
     digits = next(d for d in count(1) if f"{before:.{d}%}" != f"{after:.{d}%}")
     verb, chance = "cuts" if after < before else "raises", "beyond" if p < LEVEL else "within"
+    unit = f"{test.groups:,} groups" if test.groups else "rows"
     return (
         f"{verb} the labelled rows' error from {before:.{digits}%} to {after:.{digits}%}, "
-        f"{chance} chance ({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'} over {_unit(test)})"
+        f"{chance} chance ({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'} over {unit})"
     )
-
-
-def _unit(test: Comparison) -> str:
-    return f"{test.groups:,} groups" if test.groups else "rows"
 
 
 def _why(left: np.ndarray) -> str:

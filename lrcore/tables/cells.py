@@ -49,7 +49,8 @@ def matches(cells: pa.Array, pattern: str) -> np.ndarray:
 
 def _bare(cells: pa.Array) -> pa.Array:
     """Cells without what people type round a number: spaces, currencies, accountants' signs."""
-    cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), r" ?[%$€£¥] ?", "")
+    marks = r" ?[%$€£¥] ?|^\*\b"  # A star marks the highest of a row's probabilities.
+    cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), marks, "")
     cells = pc.utf8_trim(cells, " \t\r\n\0")
     cells = pc.replace_substring_regex(cells, r"^[−–](\d)|^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2\3")
     return pc.if_else(pc.is_in(pc.utf8_lower(cells), _GAP_WORDS), None, cells)

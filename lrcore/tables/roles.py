@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 
 from lrcore.tables.columns import Column, Table
 from lrcore.tables.kinds import are_whole, guess_kind, value_kind
@@ -79,9 +80,8 @@ def guess_group(table: Table, taken: Collection[str | None] = ()) -> str | None:
 
 
 def group_codes(column: Column) -> np.ndarray:
-    """A group number for each row. The rows that name no group form one together."""
-    codes, names = column.labels
-    return np.where(codes < 0, len(names), codes)
+    """Each row's group, numbered as they appear. The rows that name no group form one together."""
+    return pd.factorize(column.labels.codes)[0]
 
 
 def need_columns(table: Table) -> None:

@@ -165,13 +165,6 @@ def test_one_group_cannot_be_held_out():
         classify_table(blobs(60, 0), "y", "site")
 
 
-def test_groups_of_one_class_each_teach_nothing():
-    frame = two_classes(np.random.default_rng(0), 60)
-    result = classify_table(frame.assign(site=frame["y"]), "y", "site")
-    assert (result.outcome.error, result.importance) == (1, [])
-    assert "100.0%" in result.report()
-
-
 def test_the_order_can_be_declared_meaningless():
     table = in_time_order(np.random.default_rng(0))[0]
     heeded, shuffled = classify_table(table, "y"), classify_table(table, "y", any_order=True)

@@ -40,7 +40,6 @@ def test_the_waterfall_adds_up_to_the_probability_in_the_output(made):
         assert sum(term.value for term in why.terms) == pytest.approx(np.log(first / second))
         assert why.prediction == out["prediction"][row] == found.classes[why.sides[0]]
         kinds = {term.kind for term in why.terms}
-        assert "other classes" not in kinds or len(found.classes) > 2
         assert ("rescoring" in kinds) == found.outcome.adapted[row - 1]
     assert (found.outcome.method != "plain") == (len(made) == 2)
 

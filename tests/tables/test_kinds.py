@@ -35,7 +35,7 @@ def test_files_and_frames_agree():
     )
     schema, x = Schema.learn(frame)
     assert [field.kind for field in schema.fields] == ["date", "number", "category", "number"]
-    assert schema.categories == {2: frame.iloc[:, 2].unique().tolist()}
+    assert schema.categories == {2: ["sand", "clay"]}
     frame["y"] = rng.choice(["a", "b"], 60)
     for source in frame, frame.to_csv(index=False).encode(), frame.to_parquet():
         features = dataset(read_table(source), "y").features

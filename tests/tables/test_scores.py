@@ -122,3 +122,8 @@ def test_a_class_that_no_label_names_is_pointed_out():
     found = score_set(table(tree=np.where(TRUTH < 2, LABELS, "")), "tree")
     assert found.classes == TREES
     assert "no label names them: 'ash'" in found.notes[0]
+
+
+def test_probabilities_with_a_star_on_the_highest_look_like_scores():
+    starred = [[f"{'*' * int(p == row.max())}{p:.3f}" for p in row] for row in CHANCES]
+    assert looks_like_scores(table(starred, ["distribution", "b", "c"]))
