@@ -76,9 +76,9 @@ def or_else(greedy: Path, rival: trees.Slots, judge: Judge) -> Path:
         return p_edges, q_edges
 
     ks, losses = np.arange(len(greedy[2])), greedy[2]
-    if judge([at(ks[-1])])[0] >= losses[-1] * (1 - _TIE):
+    if judge([at(len(ks) - 1)])[0] >= losses[-1] * (1 - _TIE):
         return greedy
-    each = judge([at(k) for k in ks])
+    each = judge([at(k) for k in ks.tolist()])
     least = np.minimum.accumulate(each)
     if least.mean() >= losses.mean():
         return greedy
