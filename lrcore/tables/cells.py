@@ -78,10 +78,8 @@ def parse_numbers(cells: pa.Array, mark: str) -> Numbers:
 
 
 def without_unit(cells: pa.Array) -> pa.Array:
-    """Drop a unit that follows every number, as in `12 kg` or `500mg`."""
-    found = pc.extract_regex(
-        cells[:1000], r"^\s*[-+]?[\d.,]+\s?(?P<unit>[^\d\s%.,]+\.?)\s*$"
-    ).drop_null()
+    """Drop a unit that follows every number, as in `12 kg`. Without the space it may be `12k`."""
+    found = pc.extract_regex(cells[:1000], r"^\s*[-+]?[\d.,]+\s(?P<unit>[^\d\s%]+)\s*$").drop_null()
     units = found.field("unit").unique().to_pylist()
     if len(units) == 1 and len(found) > 0.8 * len(cells[:1000]):
         return pc.replace_substring(cells, units[0], "")

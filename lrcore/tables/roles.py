@@ -14,7 +14,9 @@ TRUTH = re.compile(
     r"(true[ _]?)?(class|label|target)|truth|outcome|diagnosis|species|y[ _]?true", re.I
 )
 _GROUP = re.compile(
-    r"(group|speaker|subject|patient|participant|user|session|batch|site|device)([ _.-]?id)?", re.I
+    r"(group|speaker|subject|patient|participant|person|customer|client|user|session|batch|site|"
+    r"device)([ _.-]?id)?",
+    re.I,
 )
 
 

@@ -224,3 +224,8 @@ def test_a_lone_row_may_hold_the_stray_text_that_the_first_table_held():
 def test_a_group_that_the_second_table_lacks_is_not_the_target():
     new = FIRST.rename(columns={"y": "label"})
     assert guess_target(read_table(new.assign(site=list("pqr") * 20)), read_table(new)) == "label"
+
+
+@pytest.mark.parametrize("name", ["Customer ID", "client", "person_id"])
+def test_people_with_several_rows_are_groups(name):
+    assert guess_group(read_table(FIRST.assign(**{name: np.arange(60) // 3}))) == name
