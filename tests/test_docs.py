@@ -110,9 +110,12 @@ def test_every_name_in_a_module_exists(page):
 
 
 def test_every_path_in_the_architecture_exists():
-    paths = re.findall(r"`((?:lrcore|pages|tests)/[\w/.]*)`", prose(DOCS / "architecture.md"))
-    assert paths
-    assert not [path for path in paths if "gap" not in path and not (ROOT / path).exists()]
+    pattern = r"(?:`(\w+)` in )?`((?:lrcore|pages|tests)/[\w/.]*)`"
+    found = re.findall(pattern, prose(DOCS / "architecture.md"))
+    assert found
+    for name, path in found:
+        assert "gap" in path or (ROOT / path).exists(), path  # the guide's own screen
+        assert not name or name in (ROOT / path).read_text("utf-8"), name
 
 
 def test_the_library_page_covers_every_public_name():
