@@ -15,6 +15,7 @@ import lrcore
 from lrcore.samples import APP_FOLDER, SAMPLES
 from pages.boards import PAGES
 from pages.boards.kit.courses import LESSONS, read_course
+from pages.boards.kit.steps import check_course
 from pages.site import folder as folders
 from pages.site.runtime import HERE, bundle, compile_modules, licence, run, runtime
 
@@ -24,7 +25,7 @@ _PRELOADED = ["stage", "session", "chart", "controls", "handles", "paint", "plot
 def publish(folder: Path, course: Path | None = None) -> str:
     """Write the site, and say what was written. A `course` takes the built-in lessons' place."""
     folders.check(folder)
-    lessons = _read(course or LESSONS, empty=course is None)
+    lessons = _read(course) if course else LESSONS.read_text("utf-8")
     kept, name = runtime(), folders.new_name()
     with tempfile.TemporaryDirectory() as work:
         app, made = Path(work, "app"), Path(work, "site")
@@ -48,10 +49,10 @@ def gzipped_size(folder: Path) -> int:
     return sum(len(gzip.compress(x.read_bytes(), 6)) for x in folder.rglob("*") if x.is_file())
 
 
-def _read(path: Path, empty: bool) -> str:
+def _read(path: Path) -> str:
     try:
         text = path.read_text("utf-8")
-        if not read_course(text).steps and not empty:
+        if not check_course(read_course(text)).steps:
             raise ValueError("the course has no steps")
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None

@@ -54,6 +54,4 @@ def _for_a_site(step: Step) -> Step:
         screen(step.page).board(step.scenario())
     except ModuleNotFoundError:
         return Step(title=step.title, page=step.page, note=_AWAY)
-    except ValueError as error:
-        raise SystemExit(f"the step “{step.title}” has no picture: {error}") from None
     return step

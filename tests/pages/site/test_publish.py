@@ -79,6 +79,7 @@ def test_what_lrcore_did_not_write_is_refused(tmp_path, capsys, target, why):
     ("course", "why"),
     [
         (COURSE.replace("k = 2", "k = -2").encode(), "step 2, “Two edges”"),
+        (COURSE.replace('["k"]', '["edges"]').encode(), "step 2, “Two edges”"),
         (b"lrcore_course = 1", "no steps"),
         (COURSE.encode("utf-16"), "utf-8"),
     ],
