@@ -130,6 +130,8 @@ def _streamlits(browser: Browser, found: list[Timed]) -> dict[str, float]:
             start_clock(page)
             page.get_by_role("slider").press("ArrowRight")
             page.wait_for_function(_CALM, polling=100)
+            if page.get_by_test_id("stException").count():
+                raise RuntimeError(f"the baseline for {screen} failed")
             last = page.evaluate("probe.paints.at(-1) - probe.input")
             times.setdefault(screen, []).append(last / 1000)
     drawn = {screen: [x for x in each[1:] if x > 0] for screen, each in times.items()}

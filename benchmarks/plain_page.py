@@ -47,9 +47,14 @@ def show(links: Sequence[str]) -> None:
     for place, chart in enumerate(charts):
         frame = getattr(now, chart.scrub, 0)
         shown = (x for x in chart.figure["data"] if x.get("legendgroup") not in now.hidden)
-        data = [_at_frame(trace, frame) | {"customdata": None, "meta": None} for trace in shown]
+        data = [_for_plotly(_at_frame(trace, frame)) for trace in shown]
         figure = {"data": data, "layout": chart.figure["layout"] | {"height": chart.height}}
         columns[place % 2].plotly_chart(figure, key=chart.name)
+
+
+def _for_plotly(trace: Trace) -> Trace:
+    listed = {name: list(x) for name, x in trace.items() if isinstance(x, range)}
+    return trace | listed | {"customdata": None, "meta": None}
 
 
 def _at_frame(trace: Trace, frame: int) -> Trace:

@@ -25,6 +25,7 @@ from starlette.routing import Route, WebSocketRoute
 from streamlit import get_option, net_util
 from threadpoolctl import threadpool_limits
 
+from lrcore import samples
 from pages.boards import PATHS
 from pages.boards.kit.answer import Question, answer
 from pages.shell import socket, tabs
@@ -33,7 +34,7 @@ from pages.shell import socket, tabs
 MultiPartParser.spool_max_size = 0
 
 # Streamlit would ask an outside service for this machine's address to check a foreign origin.
-net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
 ASSETS = Path(__file__).parent.parent / "assets"
 _FILES = {path.name: path for path in ASSETS.iterdir()} | {
@@ -73,7 +74,8 @@ def _warm_up() -> None:
         answer(Question(view=view))
     give_way()
     import_module("pages.shell.uploads")
-    for link in ("view=forests&source=breast_cancer", *(f"view={view}" for view in PATHS)):
+    tables = (f"view=forests&source={name}" for name in samples.FEATURES)
+    for link in (*tables, *(f"view={view}" for view in PATHS)):
         asked = Question(link=f"v=2&{link}", patient=True)
         while json.loads(answer(asked, progress=give_way))["waiting"]:
             give_way()

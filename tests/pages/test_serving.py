@@ -87,7 +87,7 @@ def test_a_malformed_question_or_a_failing_board_leaves_the_socket_open(monkeypa
 
 def test_no_outside_service_is_asked_for_this_machines_address(monkeypatch):
     monkeypatch.setattr(socket, "socket", lambda *_: pytest.fail("a socket was opened"))
-    assert server.ROUTES and net_util.get_external_ip() is None
+    assert server.ROUTES and net_util.get_external_ip() is net_util.get_internal_ip() is None
 
 
 @pytest.mark.parametrize(("sockets", "minutes"), [(0, 2), (1, 60)])
