@@ -40,7 +40,9 @@ SETTINGS = [
     ids=str,
 )
 def test_scikit_learn_checks_pass(estimator):
-    results = check_estimator(estimator, on_skip=None)
+    reason = "scikit-learn 1.6 runs it even on estimators tagged as not sparse"
+    expected = {"check_sample_weight_equivalence_on_sparse_data": reason}
+    results = check_estimator(estimator, expected_failed_checks=expected, on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 45
 
 
