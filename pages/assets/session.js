@@ -32,7 +32,7 @@ export class Session {
   open(view) {
     const last = Object.keys(this.kept).findLast((each) => this.host.samePage(each, view));
     Object.assign(this, { view, link: location.search.slice(1) || this.kept[last] || "" });
-    Object.assign(this, { queue: [], asked: null, address: location.href, unwritten: null });
+    Object.assign(this, { queue: [], asked: null, stopped: false, address: location.href, unwritten: null });
     this.refresh();
   }
 
