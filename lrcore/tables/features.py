@@ -123,6 +123,8 @@ def dataset(
             recodes = telling and column not in chosen and _one_to_one(read[rows], codes[rows])
             if recodes or column.cells.equals(answer.cells):
                 recodings.append(column.name)
+            elif telling and column not in chosen and _is_serial(read[rows]):
+                used[column] = "identifier"  # it tells the class only as the table is sorted
             else:
                 values[field] = read
                 giveaways += [column.name] * telling
@@ -171,6 +173,11 @@ def _read(field: Field, column: Column, table: Table, notes: list[str]) -> np.nd
             f"{odd.sum():,}, such as {found}."
         )
     return values
+
+
+def _is_serial(values: np.ndarray) -> bool:
+    steps = np.diff(values)
+    return are_whole(values) and bool((steps > 0).all() or (steps < 0).all())
 
 
 def _frame(values: dict[Field, np.ndarray]) -> pd.DataFrame:

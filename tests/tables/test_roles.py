@@ -229,3 +229,17 @@ def test_a_group_that_the_second_table_lacks_is_not_the_target():
 @pytest.mark.parametrize("name", ["Customer ID", "client", "person_id"])
 def test_people_with_several_rows_are_groups(name):
     assert guess_group(read_table(FIRST.assign(**{name: np.arange(60) // 3}))) == name
+
+
+def test_serial_numbers_in_a_table_sorted_by_class_are_left_out():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "ticket": rng.integers(1, 40, 300).cumsum(),
+            "price": rng.lognormal(14, 1, 300).astype(int),
+            "kind": np.repeat(["a", "b"], 150),
+        }
+    )
+    data = dataset(read_table(frame), "kind")
+    assert list(data.features) == ["price"] and "ticket" in " ".join(data.notes)
+    assert dataset(read_table(frame), "kind", kinds={"ticket": "number"}).giveaways == ["ticket"]
