@@ -140,4 +140,4 @@ def _streamlits(browser: Browser, found: list[Timed]) -> dict[str, float]:
 
 # A setting that leaves the charts in sight as they are paints nothing.
 _CALM = """() => !document.querySelector('[data-test-script-state="running"]')
-    && performance.now() > (probe.paints.length ? probe.paints.at(-1) + 400 : probe.input + 999)"""
+    && performance.now() > (probe.paints.length ? probe.paints.at(-1) + 400 : probe.input + 3e3)"""

@@ -34,7 +34,7 @@ _CHANGES: dict[str, Callable[[], tuple[str, Any]]] = {
 }
 _LARGE = "view=forests&source=random&dim=100&samples=2000"
 _DEAREST = {
-    "the longest job (600 words, every gate)": (
+    "the longest job (600 words, round by round)": (
         "view=experiment&source=words&vocabulary=600&per_group=true&section=rounds"
     ),
     "the dearest picture (100 variables, 2,000 rows)": _LARGE,

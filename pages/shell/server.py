@@ -93,7 +93,7 @@ async def _keep_house() -> None:
     """Unless it is told to, glibc keeps each thread's heap as large as it ever was."""
     trim = ctypes.CDLL(None).malloc_trim if platform.libc_ver()[0] == "glibc" else None
     while True:
-        await asyncio.sleep(1)
+        await asyncio.sleep(0.3)
         tabs.expire(time.monotonic())
         if trim:
             await asyncio.to_thread(trim, 0)

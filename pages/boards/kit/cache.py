@@ -23,7 +23,7 @@ from lrcore.batches import Progress
 if TYPE_CHECKING:
     from lrcore.tables import Dataset
 
-MOST_BYTES = 96 << 20
+MOST_BYTES = 80 << 20
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
