@@ -19,11 +19,16 @@ SOURCE_FIELDS = {
 class ExperimentScenario(NamedTuple):
     """The recipe of a task.
 
-    Args:
-        source: "vowels" (Deterding's, real speech), "words" or "gaussians" (both simulated).
-        vocabulary, noise, mismatch: as in `words.simulate`.
-        classes, training_rows: how many Gaussian classes, and the rows that each model sees.
-        shift: the size of the offset that a simulated speaker's or group's rows share.
+    Parameters
+    ----------
+    source
+        "vowels" (Deterding's, real speech), "words" or "gaussians" (both simulated).
+    vocabulary, noise, mismatch
+        As in `words.simulate`.
+    classes, training_rows
+        How many Gaussian classes, and the rows that each model sees.
+    shift
+        The size of the offset that a simulated speaker's or group's rows share.
 
     >>> ExperimentScenario(source="gaussians", classes=4).task()
     Task(480 simulated rows, 4 classes, 6 groups)

@@ -23,9 +23,12 @@ _NEVER = -1e300  # stands for −inf, so that a difference of two is not NaN
 class HMM:
     """A model of one word.
 
-    Args:
-        means, variances: states × d.
-        stay: each state's chance of emitting another frame.
+    Parameters
+    ----------
+    means, variances
+        States × d.
+    stay
+        Each state's chance of emitting another frame.
 
     >>> word = HMM(means=[[0], [5]], variances=[[1], [1]], stay=[0.5, 0.5])
     >>> word.logpdf([[[0], [5]], [[0]]]).round(3).tolist()
@@ -161,11 +164,16 @@ def train_words(
 ) -> list[HMM]:
     """One model for each distinct label, in sorted order, sharing no states.
 
-    Args:
-        sequences: frames × d arrays.
-        labels: each sequence's word, as text or as a number from 0 up.
-        states: in each model. No sequence may have fewer frames.
-        iterations: of Baum-Welch.
+    Parameters
+    ----------
+    sequences
+        Frames × d arrays.
+    labels
+        Each sequence's word, as text or as a number from 0 up.
+    states
+        In each model. No sequence may have fewer frames.
+    iterations
+        Of Baum-Welch.
 
     >>> train_words([[[0], [1]], [[5], [4]], [[1], [1]]], ["no", "yes", "no"], states=2)
     [HMM(states=2, d=1), HMM(states=2, d=1)]

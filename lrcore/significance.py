@@ -53,10 +53,13 @@ def compare(
 ) -> Comparison:
     """Compare two classifiers on the same rows.
 
-    Args:
-        wrong_before, wrong_after: whether each classifier got each row wrong.
-        groups: each row's speaker, site or device. A group's rows err together, so with two
-            groups or more the evidence is counted in groups: see `sign_flip_test`.
+    Parameters
+    ----------
+    wrong_before, wrong_after
+        Whether each classifier got each row wrong.
+    groups
+        Each row's speaker, site or device. A group's rows err together, so with two groups or more
+        the evidence is counted in groups: see `sign_flip_test`.
 
     >>> before, after = [1, 1, 1, 1, 1, 1, 0, 0], [0] * 8
     >>> compare(before, after)

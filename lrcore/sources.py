@@ -59,11 +59,16 @@ def scores_task(
 ) -> Task:
     """Anyone's own scores. With no models at hand, only the first pass can estimate D.
 
-    Args:
-        scores: n × N log-likelihoods.
-        labels: each row's true column, or −1 where it is unknown.
-        groups: each row's speaker, site or device, or None.
-        classes: the N names.
+    Parameters
+    ----------
+    scores
+        n × N log-likelihoods.
+    labels
+        Each row's true column, or −1 where it is unknown.
+    groups
+        Each row's speaker, site or device, or None.
+    classes
+        The N names.
 
     >>> scores_task([[0, -2], [-1, 0]], [0, 1], None, ["yes", "no"])
     Task(2 rows, 2 classes, no groups)

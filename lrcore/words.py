@@ -48,13 +48,20 @@ def simulate(
 
     The bias that the correction removes is built in, so results illustrate and prove nothing.
 
-    Args:
-        vocabulary: the number of test words.
-        noise: the spread of a frame, in units of the spread between phones.
-        mismatch: likewise, of a neighbouring phone's pull.
-        speaker_shift: likewise, of a speaker's offset.
-        speakers: how many say the test words.
-        rows: the number of recordings; by default, as many a word as in the paper.
+    Parameters
+    ----------
+    vocabulary
+        The number of test words.
+    noise
+        The spread of a frame, in units of the spread between phones.
+    mismatch
+        Likewise, of a neighbouring phone's pull.
+    speaker_shift
+        Likewise, of a speaker's offset.
+    speakers
+        How many say the test words.
+    rows
+        The number of recordings; by default, as many a word as in the paper.
 
     >>> simulate(10)
     Corpus(122 simulated recordings by 4 speakers, of 10 words such as padad, beto, babe)

@@ -45,12 +45,18 @@ class Reliability(NamedTuple):
 class Evaluation:
     """The labelled rows, each predicted while held out. Classes are indices into `classes`.
 
-    Attributes:
-        rows: each row's place in the table, from 0.
-        probabilities: rows × classes.
-        units: rows that share a number err together; None if all are independent.
-        costs: what missing a row of each class costs.
-        widening: of the interval, for errors that are linked in ways that `units` do not show.
+    Attributes
+    ----------
+    rows
+        Each row's place in the table, from 0.
+    probabilities
+        Rows × classes.
+    units
+        Rows that share a number err together; None if all are independent.
+    costs
+        What missing a row of each class costs.
+    widening
+        Of the interval, for errors that are linked in ways that `units` do not show.
     """
 
     classes: list[str]

@@ -191,9 +191,12 @@ class Classified(Analysis):
     def why(self, row: int, first: Any = None, second: Any = None) -> Why:
         """One held-out row under the very model that predicted it, to explain or to change.
 
-        Args:
-            row: its place in the table and in `held_out()`, from 0.
-            first, second: the classes to compare. By default, its prediction and the best other.
+        Parameters
+        ----------
+        row
+            Its place in the table and in `held_out()`, from 0.
+        first, second
+            The classes to compare. By default, its prediction and the best other.
         """
         found = np.flatnonzero(self.scored.rows == row)
         if not len(found):
@@ -215,8 +218,10 @@ class Classified(Analysis):
     def held_out(self, probabilities: bool = False) -> pd.DataFrame:
         """Every row of the table, predicted by a model that did not learn from it.
 
-        Args:
-            probabilities: whether to add a column for each class too.
+        Parameters
+        ----------
+        probabilities
+            Whether to add a column for each class too.
         """
         if not self._rest and len(self.used) < len(self.table):
             rest = np.delete(np.arange(len(self.table)), self.scored.rows)
@@ -268,14 +273,22 @@ def classify_table(
 ) -> Classified:
     """Cross-validate boosted forests on a table, holding rows out as new ones would come.
 
-    Args:
-        source: a path, a file's bytes, a data frame or a `Table`.
-        target: the column of classes.
-        group: a column, such as a speaker's, whose rows are held out and rescored together.
-        kinds: `number`, `date`, `category` or `ignore` for a column, in place of the guess.
-        progress: told the fraction done.
-        costs: what missing a row of each named class costs; the others cost 1.
-        any_order: the rows' order means nothing, so hold none out in blocks.
+    Parameters
+    ----------
+    source
+        A path, a file's bytes, a data frame or a `Table`.
+    target
+        The column of classes.
+    group
+        A column, such as a speaker's, whose rows are held out and rescored together.
+    kinds
+        `number`, `date`, `category` or `ignore` for a column, in place of the guess.
+    progress
+        Told the fraction done.
+    costs
+        What missing a row of each named class costs; the others cost 1.
+    any_order
+        The rows' order means nothing, so hold none out in blocks.
 
     >>> from lrcore import samples
     >>> result = classify_table(samples.load("house_votes"), "party")

@@ -24,13 +24,20 @@ Costs = Mapping[Any, float]
 class Analysis(ABC):
     """A finished analysis. Its costs and threshold can change without any work being redone.
 
-    Attributes:
-        scores: the n × N log scores before rescoring, of the table's rows `scored.rows`.
-        labels: their classes as indices into `classes`, −1 where unknown.
-        units, widening: as in `Evaluation`.
-        outcome: what `rescore` made of them.
-        costs: what missing a row of a class costs, where it was given.
-        threshold: a class, and the probability from which it is named.
+    Attributes
+    ----------
+    scores
+        The n × N log scores before rescoring, of the table's rows `scored.rows`.
+    labels
+        Their classes as indices into `classes`, −1 where unknown.
+    units, widening
+        As in `Evaluation`.
+    outcome
+        What `rescore` made of them.
+    costs
+        What missing a row of a class costs, where it was given.
+    threshold
+        A class, and the probability from which it is named.
     """
 
     table: Table
@@ -49,8 +56,10 @@ class Analysis(ABC):
     def with_costs(self, costs: Costs | None) -> Self:
         """The same result with the Bayes decision for `costs`, and no threshold.
 
-        Args:
-            costs: what missing a row of each named class costs; the others cost 1.
+        Parameters
+        ----------
+        costs
+            What missing a row of each named class costs; the others cost 1.
         """
         return replace(self, costs=check_costs(costs, self.classes), threshold=None)
 

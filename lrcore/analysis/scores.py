@@ -30,8 +30,10 @@ class RescoredTable(Analysis):
     def predictions(self, probabilities: bool = False) -> pd.DataFrame:
         """Every row, with its probability, prediction, confidence and cycle flag.
 
-        Args:
-            probabilities: whether to add a column for each class too.
+        Parameters
+        ----------
+        probabilities
+            Whether to add a column for each class too.
         """
         return self._frame(self.table, [self.scored], probabilities)
 
@@ -70,15 +72,24 @@ def rescore_table(
 ) -> RescoredTable:
     """Rescore any model's table of log-likelihoods or probabilities, and calibrate it.
 
-    Args:
-        source: a path, a file's bytes, a data frame or a `Table`.
-        label: the column of true classes, which may be partly empty.
-        group: a column that names the rows which share a bias, such as a speaker's.
-        method: as in `rescore`.
-        ignore: columns to leave out.
-        progress: told the fraction done.
-        costs: what missing a row of each named class costs; the others cost 1.
-        scores: the score columns, by name or pattern. By default the labels name them.
+    Parameters
+    ----------
+    source
+        A path, a file's bytes, a data frame or a `Table`.
+    label
+        The column of true classes, which may be partly empty.
+    group
+        A column that names the rows which share a bias, such as a speaker's.
+    method
+        As in `rescore`.
+    ignore
+        Columns to leave out.
+    progress
+        Told the fraction done.
+    costs
+        What missing a row of each named class costs; the others cost 1.
+    scores
+        The score columns, by name or pattern. By default the labels name them.
 
     >>> result = rescore_table(b"truth,cat,dog\\ncat,0.9,0.1\\ndog,0.6,0.4\\ndog,0.2,0.8", "truth")
     >>> result.confusion.tolist(), result.with_costs({"dog": 2}).confusion.tolist()

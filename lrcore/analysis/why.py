@@ -40,11 +40,16 @@ class Flip(NamedTuple):
 class Why:
     """One row under the very model that predicted it, from `Classified.why`.
 
-    Attributes:
-        row: its place in the table, from 0.
-        features: its values, as a frame of one row. Dates are seconds since 1970.
-        sides: the two classes that `log_odds` and `terms` compare, as indices.
-        rescoring: what rescoring added to its log probabilities. It stays as values change.
+    Attributes
+    ----------
+    row
+        Its place in the table, from 0.
+    features
+        Its values, as a frame of one row. Dates are seconds since 1970.
+    sides
+        The two classes that `log_odds` and `terms` compare, as indices.
+    rescoring
+        What rescoring added to its log probabilities. It stays as values change.
     """
 
     result: Classified

@@ -74,12 +74,18 @@ class Run(NamedTuple):
 class Experiment:
     """The first paper's experiment on one task.
 
-    Args:
-        task: scores and labels, from `lrcore.sources`.
-        size: one of `task.sizes`. The classes are cut into vocabularies of this many.
-        per_group: one D for each group of rows, in place of the paper's one for all.
-        gate: which pairs of classes are corrected; see `correction.from_divergences`.
-        seed: for the random orders of play.
+    Parameters
+    ----------
+    task
+        Scores and labels, from `lrcore.sources`.
+    size
+        One of `task.sizes`. The classes are cut into vocabularies of this many.
+    per_group
+        One D for each group of rows, in place of the paper's one for all.
+    gate
+        Which pairs of classes are corrected; see `correction.from_divergences`.
+    seed
+        For the random orders of play.
 
     >>> from lrcore import Gaussian, sources
     >>> task = sources.gaussian_task([Gaussian(mean, 1) for mean in (0, 2, 4)])

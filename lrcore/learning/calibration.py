@@ -33,13 +33,19 @@ def calibrate(
 ) -> Calibration:
     """Fit the factor that makes held-out scores into probabilities.
 
-    Args:
-        scores: n × N, each row from a model that did not learn from it; −inf rules a class out.
-        labels: each row's class number. Rows labelled −1 are left out.
-        weights: how much each row counts.
-        priors: those that the scores include, which are then left unscaled.
-        offsets: also fit an offset a class, for a model that assumed other class shares. With
-            neither this nor `priors`, each row keeps its order of classes.
+    Parameters
+    ----------
+    scores
+        n × N, each row from a model that did not learn from it; −inf rules a class out.
+    labels
+        Each row's class number. Rows labelled −1 are left out.
+    weights
+        How much each row counts.
+    priors
+        Those that the scores include, which are then left unscaled.
+    offsets
+        Also fit an offset a class, for a model that assumed other class shares. With neither this
+        nor `priors`, each row keeps its order of classes.
 
     >>> scores = np.tile([9.0, 0.0], (1000, 1))  # all but sure, and right three times in four
     >>> calibrate(scores, np.arange(1000) % 4 == 0).probabilities(scores[:1]).round(2)

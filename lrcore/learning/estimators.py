@@ -39,13 +39,19 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
     calibrates the probabilities. The choice is in `method_`, `k_`, `rounds_` and `numeric_`, and
     every setting tried is in `trials_`.
 
-    Args:
-        method: "chow-liu", "discriminative", "joint", or "least-error", which is never boosted.
-        k: the most edges in a forest. With rounds=1, k=0 is naive Bayes.
-        rounds: of boosting; 1 is the plain pair of forests.
-        numeric: how numeric columns are modelled: "gaussian", "bins" or "soft_bins", which share a
-            value between two levels. Boosting softens "bins" too, unless most have few values.
-        random_state: seeds the folds and boosting's draws.
+    Parameters
+    ----------
+    method
+        "chow-liu", "discriminative", "joint", or "least-error", which is never boosted.
+    k
+        The most edges in a forest. With rounds=1, k=0 is naive Bayes.
+    rounds
+        Of boosting; 1 is the plain pair of forests.
+    numeric
+        How numeric columns are modelled: "gaussian", "bins" or "soft_bins", which share a value
+        between two levels. Boosting softens "bins" too, unless most have few values.
+    random_state
+        Seeds the folds and boosting's draws.
 
     >>> from sklearn.datasets import load_iris
     >>> X, y = load_iris(return_X_y=True, as_frame=True)
@@ -79,11 +85,15 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
     ) -> Self:
         """Learn the forests.
 
-        Args:
-            sample_weight: how much each row counts. Whole numbers stand for that many rows.
-            groups: a name for each row, such as its speaker or its day. Groups are held out whole,
-                so the choices and the probabilities are those for new groups.
-            progress: told the fraction done.
+        Parameters
+        ----------
+        sample_weight
+            How much each row counts. Whole numbers stand for that many rows.
+        groups
+            A name for each row, such as its speaker or its day. Groups are held out whole, so the
+            choices and the probabilities are those for new groups.
+        progress
+            Told the fraction done.
         """
         table, labels = as_table(X), _labels(y)
         validate_data(self, table, skip_check_array=True)
@@ -169,16 +179,19 @@ class TournamentClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     The priors that the estimator assumes, `priors_`, are kept out of D.
 
-    Args:
-        strength: the multiple of D to apply: 1 is the paper's, and 0 is `estimator` itself. The
-            correction can do harm, so "auto" takes the least of 0, ¼, ½ and 1 that makes the fewest
-            errors under those priors, if the gain is beyond chance: on the training rows, or on
-            held-out `groups`.
-        gate, strategy: as in `correction_matrix` and `play`.
-        per_batch: estimate D afresh from each batch's first-pass labels, for batches that share a
-            speaker, a device or a site. A row's class then depends on its batch, and without
-            `groups` "auto" is 1.
-        random_state: seeds the folds and the orders of play.
+    Parameters
+    ----------
+    strength
+        The multiple of D to apply: 1 is the paper's, and 0 is `estimator` itself. The correction
+        can do harm, so "auto" takes the least of 0, ¼, ½ and 1 that makes the fewest errors under
+        those priors, if the gain is beyond chance: on the training rows, or on held-out `groups`.
+    gate, strategy
+        As in `correction_matrix` and `play`.
+    per_batch
+        Estimate D afresh from each batch's first-pass labels, for batches that share a speaker, a
+        device or a site. A row's class then depends on its batch, and without `groups` "auto" is 1.
+    random_state
+        Seeds the folds and the orders of play.
 
     >>> from sklearn.naive_bayes import GaussianNB
     >>> model = TournamentClassifier(GaussianNB(), strength=1)

@@ -50,12 +50,17 @@ def assign_folds(
 ) -> Folds:
     """Deal the rows to at most `count` folds, class by class.
 
-    Args:
-        labels: each row's class number.
-        x: the rows as numbers, NaN for gaps. Copies of a row then share a fold.
-        groups: each row's group number. Groups are held out whole, whatever `x` shows.
-        in_order: the rows are in the order in which they came. If they resemble their neighbours,
-            each fold is then one stretch of them.
+    Parameters
+    ----------
+    labels
+        Each row's class number.
+    x
+        The rows as numbers, NaN for gaps. Copies of a row then share a fold.
+    groups
+        Each row's group number. Groups are held out whole, whatever `x` shows.
+    in_order
+        The rows are in the order in which they came. If they resemble their neighbours, each fold
+        is then one stretch of them.
 
     >>> assign_folds([0, 1, 0, 1, 0, 1], groups=[7, 7, 8, 8, 9, 9])
     3 folds of 6 rows. Each group was held out whole.

@@ -230,9 +230,12 @@ def learn(
 ) -> Learned:
     """`ForestClassifier.fit` without scikit-learn, which is slow to import.
 
-    Args:
-        folds: those for the search, in place of its own.
-        setting: one that a search has tried, to fit as it is.
+    Parameters
+    ----------
+    folds
+        Those for the search, in place of its own.
+    setting
+        One that a search has tried, to fit as it is.
 
     >>> learn([[0.1], [0.3], [2.0], [2.4]], ["low", "low", "high", "high"], k=0, rounds=1)
     chow-liu forests for 2 classes: gaussian, k=0, rounds=1

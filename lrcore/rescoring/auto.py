@@ -47,16 +47,25 @@ class Candidate(NamedTuple):
 class Rescored:
     """What `rescore` decided. The errors and `p_value` are None without labels.
 
-    Attributes:
-        predictions: a column for each row.
-        scores: n × N, on a log scale, highest at the prediction, and never fitted to a row's own
-            label. Rows left plain hold the input, whose scale differs from the others'.
-        confidence: from 0 to 1. It ranks the rows, and is not a probability.
-        cycle: no class beats all the others, which only the KL methods can cause.
-        adapted: False where the row was left plain.
-        method, reason: what was used, and the verdict in one sentence.
-        comparison: plain against `predictions` on the labelled rows.
-        candidates: plain, and what "auto" tried against it.
+    Attributes
+    ----------
+    predictions
+        A column for each row.
+    scores
+        n × N, on a log scale, highest at the prediction, and never fitted to a row's own label.
+        Rows left plain hold the input, whose scale differs from the others'.
+    confidence
+        From 0 to 1. It ranks the rows, and is not a probability.
+    cycle
+        No class beats all the others, which only the KL methods can cause.
+    adapted
+        False where the row was left plain.
+    method, reason
+        What was used, and the verdict in one sentence.
+    comparison
+        Plain against `predictions` on the labelled rows.
+    candidates
+        Plain, and what "auto" tried against it.
     """
 
     predictions: np.ndarray
@@ -119,16 +128,23 @@ def rescore(
 ) -> Rescored:
     """Predict a column for each row of scores, removing the bias that a group's rows share.
 
-    Args:
-        scores: n × N log-likelihoods or logits; −inf rules a class out. See `log_scores`.
-        labels: a column index for each row, −1 where unknown.
-        groups: each row's speaker, site or device. Rows with None or NaN form one more group.
-        method: one of `METHODS`. "auto" applies "clusters" to the groups that show a bias, if that
-            cuts the labelled rows' errors beyond chance and does not raise their mean error per
-            class. Any other is applied to every row, unchecked.
-        progress: called with the fraction done.
-        priors: the class priors that the scores include, which the KL methods keep out of D.
-            For log probabilities, the default is the mean probability of each class.
+    Parameters
+    ----------
+    scores
+        n × N log-likelihoods or logits; −inf rules a class out. See `log_scores`.
+    labels
+        A column index for each row, −1 where unknown.
+    groups
+        Each row's speaker, site or device. Rows with None or NaN form one more group.
+    method
+        One of `METHODS`. "auto" applies "clusters" to the groups that show a bias, if that cuts the
+        labelled rows' errors beyond chance and does not raise their mean error per class. Any other
+        is applied to every row, unchecked.
+    progress
+        Called with the fraction done.
+    priors
+        The class priors that the scores include, which the KL methods keep out of D. For log
+        probabilities, the default is the mean probability of each class.
 
     >>> rng = np.random.default_rng(0)
     >>> truth, speakers = rng.integers(5, size=1200), np.arange(1200) // 200
