@@ -103,6 +103,10 @@ export class Stage {
   }
 
   showBusy(state) {
+    // Not a delayed transition: one that waits at each question has the whole stage rastered anew.
+    clearTimeout(this.slow);
+    this.root.classList.remove("lr-slow");
+    if (state === "now") this.slow = setTimeout(() => this.root.classList.add("lr-slow"), 600);
     if (state) this.root.dataset.busy = state;
     else delete this.root.dataset.busy;
     this.working.hidden = state !== "stopped";

@@ -1,6 +1,5 @@
 """Forests as graphs on a ring. Each figure holds every k, for the browser to scrub."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +10,7 @@ from pages.boards.forests.study import TITLES, Study, path
 from pages.boards.kit import cache, figures
 from pages.boards.kit.figures import Figure, Piece, Trace, in_pieces, line
 from pages.boards.kit.items import Chart
-from pages.boards.kit.text import number
+from pages.boards.kit.text import number, shortened
 from pages.boards.kit.theme import CYCLE, INK, MUTED, PAPER, P, Q, Style, tint
 
 _ABOUT = {
@@ -24,21 +23,6 @@ _ABOUT = {
 _HALO = Style(tint(MUTED, 0.3))
 _MOST_DISCS = 24  # nodes that can hold their own numbers
 _MOST_NAMES = 36
-
-
-def shortened(names: Sequence[str], width: int) -> list[str]:
-    """Each name in about `width` letters, keeping the part that tells it from the most like it."""
-
-    starts = Counter(name[:n] for name in names for n in range(len(name) + 1))
-
-    def short(name: str) -> str:
-        shared = max(n for n in range(len(name) + 1) if starts[name[:n]] > 1 or not n)
-        if len(name) > width and shared > width - 3:
-            name = f"{name[:4]}…{name[min(shared - 3, len(name) - width + 5) :]}"
-        return name if len(name) <= width else name[: width - 1] + "…"
-
-    shown = [short(name) for name in names]
-    return [f"{n}. {x}" if shown.count(x) > 1 else x for n, x in enumerate(shown, start=1)]
 
 
 @cache.remembered

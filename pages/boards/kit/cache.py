@@ -126,6 +126,7 @@ def later(function: Callable[..., T], *arguments: Hashable) -> T | None:
     """A remembered function's result, or None for now: the board is then asked for again.
 
     Results arrive one at a time, in the order asked. Do not call it from a remembered function.
+    A caller that keeps the result itself may pass any function, until it has that result.
     """
     request = _current()
     if not _find(request, function, arguments):

@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -35,6 +36,21 @@ def percents(*shares: float) -> list[str]:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def shortened(names: Sequence[str], width: int) -> list[str]:
+    """Each name in about `width` letters, keeping the part that tells it from the most like it."""
+
+    starts = Counter(name[:n] for name in names for n in range(len(name) + 1))
+
+    def short(name: str) -> str:
+        shared = max(n for n in range(len(name) + 1) if starts[name[:n]] > 1 or not n)
+        if len(name) > width and shared > width - 3:
+            name = f"{name[:4]}…{name[min(shared - 3, len(name) - width + 5) :]}"
+        return name if len(name) <= width else name[: width - 1] + "…"
+
+    shown = [short(name) for name in names]
+    return [f"{n}. {x}" if shown.count(x) > 1 else x for n, x in enumerate(shown, start=1)]
 
 
 def explained(sentence: str, meanings: Mapping[str, str]) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pages.boards.forests.graphs import shortened
 from pages.boards.kit.figures import Axis, Figure, axis, boxes, figure, labels
 from pages.boards.kit.items import Chart, Slider
+from pages.boards.kit.text import shortened
 from pages.boards.kit.theme import MUTED, Style
 
 QUIET = Style(MUTED)

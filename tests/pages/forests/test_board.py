@@ -14,9 +14,8 @@ import pytest
 
 from lrcore import error_probability, examples, forest_path, samples, splits, table_path
 from pages.boards.forests import SCREEN
-from pages.boards.forests.graphs import shortened
 from pages.boards.kit.events import open_file
-from pages.boards.kit.text import number
+from pages.boards.kit.text import number, shortened
 from tests.pages.tab import Tab
 
 SAVED = Path(__file__).parents[2] / "saved"
