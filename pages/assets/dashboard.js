@@ -12,8 +12,12 @@ const host = {
   url: (view, link) => new URL(given.paths[view] + (link && `?${link}`), BASE).href,
   samePage: (a, b) => given.paths[a] === given.paths[b],
   // Streamlit follows the history, so this brings it to the page that the stage has moved to.
-  moved(view) {
-    if (!host.samePage(view, given.view) && !stage.presenting) dispatchEvent(new PopStateEvent("popstate"));
+  // It waits until the new board is painted, as a change of page costs Streamlit several frames.
+  moved() {
+    clearTimeout(host.timer);
+    host.timer = setTimeout(() => {
+      if (!host.samePage(session.view, given.view) && !stage.presenting) dispatchEvent(new PopStateEvent("popstate"));
+    }, 120);
   },
 };
 const stage = new Stage(host);

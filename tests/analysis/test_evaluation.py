@@ -50,7 +50,9 @@ def test_a_long_curve_is_thinned_but_keeps_its_ends_and_its_area():
 def test_reliability():
     held = evaluation(5000, decimals=9)
     bins = held.reliability(2)
-    expected = calibration.calibration_curve(held.labels == 2, held.probabilities[:, 2], n_bins=10)
+    expected = calibration.calibration_curve(
+        held.labels == 2, held.probabilities[:, 2], n_bins=10, strategy="uniform"
+    )
     np.testing.assert_allclose([bins.observed, bins.stated], expected)
     assert held.reliability().error < 0.03
 

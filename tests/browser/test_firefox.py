@@ -72,7 +72,7 @@ def firefox(tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=["dashboard", "site"])
-def address(request, tmp_path_factory):
+def address(request, tmp_path_factory, firefox):
     """From a view to its address."""
     if request.param == "site":
         with serving(tmp_path_factory) as origin:
@@ -80,6 +80,10 @@ def address(request, tmp_path_factory):
     else:
         with serve() as server:
             yield lambda view: f"{server.url}/{PATHS[view]}"
+            # A page left open would go on looking for its server.
+            firefox.call(
+                "browsingContext.navigate", context=firefox.tab, url="about:blank", wait="complete"
+            )
 
 
 @pytest.mark.parametrize(("view", "name"), DRAGS.items())

@@ -42,7 +42,10 @@ class Question(msgspec.Struct):
 
 
 def read_question(text: str | bytes) -> Question:
-    return msgspec.json.decode(text, type=Question)
+    try:
+        return msgspec.json.decode(text, type=Question)
+    except msgspec.DecodeError as error:
+        raise ValueError(error) from None
 
 
 def answer(asked: Question, upload: cache.Upload | None = None, progress: Progress = None) -> bytes:
