@@ -28,6 +28,7 @@ from threadpoolctl import threadpool_limits
 from lrcore import samples
 from pages.boards import PATHS
 from pages.boards.kit.answer import Question, answer
+from pages.boards.kit.courses import lessons
 from pages.shell import socket, tabs
 
 # By default, an upload over 1 MB passes through a temporary file. Zero keeps it in memory.
@@ -72,6 +73,7 @@ def _warm_up() -> None:
 
     for view in PATHS:
         answer(Question(view=view))
+    answer(Question(events=[("lesson", step.title) for step in lessons().steps[:1]]))
     give_way()
     import_module("pages.shell.uploads")
     tables = (f"view=forests&source={name}" for name in samples.FEATURES)
@@ -106,10 +108,11 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     os.environ.update(OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     # A quick request waits this long for Python's lock after each NumPy call, if a slow one runs.
     sys.setswitchinterval(0.0005)
-    for chore in (_open_browser, _warm_up):
-        threading.Thread(target=chore, daemon=True).start()
-    keeper = asyncio.create_task(_keep_house())
+    # The limit comes first: its walk over the loaded libraries deadlocks with a thread's import.
     with threadpool_limits(1, "blas"):
+        for chore in (_open_browser, _warm_up):
+            threading.Thread(target=chore, daemon=True).start()
+        keeper = asyncio.create_task(_keep_house())
         yield
     keeper.cancel()
 
