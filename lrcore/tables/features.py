@@ -123,7 +123,7 @@ def dataset(
             recodes = telling and column not in chosen and _one_to_one(read[rows], codes[rows])
             if recodes or column.cells.equals(answer.cells):
                 recodings.append(column.name)
-            elif telling and column not in chosen and _is_serial(read[rows]):
+            elif telling and kind == "number" and column not in chosen and _is_serial(read[rows]):
                 used[column] = "identifier"  # it tells the class only as the table is sorted
             else:
                 values[field] = read

@@ -236,10 +236,14 @@ def test_serial_numbers_in_a_table_sorted_by_class_are_left_out():
     frame = pd.DataFrame(
         {
             "ticket": rng.integers(1, 40, 300).cumsum(),
+            "day": pd.date_range("2020-01-01", periods=300),
             "price": rng.lognormal(14, 1, 300).astype(int),
             "kind": np.repeat(["a", "b"], 150),
         }
     )
     data = dataset(read_table(frame), "kind")
-    assert list(data.features) == ["price"] and "ticket" in " ".join(data.notes)
-    assert dataset(read_table(frame), "kind", kinds={"ticket": "number"}).giveaways == ["ticket"]
+    assert list(data.features) == ["day", "price"] and "ticket" in " ".join(data.notes)
+    assert dataset(read_table(frame), "kind", kinds={"ticket": "number"}).giveaways == [
+        "ticket",
+        "day",
+    ]
