@@ -20,7 +20,6 @@ class Style(NamedTuple):
 
 P = Style("#2b83d6")  # class i, p, or the first class
 Q = Style("#e08a00", "dash", "square")  # class j, q, or the second class
-BOTH = Style(INK)  # shared by p and q
 TRUTH = Style(INK, "dot", "star")  # the Bayes test, true labels, the best possible
 PLAIN = Style(MUTED, "dash", "circle")  # no correction; naive Bayes
 CORRECTED = Style("#cf4fa2", "solid", "diamond")  # the KL correction
