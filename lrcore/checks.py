@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+# The start of text that a spreadsheet would run as a formula.
+FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
+
 
 def check_scores(scores: ArrayLike) -> np.ndarray:
     """An n × N float array. −inf (an impossible class) is allowed; NaN and +inf are not."""

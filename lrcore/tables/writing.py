@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from lrcore.checks import FORMULA
 from lrcore.tables.cells import as_text, decimal_mark, matches
 from lrcore.tables.columns import UNTYPED, Column, Table
 from lrcore.tables.limits import LIMITS
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
-_FORMULA = r"^\s*[=+\-@＝＋－＠]|^[\t\r]"
 # Numbers, and the classes + and -.
 _HARMLESS = r"(?i)^[-+]+$|^[-+]([$€£¥]?[\d., \x{a0}]+(e[-+]?\d+)?[%$€£¥]?|inf)$"
 _PLAIN = r"^-?(0|[1-9]\d{0,14})(%s\d+)?([eE][-+]?\d\d?)?$"  # unlike 007, or an account number
@@ -79,7 +79,7 @@ def _defused(cells: pa.Array) -> pa.Array:
         return cells
     cells = cells.cast(pa.string())
     risky = pc.and_not(
-        pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _HARMLESS)
+        pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, _HARMLESS)
     )
     return pc.if_else(risky, pc.binary_join_element_wise("'", cells, ""), cells)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lrcore.checks import FORMULA
 from pages.boards.kit.items import Columns, Download
 
 _LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
@@ -26,7 +27,7 @@ def as_csv(columns: Columns) -> str:
     """Text that a spreadsheet would run as a formula gains a leading apostrophe."""
 
     def cell(value: Any) -> Any:
-        return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]", value) else value
+        return f"'{value}" if isinstance(value, str) and re.match(FORMULA, value) else value
 
     text = io.StringIO()
     csv.writer(text).writerows(map(cell, row) for row in _rows(columns))

@@ -97,6 +97,7 @@ def test_users_text_stays_text_in_exports():
     columns = {"=name": ["=1+1", "-x", "50% & \\input{a}"], "value": [-1.5, float("nan"), 2]}
     assert as_csv(columns).splitlines()[:3] == ["\ufeff'=name,value", "'=1+1,-1.5", "'-x,"]
     assert r"50\% \& \textbackslash{}input\{a\} & 2 \\" in as_latex(columns)
+    assert as_csv({"name": ["＝1+1", "\tx"]}).splitlines()[1:] == ["'＝1+1", "'\tx"]
 
 
 def test_numbers_keep_their_unit_and_show_their_difference():
