@@ -17,9 +17,9 @@ from sklearn.model_selection import GroupKFold, StratifiedKFold
 
 from benchmarks import peers
 from benchmarks.harness import Result, fresh_seed, skipped
+from lrcore.classes.gaussian import Gaussian
 from lrcore.correction import score_matrix
-from lrcore.gaussian import Gaussian
-from lrcore.learning.estimators import ForestClassifier
+from lrcore.tables.learning.estimators import ForestClassifier
 
 BOOSTING = "gradient boosting"
 

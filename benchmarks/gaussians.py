@@ -8,9 +8,9 @@ import numpy as np
 from scipy import linalg, stats
 
 from benchmarks.harness import Result, faster, fresh_seed, measure
+from lrcore.classes.families import error_probability
+from lrcore.classes.gaussian import Gaussian
 from lrcore.examples import random_pair
-from lrcore.families import error_probability
-from lrcore.gaussian import Gaussian
 from lrcore.offsets import OffsetStudy, shifted_models
 from lrcore.ratio_test import RatioTest
 

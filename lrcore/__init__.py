@@ -10,46 +10,46 @@ from typing import TYPE_CHECKING
 __version__ = "0.2.0"
 
 _HOMES = {
-    "Gaussian": "gaussian",
-    "Discrete": "discrete",
-    "kl_divergence": "families",
-    "kl_correction": "families",
-    "error_probability": "families",
+    "Gaussian": "classes.gaussian",
+    "Discrete": "classes.discrete",
+    "kl_divergence": "classes.families",
+    "kl_correction": "classes.families",
+    "error_probability": "classes.families",
     "RatioTest": "ratio_test",
     "chernoff_information": "ratio_test",
     "correction_matrix": "correction",
     "play": "tournament.strategies",
     "rescore": "rescoring",
     "forest_path": "forests.path",
-    "chow_liu_tree": "learning.chow_liu",
-    "table_path": "learning.curves",
-    "ForestClassifier": "learning.estimators",
-    "TournamentClassifier": "learning.estimators",
+    "chow_liu_tree": "forests.learned.chow_liu",
+    "table_path": "forests.learned.curves",
+    "ForestClassifier": "tables.learning.estimators",
+    "TournamentClassifier": "tables.learning.estimators",
     "read_table": "tables",
-    "classify_table": "analysis.features",
-    "rescore_table": "analysis.scores",
+    "classify_table": "tables.analysis.features",
+    "rescore_table": "tables.analysis.scores",
 }
 
 if TYPE_CHECKING:  # the same names, for editors and type checkers
     from lrcore import correction as correction
     from lrcore import offsets as offsets
-    from lrcore.analysis.features import classify_table as classify_table
-    from lrcore.analysis.scores import rescore_table as rescore_table
+    from lrcore.classes.discrete import Discrete as Discrete
+    from lrcore.classes.families import error_probability as error_probability
+    from lrcore.classes.families import kl_correction as kl_correction
+    from lrcore.classes.families import kl_divergence as kl_divergence
+    from lrcore.classes.gaussian import Gaussian as Gaussian
     from lrcore.correction import correction_matrix as correction_matrix
-    from lrcore.discrete import Discrete as Discrete
-    from lrcore.families import error_probability as error_probability
-    from lrcore.families import kl_correction as kl_correction
-    from lrcore.families import kl_divergence as kl_divergence
+    from lrcore.forests.learned.chow_liu import chow_liu_tree as chow_liu_tree
+    from lrcore.forests.learned.curves import table_path as table_path
     from lrcore.forests.path import forest_path as forest_path
-    from lrcore.gaussian import Gaussian as Gaussian
-    from lrcore.learning.chow_liu import chow_liu_tree as chow_liu_tree
-    from lrcore.learning.curves import table_path as table_path
-    from lrcore.learning.estimators import ForestClassifier as ForestClassifier
-    from lrcore.learning.estimators import TournamentClassifier as TournamentClassifier
     from lrcore.ratio_test import RatioTest as RatioTest
     from lrcore.ratio_test import chernoff_information as chernoff_information
     from lrcore.rescoring import rescore as rescore
     from lrcore.tables import read_table as read_table
+    from lrcore.tables.analysis.features import classify_table as classify_table
+    from lrcore.tables.analysis.scores import rescore_table as rescore_table
+    from lrcore.tables.learning.estimators import ForestClassifier as ForestClassifier
+    from lrcore.tables.learning.estimators import TournamentClassifier as TournamentClassifier
     from lrcore.tournament.strategies import play as play
 else:
     __all__ = list(_HOMES)

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import lrcore
 
 if TYPE_CHECKING:
-    from lrcore.analysis.result import Analysis
     from lrcore.tables import Table
+    from lrcore.tables.analysis.result import Analysis
 
 
 class _Parser(argparse.ArgumentParser):
@@ -223,7 +223,7 @@ def _finish(
     lines: list[str],
     notes: list[str],
 ) -> None:
-    from lrcore.tables.writing import write_bytes
+    from lrcore.tables.files.writing import write_bytes
 
     if args.report:
         write_bytes(result.report().encode(), args.report)

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.batches import Progress, split_rows
-from lrcore.checks import check_count, check_groups, check_labels, check_scores
-from lrcore.gaussian import Gaussian, check_same_size
-from lrcore.printing import brief
+from lrcore.classes.gaussian import Gaussian, check_same_size
+from lrcore.helpers.batches import Progress, split_rows
+from lrcore.helpers.checks import check_count, check_groups, check_labels, check_scores
+from lrcore.helpers.printing import brief
 from lrcore.tournament.strategies import Game, play
 
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrcore.discrete import Discrete
-from lrcore.gaussian import Gaussian
+from lrcore.classes.discrete import Discrete
+from lrcore.classes.gaussian import Gaussian
 
 
 def random_pair(dim: int, seed: int = 0) -> tuple[Gaussian, Gaussian]:

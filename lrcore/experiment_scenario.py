@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lrcore import samples, sources, words
-from lrcore.batches import Progress
-from lrcore.gaussian import Gaussian
+from lrcore.classes.gaussian import Gaussian
+from lrcore.helpers.batches import Progress
 
 # What each source's task depends on.
 SOURCE_FIELDS = {

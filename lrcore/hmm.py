@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.batches import Progress, blocks, split_rows
-from lrcore.checks import check_count
-from lrcore.gaussian import Seed
+from lrcore.classes.gaussian import Seed
+from lrcore.helpers.batches import Progress, blocks, split_rows
+from lrcore.helpers.checks import check_count
 
 Sequences = Sequence[Any] | np.ndarray  # of frames × d arrays
 _NEVER = -1e300  # stands for −inf, so that a difference of two is not NaN

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.checks import check_count, check_prior
-from lrcore.error import Models, error_of_forms, log_ratio, log_ratio_forms, number_or_array
-from lrcore.families import error_probability, kl_correction, kl_divergence
-from lrcore.gaussian import Gaussian, correction_terms, expected_log_ratio
-from lrcore.lazy import lazy
+from lrcore.classes.error import Models, error_of_forms, log_ratio, log_ratio_forms, number_or_array
+from lrcore.classes.families import error_probability, kl_correction, kl_divergence
+from lrcore.classes.gaussian import Gaussian, correction_terms, expected_log_ratio
+from lrcore.helpers.checks import check_count, check_prior
+from lrcore.helpers.lazy import lazy
 
 
 def fitted_models(p: Gaussian, q: Gaussian, samples: int, seed: int = 0) -> Models:

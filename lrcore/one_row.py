@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from lrcore.lazy import lazy
+from lrcore.helpers.lazy import lazy
 from lrcore.tournament.cycles import Challenge, Sequel, count_triangles, top_cycles, watch_cycles
 from lrcore.tournament.matches import Index, Matches
 from lrcore.tournament.random_orders import count_winners, random_orders

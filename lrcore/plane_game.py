@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from lrcore.classes.gaussian import Gaussian
 from lrcore.correction import divergences, from_divergences, gaussian_divergences, score_matrix
 from lrcore.examples import plane_classes
-from lrcore.gaussian import Gaussian
-from lrcore.lazy import lazy
+from lrcore.helpers.lazy import lazy
 from lrcore.one_row import RowGame
 from lrcore.tournament.matches import Corrected
 from lrcore.tournament.strategies import play

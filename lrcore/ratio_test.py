@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.checks import check_count, check_prior
-from lrcore.error import error_of_forms, log_ratio_forms, number_or_array
-from lrcore.gaussian import GaussianLike, as_gaussian, check_same_size, standardised
-from lrcore.lazy import lazy
-from lrcore.printing import brief
-from lrcore.quadratic import Quadratic
+from lrcore.classes.error import error_of_forms, log_ratio_forms, number_or_array
+from lrcore.classes.gaussian import GaussianLike, as_gaussian, check_same_size, standardised
+from lrcore.classes.quadratic import Quadratic
+from lrcore.helpers.checks import check_count, check_prior
+from lrcore.helpers.lazy import lazy
+from lrcore.helpers.printing import brief
 
 
 @brief

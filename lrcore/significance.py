@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.checks import check_groups
+from lrcore.helpers.checks import check_groups
 
 LEVEL = 0.05  # a difference is beyond chance when its p is under this
 _Z = NormalDist().inv_cdf(1 - LEVEL / 2)

@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore import hmm, words
-from lrcore.batches import Progress, split_rows, stages
-from lrcore.checks import check_labels, check_scores
+from lrcore.classes.gaussian import Gaussian
 from lrcore.correction import (
     divergences,
     gaussian_divergences,
     sampled_divergences,
     score_matrix,
 )
-from lrcore.gaussian import Gaussian
-from lrcore.learning.folds import assign_folds
+from lrcore.forests.learned.folds import assign_folds
+from lrcore.helpers.batches import Progress, split_rows, stages
+from lrcore.helpers.checks import check_labels, check_scores
 from lrcore.significance import several_groups
 
 if TYPE_CHECKING:

@@ -89,7 +89,7 @@ def test_overrides(run):
 
 
 def test_an_output_that_cannot_fit_is_refused_before_the_work(run, monkeypatch):
-    monkeypatch.setattr("lrcore.analysis.features.Validation", None)
+    monkeypatch.setattr("lrcore.tables.analysis.features.Validation", None)
     pd.read_csv("votes.csv").assign(note="x" * 40_000).to_csv("long.csv", index=False)
     assert "too long for an xlsx" in run("classify long.csv --output o.xlsx")[2]
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from lrcore import correction
+from lrcore.classes.families import kl_correction, kl_divergence
+from lrcore.classes.gaussian import Gaussian
 from lrcore.correction import correction_matrix, divergences, from_divergences
-from lrcore.families import kl_correction, kl_divergence
-from lrcore.gaussian import Gaussian
 from lrcore.tournament.strategies import play
 
 

@@ -1,37 +1,70 @@
-"""Imports go one way: hosts → boards → lrcore, and the papers' maths needs none of the rest."""
+"""Imports go one way: hosts → boards → lrcore, and the core needs none of the rest."""
 
 import ast
 import subprocess
 import sys
 
+import networkx as nx
 import pytest
 
 from lrcore.samples import APP_FOLDER
 
-BEYOND_THE_PAPERS = ["learning", "rescoring", "experiment", "tables", "analysis", "cli"]
-PAPERS = ["gaussian", "discrete", "families", "error", "quadratic", "ratio_test", "offsets"]
-PAPERS += ["correction", "one_row", "tournament", "forests"]
+CORE = "helpers classes ratio_test correction offsets examples"
+CORE += " tournament one_row plane_game forests"
+EXPERIMENTS = "experiment experiment_scenario hmm words sources significance"
+OWN_DATA = "rescoring samples splits tables cli"
 HEAVY = ["streamlit", "starlette", "scipy", "pandas", "sklearn", "pyarrow", "plotly"]
 
 
+def imports(folder):
+    """(module, what it imports), each as a list of names, wherever in the module it does so."""
+    for path in (APP_FOLDER / folder).rglob("*.py"):
+        module = list(path.relative_to(APP_FOLDER).with_suffix("").parts)
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                yield from ((module, f"{prefix}{each.name}".split(".")) for each in node.names)
+
+
+def test_every_part_of_lrcore_has_its_place():
+    parts = {path.stem for path in (APP_FOLDER / "lrcore").glob("[a-z]*")} - {"py"}
+    assert parts == set(f"{CORE} {EXPERIMENTS} {OWN_DATA}".split())
+
+
+def test_the_core_imports_only_the_core():
+    beyond = [["lrcore", part] for part in f"{EXPERIMENTS} {OWN_DATA}".split()]
+    core = [(module, name) for module, name in imports("lrcore") if module[1] in CORE.split()]
+    assert not [(module, name) for module, name in core if name[:2] in beyond]
+
+
 @pytest.mark.parametrize(
-    ("part", "barred"),
+    ("folder", "barred"),
     [
-        ("lrcore", ["pages", "plotly", "streamlit", "starlette", "contourpy"]),
-        *((f"lrcore/{part}", [f"lrcore.{x}" for x in BEYOND_THE_PAPERS]) for part in PAPERS),
+        ("lrcore", ["pages", "plotly", "starlette", "contourpy"]),
+        ("lrcore/tables/files", ["lrcore.tables.learning", "lrcore.tables.analysis"]),
+        ("lrcore/tables/learning", ["lrcore.tables.analysis"]),
         ("pages/boards", ["streamlit", "starlette", "pages.shell", "pages.site"]),
         ("pages", ["benchmarks", "tests"]),
     ],
 )
-def test_imports_go_one_way(part, barred):
-    paths = [*(APP_FOLDER / part).rglob("*.py"), *APP_FOLDER.glob(f"{part}.py")]
-    assert paths
-    for path in set(paths) - {APP_FOLDER / "lrcore/dashboard.py"}:  # the launcher
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                names = [f"{prefix}{each.name}." for each in node.names]
-                assert not [n for n in names for x in barred if n.startswith(f"{x}.")], path
+def test_imports_go_one_way(folder, barred):
+    barred = [name.split(".") for name in barred]
+    found = list(imports(folder))
+    assert found
+    assert not [(module, name) for module, name in found for x in barred if name[: len(x)] == x]
+
+
+def test_no_two_modules_or_packages_need_each_other():
+    """Each import is an arrow between the two neighbours, in one folder, that it leads across."""
+    arrows = nx.DiGraph()
+    for module, name in [*imports("lrcore"), *imports("pages")]:
+        depth = next((n for n, (a, b) in enumerate(zip(module, name, strict=False)) if a != b), 0)
+        target = APP_FOLDER.joinpath(*name[: depth + 1])
+        if not (target.is_dir() or target.with_suffix(".py").is_file()):
+            name = [*name[:depth], "__init__"]
+        if depth and module[depth:] != name[depth:] and module != ["lrcore", "__init__"]:
+            arrows.add_edge(".".join(module[: depth + 1]), ".".join(name[: depth + 1]))
+    assert not [part for part in nx.strongly_connected_components(arrows) if len(part) > 1]
 
 
 def test_generated_classes_are_drawn_without_a_host_or_a_heavy_library():

@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from lrcore import samples, sources, words
+from lrcore.classes.gaussian import Gaussian
 from lrcore.correction import gaussian_divergences
-from lrcore.gaussian import Gaussian
 
 TRUTH = [Gaussian([0, 0], np.eye(2)), Gaussian([2, 0], 2 * np.eye(2)), Gaussian([0, 2], np.eye(2))]
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.batches import Progress, split_rows, stages
 from lrcore.correction import correction_matrix, from_divergences, iterate
 from lrcore.experiment.rejection import RowFacts, top_two_gap
-from lrcore.lazy import lazy
+from lrcore.helpers.batches import Progress, split_rows, stages
+from lrcore.helpers.lazy import lazy
 from lrcore.one_row import RowGame
 from lrcore.significance import Comparison, compare
 from lrcore.sources import Task

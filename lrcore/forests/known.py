@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from lrcore import discrete
-from lrcore.batches import blocks
-from lrcore.discrete import Discrete
-from lrcore.error import error_bounds, error_of_forms
+from lrcore.classes import discrete
+from lrcore.classes.discrete import Discrete
+from lrcore.classes.error import error_bounds, error_of_forms
+from lrcore.classes.gaussian import Gaussian, check_same_size
+from lrcore.classes.quadratic import Quadratic
 from lrcore.forests.least_error import Guess, Rows, three_ways
 from lrcore.forests.trees import Forests, Pairs
-from lrcore.gaussian import Gaussian, check_same_size
-from lrcore.quadratic import Quadratic
+from lrcore.helpers.batches import blocks
 
 _MOST_CELLS = 1024  # that guide the search for edges; errors always count every cell
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrcore.checks import check_count
-from lrcore.families import Distribution, error_probability, kl_divergence, known_pair
+from lrcore.classes.families import Distribution, error_probability, kl_divergence, known_pair
 from lrcore.forests import least_error, trees
 from lrcore.forests.error_curve import ErrorCurve
 from lrcore.forests.known import KnownPair
 from lrcore.forests.trees import Forests
-from lrcore.lazy import lazy
+from lrcore.helpers.checks import check_count
+from lrcore.helpers.lazy import lazy
 
 LEAST_ERROR = "least-error"
 METHODS = (*trees.METHODS, LEAST_ERROR)

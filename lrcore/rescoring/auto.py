@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.batches import Progress
-from lrcore.checks import check_groups, check_labels, check_scores
 from lrcore.correction import log_priors
+from lrcore.helpers.batches import Progress
+from lrcore.helpers.checks import check_groups, check_labels, check_scores
 from lrcore.rescoring.evidence import biased, margins, selection_p_value, unspoken_for
 from lrcore.rescoring.methods import RESCORERS, SUMMARIES, Problem
 from lrcore.rescoring.mixture import cluster

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.batches import Progress, split_rows
 from lrcore.correction import correct_groups
-from lrcore.learning.calibration import calibrate
-from lrcore.learning.folds import assign_folds
+from lrcore.forests.learned.folds import assign_folds
+from lrcore.helpers.batches import Progress, split_rows
 from lrcore.rescoring.mixture import cluster, remove_shift, rule_out, standardise
+from lrcore.tables.learning.calibration import calibrate
 
 
 class Problem(NamedTuple):

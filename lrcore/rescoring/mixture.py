@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.batches import Progress, blocks, split_rows
+from lrcore.helpers.batches import Progress, blocks, split_rows
 
 SQUASH = 3  # gaps level off at this many times their median
 STEPS, EVEN_STEPS = 6, 2  # of EM; more change next to nothing

@@ -1,41 +1,14 @@
-"""Users' tables: one reader, one typer, the role of each column, and safe writing.
+"""People's own tables: `files` reads them, `learning` fits them, and `analysis` reports.
 
-Each step guesses only when one reading fits. Otherwise it names the cause and the option.
+The names of `files` load on first use, since they need pandas.
 """
 
-from lrcore.tables.columns import Column, Table
-from lrcore.tables.features import Dataset, dataset
-from lrcore.tables.kinds import KINDS, Kind, Schema, guess_kind
-from lrcore.tables.layout import Source, read_table
-from lrcore.tables.names import Question, listed, match
-from lrcore.tables.roles import group_codes, guess_group, guess_target, likely_targets
-from lrcore.tables.scores import ScoreSet, guess_label, looks_like_scores, score_set
-from lrcore.tables.writing import check_fits, check_output, to_bytes, write_table
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "KINDS",
-    "Column",
-    "Dataset",
-    "Kind",
-    "Question",
-    "Schema",
-    "ScoreSet",
-    "Source",
-    "Table",
-    "check_fits",
-    "check_output",
-    "dataset",
-    "group_codes",
-    "guess_group",
-    "guess_kind",
-    "guess_label",
-    "guess_target",
-    "likely_targets",
-    "listed",
-    "looks_like_scores",
-    "match",
-    "read_table",
-    "score_set",
-    "to_bytes",
-    "write_table",
-]
+if TYPE_CHECKING:
+    from lrcore.tables.files import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        return getattr(import_module("lrcore.tables.files"), name)

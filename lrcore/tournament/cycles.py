@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lrcore.batches import blocks
-from lrcore.printing import brief
+from lrcore.helpers.batches import blocks
+from lrcore.helpers.printing import brief
 from lrcore.tournament.matches import Index, Matches
 
 OnCycle = Literal["count", "skip", "break"]

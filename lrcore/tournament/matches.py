@@ -11,9 +11,9 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.batches import blocks
-from lrcore.checks import check_scores
-from lrcore.lazy import lazy
+from lrcore.helpers.batches import blocks
+from lrcore.helpers.checks import check_scores
+from lrcore.helpers.lazy import lazy
 
 Index = int | np.ndarray
 

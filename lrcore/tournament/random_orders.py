@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lrcore.batches import Progress, blocks
+from lrcore.helpers.batches import Progress, blocks
 from lrcore.tournament.cycles import meet, top_cycles
 from lrcore.tournament.matches import Matches
 

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.batches import Progress, blocks
-from lrcore.checks import check_count
-from lrcore.lazy import lazy
+from lrcore.helpers.batches import Progress, blocks
+from lrcore.helpers.checks import check_count
+from lrcore.helpers.lazy import lazy
 from lrcore.tournament import cycles
 from lrcore.tournament.cycles import Outcome
 from lrcore.tournament.matches import Corrected, Matches

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from lrcore import tables
-from lrcore.analysis.features import classify_table
-from lrcore.analysis.scores import rescore_table
 from lrcore.rescoring import log_scores
+from lrcore.tables.analysis.features import classify_table
+from lrcore.tables.analysis.scores import rescore_table
 from pages.boards.your_data.job import Job, Second
 from pages.shell.tabs import Tab
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from lrcore import Gaussian, error_probability, forest_path, kl_divergence
-from lrcore.discrete import Discrete
+from lrcore.classes.discrete import Discrete
 from lrcore.examples import FOREST_EXAMPLES
 from lrcore.forests.known import GaussianPair
 from lrcore.forests.path import METHODS

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from lrcore.discrete import Discrete
-from lrcore.error import error_bounds
+from lrcore.classes.discrete import Discrete
+from lrcore.classes.error import error_bounds
+from lrcore.classes.gaussian import expected_log_ratio
 from lrcore.examples import FOREST_EXAMPLES, random_pair
 from lrcore.forests.path import ForestPath, forest_path
-from lrcore.gaussian import expected_log_ratio
 from pages.boards.claims.verdicts import (
     ROUNDING,
     SEEDS,

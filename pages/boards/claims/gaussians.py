@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from lrcore import offsets
+from lrcore.classes.error import Models
+from lrcore.classes.families import kl_correction
+from lrcore.classes.gaussian import Gaussian, correction_terms
 from lrcore.correction import from_divergences, gaussian_divergences, score_matrix
-from lrcore.error import Models
 from lrcore.examples import plane_classes, random_pair
-from lrcore.families import kl_correction
-from lrcore.gaussian import Gaussian, correction_terms
 from lrcore.tournament.strategies import play
 from pages.boards.claims.verdicts import (
     ROUNDING,

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.batches import split_rows, stages
 from lrcore.experiment import Experiment
 from lrcore.experiment_scenario import ExperimentScenario
+from lrcore.helpers.batches import split_rows, stages
 from lrcore.significance import LEVEL, Comparison, compare, mcnemar
 from pages.boards.claims.verdicts import Case, Claim, Setting, change
 from pages.boards.experiment.words import p_value

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lrcore import offsets, splits
-from lrcore.error import Models
+from lrcore.classes.error import Models
 from pages.boards.correction.settings import EXAMPLES, Settings
 from pages.boards.correction.study import classes, study, table
 from pages.boards.kit import geometry

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lrcore.gaussian import correction_terms
+from lrcore.classes.gaussian import correction_terms
 from lrcore.ratio_test import RatioTest
 from pages.boards.correction import words
 from pages.boards.correction.charts import OFFSET, SQUARE, bar_chart, spots

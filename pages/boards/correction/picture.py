@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrcore.error import Models
-from lrcore.gaussian import Gaussian
+from lrcore.classes.error import Models
+from lrcore.classes.gaussian import Gaussian
 from lrcore.offsets import OffsetStudy
 from pages.boards.correction.changes import apart, draggable
 from pages.boards.correction.settings import BAYES, RESHAPE, Settings

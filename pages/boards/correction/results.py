@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from lrcore.error import Models
-from lrcore.gaussian import Gaussian
+from lrcore.classes.error import Models
+from lrcore.classes.gaussian import Gaussian
 from pages.boards.correction.board import sliders
 from pages.boards.correction.settings import Settings
 from pages.boards.correction.study import applied, classes, study

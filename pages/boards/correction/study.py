@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lrcore import examples, offsets
-from lrcore.error import Models
-from lrcore.families import kl_divergence
-from lrcore.gaussian import Gaussian
+from lrcore.classes.error import Models
+from lrcore.classes.families import kl_divergence
+from lrcore.classes.gaussian import Gaussian
 from lrcore.offsets import OffsetStudy, Pass
 from pages.boards.correction.settings import MOST_DIMENSIONS, Settings
 from pages.boards.kit import cache

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lrcore.gaussian import Gaussian
+from lrcore.classes.gaussian import Gaussian
 from lrcore.ratio_test import bayes_threshold
 from pages.boards.decisions import figures, panels, words
 from pages.boards.decisions.panels import Curve

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from lrcore import examples, offsets
-from lrcore.gaussian import Gaussian
+from lrcore.classes.gaussian import Gaussian
 from lrcore.ratio_test import RatioTest, bayes_threshold
 from pages.boards.decisions.panels import Curve, Stakes
 from pages.boards.kit.cache import remembered

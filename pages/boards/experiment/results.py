@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lrcore import sources
-from lrcore.batches import stages
 from lrcore.experiment.runs import METHODS, Experiment, Run
 from lrcore.experiment_scenario import ExperimentScenario
+from lrcore.helpers.batches import stages
 from lrcore.sources import Task
 from pages.boards.kit import cache
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lrcore.discrete import Discrete
+from lrcore.classes.discrete import Discrete
 from lrcore.ratio_test import RatioTest
 from pages.boards.forests.settings import Settings
 from pages.boards.forests.study import TITLES, Study, forests, path

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lrcore import examples, samples, splits
+from lrcore.classes.gaussian import Gaussian
 from lrcore.forests.path import Score, forest_path
 from lrcore.forests.trees import Forests
-from lrcore.gaussian import Gaussian
 from pages.boards.forests.settings import Settings
 from pages.boards.kit import cache, theme
 
@@ -102,7 +102,7 @@ def table(source: str) -> "Dataset":
 def path(study: Study, method: str) -> Any:
     if study.classes and study.setting.is_exact:
         return forest_path(*study.classes, method)
-    from lrcore.learning.curves import table_path
+    from lrcore.forests.learned.curves import table_path
 
     return table_path(*_split(study), method, study.numeric)
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lrcore.classes.gaussian import Gaussian
 from lrcore.correction import score_matrix
-from lrcore.gaussian import Gaussian
-from lrcore.lazy import lazy
+from lrcore.helpers.lazy import lazy
 from lrcore.tournament.strategies import play
 from pages.boards.kit import geometry
 

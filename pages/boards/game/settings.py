@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from lrcore.gaussian import Gaussian
+from lrcore.classes.gaussian import Gaussian
 from lrcore.one_row import Match
 from lrcore.plane_game import PlaneGame
 from lrcore.tournament.strategies import STRATEGIES

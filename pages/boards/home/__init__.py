@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from lrcore.gaussian import Gaussian
+from lrcore.classes.gaussian import Gaussian
 from pages.boards.decisions.words import bayes_rule
 from pages.boards.kit import figures, markup
 from pages.boards.kit.courses import lessons

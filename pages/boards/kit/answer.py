@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from lrcore.batches import Progress
+from lrcore.helpers.batches import Progress
 from pages.boards import PATHS, screen
 from pages.boards.kit import cache, events, exports
 from pages.boards.kit.courses import read_course

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
-from lrcore.batches import Progress
+from lrcore.helpers.batches import Progress
 
 if TYPE_CHECKING:
     from lrcore.tables import Dataset

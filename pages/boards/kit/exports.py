@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lrcore.checks import FORMULA
+from lrcore.helpers.checks import FORMULA
 from pages.boards.kit.items import Columns, Download
 
 _LATEX = {char: "\\" + char for char in "&%$#_{}"} | {

@@ -3,8 +3,8 @@
 import numpy as np
 from contourpy import contour_generator
 
-from lrcore.error import Models
-from lrcore.gaussian import Gaussian
+from lrcore.classes.error import Models
+from lrcore.classes.gaussian import Gaussian
 
 _TURN = np.linspace(0, 2 * np.pi, 49)
 _RING = np.column_stack([np.cos(_TURN), np.sin(_TURN)])

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from lrcore.lazy import lazy
+from lrcore.helpers.lazy import lazy
 from pages.boards.kit.figures import Figure
 from pages.boards.kit.theme import INK
 

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from lrcore.gaussian import Gaussian
+from lrcore.classes.gaussian import Gaussian
 from pages.boards.kit.items import Download, Item, Slider
 from pages.boards.kit.links import Scenario
 from pages.boards.kit.text import number, percent

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from lrcore.gaussian import Gaussian
+from lrcore.classes.gaussian import Gaussian
 from pages.boards.kit.links import Record
 
 MOST_TYPED = 20

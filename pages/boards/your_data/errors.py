@@ -17,7 +17,7 @@ from pages.boards.your_data.job import current
 from pages.boards.your_data.settings import Settings, decided, focus, predictions
 
 if TYPE_CHECKING:
-    from lrcore.analysis.evaluation import Evaluation
+    from lrcore.tables.analysis.evaluation import Evaluation
 
 _MOST_CLASSES, _MOST_BARS = 26, 12
 _MODELS = "The models compared"
@@ -126,7 +126,7 @@ def models() -> list[Item]:
 
 @cache.remembered
 def _models() -> list[Item]:
-    from lrcore.analysis.features import CHANCE
+    from lrcore.tables.analysis.features import CHANCE
 
     result = current().classified
     names, errors = zip(*result.trials, strict=True)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, cast
 from pages.boards.kit import cache
 
 if TYPE_CHECKING:
-    from lrcore.analysis.features import Classified, NewRows
-    from lrcore.analysis.result import Analysis
     from lrcore.tables import Table
+    from lrcore.tables.analysis.features import Classified, NewRows
+    from lrcore.tables.analysis.result import Analysis
 
 # The label on the page of each option that the core's messages name as a flag.
 OPTIONS = {

@@ -12,7 +12,7 @@ from pages.boards.kit.links import Index, Scenario, one_of
 from pages.boards.your_data.job import current
 
 if TYPE_CHECKING:
-    from lrcore.analysis.result import Analysis
+    from lrcore.tables.analysis.result import Analysis
 
 FILTERS = {"doubtful": "Doubtful first", "wrong": "Wrong, surest first", "all": "All, in order"}
 Place = Annotated[int, Field(ge=0)]

@@ -33,8 +33,8 @@ from pages.boards.your_data.settings import (
 )
 
 if TYPE_CHECKING:
-    from lrcore.analysis.why import Flip, Why
-    from lrcore.tables.kinds import Field
+    from lrcore.tables.analysis.why import Flip, Why
+    from lrcore.tables.files.kinds import Field
 
 EVENTS = ("feature", "change", "value", "value-typed", "flip", "undo")
 _MOST_TERMS, _MOST_VALUES, _MOST_STOPS = 8, 60, 200

@@ -15,7 +15,7 @@ from pages.boards.your_data.figures import short
 from pages.boards.your_data.job import Job, Second, on_page
 
 if TYPE_CHECKING:
-    from lrcore.analysis.result import Analysis
+    from lrcore.tables.analysis.result import Analysis
 
 _ROOM = 360  # letters of the verdict that fit beside the stage
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from lrcore import examples, forest_path, kl_correction, offsets
+from lrcore.classes.gaussian import Gaussian
 from lrcore.experiment import Experiment
 from lrcore.experiment_scenario import ExperimentScenario
-from lrcore.gaussian import Gaussian
 from pages.boards import claims
 from pages.boards.claims.verdicts import (
     HOLDS,

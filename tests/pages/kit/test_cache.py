@@ -3,7 +3,7 @@ import weakref
 
 import numpy as np
 
-from lrcore.lazy import lazy
+from lrcore.helpers.lazy import lazy
 from pages.boards.kit import cache
 from pages.boards.kit.cache import Request, Upload, answering, later, remembered
 

@@ -1,0 +1,1 @@
+"""Known classes: their densities, divergences and exact errors."""

@@ -1,0 +1,87 @@
+"""The exact error of any likelihood-ratio test between Gaussian models, and the J bounds."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lrcore.classes.gaussian import (
+    Gaussian,
+    GaussianLike,
+    as_gaussian,
+    check_same_size,
+    standardised,
+)
+from lrcore.classes.quadratic import Quadratic
+from lrcore.helpers.checks import check_prior
+
+Models = tuple[Gaussian, Gaussian]
+
+_ROUNDING = 3e-14  # models that differ by less than this share are the same model
+_NARROWEST = 1e6  # a model so much narrower than a class leaves its log-ratio to rounding
+
+
+def gaussian_error(
+    p: Gaussian, q: Gaussian, models: Models | None, prior: float, offset: ArrayLike
+) -> np.ndarray:
+    return error_of_forms(log_ratio_forms(p, q, models), prior, offset)
+
+
+def error_bounds(j_divergence: float, prior: float = 0.5) -> tuple[float, float]:
+    """Lower and upper bounds on the Bayes error from the true J. They do not bound other tests."""
+    lower = min(prior, 1 - prior) * np.exp(-j_divergence) / 2
+    upper = np.sqrt(prior * (1 - prior)) * (j_divergence / 4) ** -0.25 if j_divergence else np.inf
+    return float(lower), float(upper)
+
+
+def log_ratio_forms(
+    p: GaussianLike, q: GaussianLike, models: tuple[GaussianLike, GaussianLike] | None = None
+) -> Quadratic:
+    """ln p̂/q̂ as two diagonal forms along the last leading axis: under p, then under q."""
+    p, q, p_model, q_model = map(as_gaussian, (p, q, *(models or (p, q))))
+    check_same_size(p, q, p_model, q_model)
+    forms = [log_ratio(p_model, q_model, under) for under in (p, q)]
+    curve, slope, constant = map(np.array, zip(*forms, strict=True))
+    squares, axes = np.linalg.eigh(curve)
+    return Quadratic(squares, (slope[:, None] @ axes)[:, 0], constant)
+
+
+def error_of_forms(forms: Quadratic, prior: float = 0.5, offset: ArrayLike = 0.0) -> np.ndarray:
+    """The error of the tests whose log-ratios are `forms`, laid out as `log_ratio_forms` does."""
+    says_q, says_p = forms.minus(-check_offset(offset, prior)[..., None]).tails()
+    return prior * says_q[..., 0] + (1 - prior) * says_p[..., 1]
+
+
+def check_offset(offset: ArrayLike, prior: float) -> np.ndarray:
+    """The log prior odds plus each offset."""
+    with np.errstate(invalid="ignore"):
+        shift = np.asarray(check_prior(prior) + np.asarray(offset, dtype=float))
+    if np.isnan(shift).any():
+        raise ValueError("the offset must be a number, and finite when the prior is 0 or 1")
+    return shift
+
+
+def number_or_array(values: np.ndarray) -> Any:
+    return float(values) if values.ndim == 0 else values
+
+
+def log_ratio(p: Gaussian, q: Gaussian, under: Gaussian) -> tuple[np.ndarray, np.ndarray, float]:
+    """A, b and c of ln p/q = zᵀA z + bᵀz + c, in coordinates where `under` is N(0, I)."""
+    (map_p, far_p), (map_q, far_q) = standardised(under, p), standardised(under, q)
+    curve_p, curve_q = map_p.T @ map_p, map_q.T @ map_q
+    size = np.sqrt(np.diag(curve_p) + np.diag(curve_q))
+    if size.max() > _NARROWEST:
+        raise ValueError(
+            "the Gaussians are too unlike for an exact error: in any direction, their standard "
+            f"deviations may differ {_NARROWEST:,.0f} times at most"
+        )
+    distance = far_p @ far_p + far_q @ far_q
+    curve = _without_rounding(curve_q - curve_p, np.outer(size, size))
+    slope = _without_rounding(far_q @ map_q - far_p @ map_p, size * np.sqrt(distance))
+    constant = ((far_q - far_p) @ (far_q + far_p) + (q.log_det - p.log_det)) / 2
+    return curve / 2, slope, constant if curve.any() or slope.any() else 0.0
+
+
+def _without_rounding(difference: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """A test has no scale, so rounding noise left in it would act as a real test."""
+    return np.where(np.abs(difference) > _ROUNDING * size, difference, 0.0)

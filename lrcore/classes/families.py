@@ -1,0 +1,108 @@
+"""Divergences and exact errors for two known classes of any one family.
+
+To add a family, write the parts of a `Family` and give it a line in FAMILIES.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lrcore.classes import discrete, gaussian
+from lrcore.classes.discrete import Discrete
+from lrcore.classes.error import check_offset, gaussian_error, number_or_array
+from lrcore.classes.gaussian import Gaussian, GaussianLike, as_gaussian
+from lrcore.forests.known import DiscretePair, GaussianPair, KnownPair
+
+Distribution = GaussianLike | Discrete
+
+
+class Family(NamedTuple):
+    expected_log_ratio: Callable[..., float]  # (p, q, under)
+    error: Callable[..., np.ndarray]  # (p, q, models, prior, offset)
+    pair: type[KnownPair] | None = None  # only `forest_path` needs it
+
+
+FAMILIES: dict[type, Family] = {
+    Gaussian: Family(gaussian.expected_log_ratio, gaussian_error, GaussianPair),
+    Discrete: Family(discrete.expected_log_ratio, discrete.error_probability, DiscretePair),
+}
+
+
+def check_classes(*classes: Distribution) -> tuple[Family, list[Any]]:
+    """The one family of the classes, and the classes, with SciPy's normals made `Gaussian`."""
+    known = [c if isinstance(c, tuple(FAMILIES)) else as_gaussian(c) for c in classes]  # type: ignore[arg-type]
+    for kind, family in FAMILIES.items():
+        if all(isinstance(c, kind) for c in known):
+            return family, known
+    kinds = " and ".join(sorted({type(c).__name__ for c in known}))
+    raise ValueError(f"the classes and models must be of one family, not {kinds}")
+
+
+def known_pair(p: Distribution, q: Distribution) -> KnownPair:
+    family, classes = check_classes(p, q)
+    if family.pair is None:
+        raise ValueError(f"{type(p).__name__} classes have no forests")
+    return family.pair(*classes)
+
+
+def kl_divergence(p: Distribution, q: Distribution) -> float:
+    """D(p‖q) = E_p[ln p/q], in nats.
+
+    Parameters
+    ----------
+    p, q : Gaussian, Discrete, or one of SciPy's frozen normals
+
+    Examples
+    --------
+    >>> round(kl_divergence(Gaussian(0, 4), Gaussian(1, 1)), 4)
+    1.3069
+    """
+    family, (p, q) = check_classes(p, q)
+    return max(family.expected_log_ratio(p, q, p), 0.0)
+
+
+def kl_correction(p: Distribution, q: Distribution) -> float:
+    """The paper's correction D_ij = ½ (D(p‖q) − D(q‖p)), which it subtracts from ln p/q.
+
+    Parameters
+    ----------
+    p, q : Gaussian, Discrete, or one of SciPy's frozen normals
+
+    Examples
+    --------
+    >>> round(kl_correction(Gaussian(0, 4), Gaussian(1, 1)), 4)
+    0.4319
+    """
+    return (kl_divergence(p, q) - kl_divergence(q, p)) / 2
+
+
+def error_probability(
+    p: Distribution,
+    q: Distribution,
+    models: tuple[Distribution, Distribution] | None = None,
+    prior: float = 0.5,
+    offset: ArrayLike = 0.0,
+) -> Any:
+    """The exact error of "say p when ln p̂/q̂ + ln(prior / (1 − prior)) + offset > 0".
+
+    Parameters
+    ----------
+    p, q : Gaussian, Discrete, or one of SciPy's frozen normals
+        The classes that the data come from.
+    models : (p̂, q̂), optional
+        The densities that the test believes; by default the true ones.
+    prior : float
+        P(p).
+    offset : float or array
+        One offset gives a float, and an array gives an array.
+
+    Examples
+    --------
+    >>> round(error_probability(Discrete([3, 1]), Discrete([1, 3])), 4)
+    0.25
+    """
+    family, (p, q, p_model, q_model) = check_classes(p, q, *(models or (p, q)))
+    check_offset(offset, prior)
+    return number_or_array(family.error(p, q, (p_model, q_model), prior, offset))

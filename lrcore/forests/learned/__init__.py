@@ -1,0 +1,1 @@
+"""Forests learned from an array of rows."""

@@ -1,0 +1,126 @@
+"""Gaussian forests learned from rows."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from lrcore.forests.learned.families import EDGE_ROWS, SPARSE_FROM, Family, Form, Moments, mid_ranks
+from lrcore.helpers.batches import blocks
+
+
+class GaussianFamily(Family):
+    """Gaussian forests on standardised columns; a long-tailed one is replaced by Gaussian ranks.
+
+    Node coefficients are of (1, z_s, z_s²). Edge coefficients are of (1, z_s, z_s², z_s z_t), and
+    an edge's term is the sum of entries (s, t) and (t, s). In training a gap counts as the mean.
+    """
+
+    blank, planes = np.nan, 4
+
+    def __init__(self, sample: np.ndarray) -> None:
+        known = ~np.isnan(sample)
+        count = np.maximum(known.sum(axis=0), 1)
+        low, high = (np.nan_to_num(end.reduce(sample, axis=0)) for end in (np.fmin, np.fmax))
+        span = np.where(high > low, high / 2 - low / 2, 1.0)  # keeps the powers below in range
+        unit = np.where(known, sample / span - low / span, 0.0)
+        mean = unit.sum(axis=0) / count
+        squares = np.where(known, unit - mean, 0.0) ** 2
+        variance = np.where(high > low, squares.sum(axis=0) / count, np.inf)
+        self.centre, self.scale = low + mean * span, 1 / np.sqrt(variance) / span
+        self.ranked = {}
+        for j in np.flatnonzero((squares**2).sum(axis=0) / count > 10 * variance**2):
+            values, ranks = mid_ranks(sample[:, j])
+            self.ranked[j] = values, np.vectorize(NormalDist().inv_cdf)(ranks)
+            scores = np.interp(sample[known[:, j], j], *self.ranked[j])
+            self.centre[j], self.scale[j] = scores.mean(), 1 / scores.std()
+        self.sizes = np.ones(sample.shape[1], dtype=int)
+        self.gaps = np.zeros(sample.shape[1], dtype=bool)
+        self._link(np.arange(sample.shape[1]))
+
+    def encode(self, x: np.ndarray) -> np.ndarray:
+        rows = x.astype(float) if self.ranked else x
+        for j, knots in self.ranked.items():
+            rows[:, j] = np.interp(rows[:, j], *knots)
+        return rows
+
+    def features(self, rows: np.ndarray, dtype: type = float) -> np.ndarray:
+        with np.errstate(over="ignore", invalid="ignore"):
+            z = rows - self.centre
+            z *= self.scale
+        if not -12 <= z.min(initial=0) <= z.max(initial=0) <= 12:  # gaps, or wild values
+            z = np.clip(np.nan_to_num(z), -12, 12)
+        return z.astype(dtype, copy=False)
+
+    def fit(self, moments: Moments, blur: float = 0.0) -> tuple[Form, np.ndarray]:
+        n = moments.total[..., None] + 1e-6
+        mean = moments.first / n
+        scatter = np.maximum(moments.second - n * mean**2, 0)
+        variance = (scatter + 1) / (n + 1) + blur  # one more row, as spread as the whole table
+        variance[..., self.scale == 0] = 1  # or a constant column would favour the larger class
+        level = np.log(2 * np.pi * variance) + mean**2 / variance
+        node = np.stack([-level / 2, mean / variance, -0.5 / variance], axis=-2)
+        m_s, v_s = mean[..., self.paired, None], variance[..., self.paired, None]
+        n, spreads = n[..., None], np.sqrt(v_s * v_s.mT)
+        cov = (moments.products - n * (m_s * m_s.mT)) / (n + 1 + EDGE_ROWS)
+        r = np.clip(cov / spreads, -0.99999, 0.99999) * ~np.eye(len(self.linked), dtype=bool)
+        square, cross = r * r / (2 * (1 - r * r) * v_s), r / (2 * (1 - r * r) * spreads)
+        constant = (cross * m_s.mT - square * m_s) * m_s - np.log1p(-r * r) / 4
+        edge = np.stack([constant, 2 * (square * m_s - cross * m_s.mT), -square, cross], axis=-3)
+        means = np.broadcast_arrays(np.ones_like(m_s), m_s, v_s + m_s**2, cov + m_s * m_s.mT)
+        return Form(np.zeros_like(moments.total), node, edge), np.stack(means, axis=-3)
+
+    def expected_pmi(self, edge: np.ndarray, statistics: np.ndarray) -> np.ndarray:
+        half = np.einsum("...kst,...kst->...st", edge, statistics)
+        return half + half.mT
+
+    def keep(self, edge: np.ndarray, adjacency: np.ndarray) -> np.ndarray:
+        return edge * adjacency[..., None, :, :]
+
+    def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
+        """Unboosted forests have at most 2d edges, so a sparse product beats the dense one."""
+        count, d = len(forms.bias), len(self.sizes)
+        small = len(rows) * count * d * d < SPARSE_FROM or len(self.linked) < d
+        if small or 10 * (np.count_nonzero(forms.edge[:, 3]) / 2 / count + d) > d * d:
+            return super().score_rows(forms, rows, joined)
+        from scipy.sparse import csr_array
+
+        bias, linear, squares, cross = self.collected(forms)
+        upper = csr_array((2 * np.triu(cross) + squares[:, None] * np.eye(d)).reshape(-1, d))
+        values = np.empty((len(rows), count))
+        for block in blocks(len(rows), d * count, cells=max(1 << 16, 64 * d * count)):
+            z = np.ascontiguousarray(self.features(rows[block]).T)
+            products = (upper @ z).reshape(count, d, -1)
+            values[block] = (np.einsum("gin,in->gn", products, z) + linear @ z).T + bias
+        return values
+
+    def collected(self, form: Form) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        node = form.node.copy()
+        node[..., self.paired] += form.edge[..., :3, :, :].sum(axis=-1)
+        constant, linear, squares = np.moveaxis(node, -2, 0)
+        return form.bias + constant.sum(axis=-1), linear, squares, form.edge[..., 3, :, :]
+
+    def node_terms(self, form: Form, z: np.ndarray) -> np.ndarray:
+        return form.node[0] + (form.node[1] + form.node[2] * z) * z
+
+    def edge_terms(self, form: Form, rows: np.ndarray, s: np.ndarray, t: np.ndarray) -> np.ndarray:
+        z = self.features(rows)[:, self.paired]
+        a, b = z.take(s, axis=1), z.take(t, axis=1)
+        (constant, linear, square, cross), back = form.edge[:, s, t], form.edge[:, t, s]
+        first = constant + back[0] + (linear + square * a + (cross + back[3]) * b) * a
+        return first + (back[1] + back[2] * b) * b
+
+    def beliefs(self, forests: Form, z: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The coefficients of 1, z_s and z_s²."""
+        linear = self.slope(forests, z)[..., columns].mT
+        squares = self.collected(forests)[2][:, columns, None]
+        return np.stack(np.broadcast_arrays(0.0, linear, squares), axis=-1)
+
+    def message(
+        self, forests: Form, f: np.ndarray, belief: np.ndarray, s: np.ndarray, t: np.ndarray
+    ) -> np.ndarray:
+        cross, linear, square = forests.edge[f, 3, s, t, None], belief[..., 1], belief[..., 2]
+        return np.stack([self.log_mass(belief), -cross * linear / square, -(cross**2) / square], -1)
+
+    def log_mass(self, beliefs: np.ndarray) -> np.ndarray:
+        constant, linear, square = np.moveaxis(beliefs, -1, 0)
+        return constant + np.log(-np.pi / square) / 2 - linear**2 / (4 * square)

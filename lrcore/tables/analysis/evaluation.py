@@ -1,0 +1,153 @@
+"""How predictions fare on labelled rows: both kinds of error, their cost, and curves to draw."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore.helpers.lazy import lazy
+from lrcore.significance import Rate, compare
+
+_MOST_POINTS = 500
+_BINS = 10
+
+
+class Curve(NamedTuple):
+    """One class against the rest, as the threshold on its probability falls from ∞.
+
+    The ROC is `recall` against `false_alarm`. `auc` is exact; a long curve keeps 500 points.
+    """
+
+    threshold: np.ndarray
+    false_alarm: np.ndarray
+    recall: np.ndarray
+    precision: np.ndarray
+    auc: float
+
+    def __repr__(self) -> str:
+        return f"Curve({len(self.threshold)} thresholds, AUC {self.auc:.3f})"
+
+
+class Reliability(NamedTuple):
+    """For each tenth of probability that has rows: their mean, the share that came true, and n."""
+
+    stated: np.ndarray
+    observed: np.ndarray
+    rows: np.ndarray
+
+    @property
+    def error(self) -> float:
+        """The expected calibration error: the mean gap between `stated` and `observed`."""
+        return float(np.average(abs(self.stated - self.observed), weights=self.rows))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """The labelled rows, each predicted while held out. Classes are indices into `classes`.
+
+    Attributes
+    ----------
+    rows
+        Each row's place in the table, from 0.
+    probabilities
+        Rows × classes.
+    units
+        Rows that share a number err together; None if all are independent.
+    costs
+        What missing a row of each class costs.
+    widening
+        Of the interval, for errors that are linked in ways that `units` do not show.
+    """
+
+    classes: list[str]
+    rows: np.ndarray
+    labels: np.ndarray
+    predictions: np.ndarray
+    probabilities: np.ndarray
+    units: np.ndarray | None
+    costs: np.ndarray
+    widening: float = 1.0
+
+    @lazy
+    def wrong(self) -> np.ndarray:
+        return self.predictions != self.labels
+
+    @lazy
+    def error(self) -> Rate:
+        """The share of wrong rows, with its 95% interval."""
+        value, *ends = compare(self.wrong, self.wrong, self.units).after
+        return Rate(value, *(min(max(value + self.widening * (end - value), 0), 1) for end in ends))
+
+    @lazy
+    def counts(self) -> np.ndarray:
+        """The rows of each class."""
+        return np.bincount(self.labels, minlength=len(self.classes))
+
+    @lazy
+    def confusion(self) -> np.ndarray:
+        """Rows are true classes, and columns predicted ones."""
+        size = len(self.classes)
+        return np.bincount(self.labels * size + self.predictions, minlength=size**2).reshape(
+            -1, size
+        )
+
+    @property
+    def recall(self) -> np.ndarray:
+        """The share of each class's rows that were found; NaN for a class with none."""
+        return self.confusion.diagonal() / np.where(self.counts, self.counts, np.nan)
+
+    @property
+    def cost(self) -> float:
+        """The mean cost a row."""
+        return float(self.costs[self.labels] @ self.wrong / len(self.labels))
+
+    @property
+    def blind_cost(self) -> float:
+        """The mean cost of always naming the one class that is dearest to miss in all."""
+        stakes = self.costs * self.counts
+        return float((stakes.sum() - stakes.max()) / len(self.labels))
+
+    def curve(self, index: int) -> Curve:
+        """The ROC and precision-recall numbers of class `index` against the rest."""
+        values, step = np.unique(-self.probabilities[:, index], return_inverse=True)
+        said = np.r_[0, np.bincount(step).cumsum()]
+        hits = np.r_[0, np.bincount(step, self.labels == index).cumsum()]
+        with np.errstate(invalid="ignore"):
+            false_alarm, recall = (said - hits) / (said - hits)[-1], hits / hits[-1]
+        auc = float(np.trapezoid(recall, false_alarm))
+        precision = np.r_[hits[1] / said[1], hits[1:] / said[1:]]
+        along = np.nan_to_num(false_alarm) + np.nan_to_num(recall)
+        kept = np.unique(along.searchsorted(np.linspace(0, along[-1], _MOST_POINTS)))
+        kept = kept if len(said) > _MOST_POINTS else np.arange(len(said))
+        threshold = np.r_[np.inf, -values]
+        return Curve(threshold[kept], false_alarm[kept], recall[kept], precision[kept], auc)
+
+    def reliability(self, index: int | None = None) -> Reliability:
+        """Whether the probabilities of class `index`, or of the predicted classes, come true."""
+        said = self.predictions if index is None else np.full(len(self.labels), index)
+        stated = self.probabilities[np.arange(len(said)), said]
+        bins = np.unique(np.minimum(stated * _BINS // 1, _BINS - 1), return_inverse=True)[1]
+        rows = np.bincount(bins)
+        observed = np.bincount(bins, said == self.labels)
+        return Reliability(np.bincount(bins, stated) / rows, observed / rows, rows)
+
+    def lines(self, most: int | None = None) -> list[str]:
+        """The confusion matrix as text, or for many classes the `most` with the lowest recall."""
+        names = [name[:24] for name in self.classes]
+        recall = [f"{share:.1%}".replace("nan%", "-") for share in self.recall]
+        if len(names) <= 12:
+            heads = [name[:10] for name in names]
+            grid = [["true \\ predicted", *heads, "recall"]]
+            for name, counts, share in zip(names, self.confusion, recall, strict=True):
+                grid.append([name, *(f"{count:,}" for count in counts), share])
+        else:
+            grid = [["true class", "rows", "recall", "most often taken for"]]
+            missed = self.confusion - np.diag(self.confusion.diagonal())
+            for i in np.argsort(self.recall, kind="stable")[:most]:
+                taken = names[missed[i].argmax()] if missed[i].any() else "-"
+                grid.append([names[i], f"{self.counts[i]:,}", recall[i], taken])
+        first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
+        return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in grid]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines(most=8))

@@ -1,0 +1,220 @@
+"""The cross-validation behind `classify_table`.
+
+A fold's model learns from the other folds, with the setting that did best on those in one shared
+search. With few groups or blocks, a chance likeness between two folds flatters each in the other's
+test. Each fold then has a search of its own, and the error's variance is counted twice.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lrcore.forests.learned.folds import assign_folds
+from lrcore.helpers.batches import Progress, split_rows, stages
+from lrcore.helpers.lazy import lazy
+from lrcore.rescoring import rescore
+from lrcore.significance import Comparison, compare
+from lrcore.tables import Dataset, Schema, listed
+from lrcore.tables.learning.learner import Learned, learn
+from lrcore.tables.learning.selection import MOST_PAIRED_CLASSES, Setting, best
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+# The settings that each model may choose from. The last that fits the table predicts.
+MODELS: dict[str, Callable[[Setting], bool]] = {
+    "naive Bayes": lambda setting: setting.rounds == 1 and setting.k == 0,
+    "Chow-Liu trees": lambda setting: setting.rounds == 1 and setting.method == "chow-liu",
+    "discriminative forests": lambda s: s.rounds == 1 and (s.method != "chow-liu" or s.k == 0),
+    "boosted forests": lambda setting: True,
+}
+MOST_ROWS = 100_000
+_FEW_UNITS = 200
+_MOST_SCORES = 20_000_000  # rows × classes in one score matrix
+
+
+class Rival(NamedTuple):
+    """One model's held-out error, before and after the paper's correction."""
+
+    model: str
+    errors: Comparison
+
+
+class Term(NamedTuple):
+    """A share of the log-odds. `features` holds one name or two, or none for the other kinds."""
+
+    kind: str  # "prior", "feature", "pair", "calibration" or "rescoring"
+    features: tuple[str, ...]
+    value: float
+
+    @property
+    def name(self) -> str:
+        return " × ".join(self.features) or self.kind
+
+
+class Fitted(NamedTuple):
+    """A model that speaks of all the table's classes, though it has `seen` only some."""
+
+    learned: Learned | None  # None if it saw one class
+    seen: list[int]
+    classes: int
+
+    def scores(self, features: pd.DataFrame) -> np.ndarray:
+        """Log probabilities."""
+        scores = np.full((len(features), self.classes), -np.inf)
+        scores[:, self.seen] = self.learned.log_probabilities(features) if self.learned else 0
+        return scores
+
+    def terms(self, row: pd.DataFrame, i: int, j: int) -> list[Term]:
+        learned, sides = self._knowing(i, j)
+        found = learned.explain(row, *sides)
+        return [Term("prior", (), found.prior), *_by_size(_terms(found.nodes, found.edges))]
+
+    def graphs(self, i: int, j: int) -> "tuple[nx.Graph, nx.Graph]":
+        learned, sides = self._knowing(i, j)
+        return learned.graphs(*sides)
+
+    def _knowing(self, *sides: int) -> tuple[Learned, list[int]]:
+        if self.learned is None or not set(sides) <= set(self.seen):
+            raise ValueError("this row's model saw no row of one of these classes")
+        return self.learned, [self.seen.index(side) for side in sides]
+
+
+class Validation:
+    """The held-out `scores` of the rows `used`. What only a comparison needs waits for its use."""
+
+    def __init__(self, data: Dataset, in_order: bool, progress: Callable[[float], object]) -> None:
+        self.data, self.used, self.notes = data, _sample(data), []
+        self.features, self.labels = data.features, data.labels[self.used]
+        if len(self.used) < len(data.labels):
+            self.features = data.features.iloc[self.used]
+            self.notes.append(
+                f"Used a random {len(self.used):,} of the {len(data.labels):,} labelled rows."
+            )
+        self.names = list(MODELS)
+        if len(data.classes) > MOST_PAIRED_CLASSES:
+            self.names = self.names[:2]
+            self.notes.append(
+                f"Forests for pairs of classes stop at {MOST_PAIRED_CLASSES} classes."
+            )
+        self.groups = None if data.groups is None else data.groups[self.used]
+        self.priors = np.bincount(self.labels, minlength=len(data.classes)).clip(min=1)
+
+        small = len(self.used) * max(data.features.shape[1], len(data.classes)) < 300_000
+        x = Schema.learn(self.features)[1]
+        # Classes are learnt in the order in which they appear, so their spelling cannot matter.
+        self._y, self._order = pd.factorize(self.labels)
+        self.folds = assign_folds(self._y, x, self.groups, 5 if small else 3, in_order=in_order)
+        self.units = None if self.folds.kind == "rows" else self.folds.units
+        self.few_units = (
+            self.folds.kind in ("groups", "blocks") and self.folds.units.max() < _FEW_UNITS
+        )
+        if self.groups is not None:
+            self._check_spread(self.groups)
+        progress(0)
+        self._searches: dict[int | None, Learned] = {}  # by the fold that each leaves out
+        start = 0 if self.few_units else 0.6
+        if not self.few_units:
+            self._search(None, lambda done: progress(start * done))
+        self.models, self.scores = self._held_out(
+            self.names[-1], lambda done: progress(start + (1 - start) * done)
+        )
+
+    @lazy
+    def final(self) -> Fitted:
+        """The model for new rows, which learns from all of these."""
+        whole = self._search(None)
+        return Fitted(whole, self._order[whole.classes].tolist(), len(self.data.classes))
+
+    def model_of(self, at: int) -> Fitted:
+        return self.models[self.folds.held[:, at].argmax()]
+
+    @lazy
+    def _all_scores(self) -> dict[str, np.ndarray]:
+        others = {name: self._held_out(name)[1] for name in self.names[:-1]}
+        return others | {self.names[-1]: self.scores}
+
+    @lazy
+    def wrong(self) -> dict[str, np.ndarray]:
+        return {name: own.argmax(axis=1) != self.labels for name, own in self._all_scores.items()}
+
+    @lazy
+    def trials(self) -> list[Rival]:
+        groups, trials = self.folds.numbers if self.groups is None else self.groups, []
+        for name, scores in self._all_scores.items():
+            said = rescore(scores, None, groups, "kl", priors=self.priors).predictions
+            trials.append(Rival(name, compare(self.wrong[name], said != self.labels, self.units)))
+        return trials
+
+    @lazy
+    def importance(self) -> list[Term]:
+        sizes: defaultdict[tuple[str, tuple[str, ...]], float] = defaultdict(float)
+        for model, held in zip(self.models, self.folds.held, strict=True):
+            if model.learned:
+                for term in _terms(*model.learned.importances(self.features[held])):
+                    sizes[term[:2]] += term.value / len(self.models)
+        return _by_size(Term(*key, size) for key, size in sizes.items())
+
+    def _check_spread(self, groups: np.ndarray) -> None:
+        """A class that only one group holds is never learnt when that group is held out."""
+        classes, name = self.data.classes, self.data.group
+        alone = [classes[c] for c, rows in split_rows(self.labels) if not np.ptp(groups[rows])]
+        if len(alone) == len(self._order):
+            raise ValueError(
+                f"each class lies in one group of {name!r}, so no group can be held out; "
+                "leave that column out with --ignore"
+            )
+        if alone:
+            self.notes.append(f"In one group only, so always missed if held out: {listed(alone)}.")
+
+    def _search(self, without: int | None, progress: Progress = None) -> Learned:
+        if without not in self._searches:
+            rows = self.folds.numbers != without
+            plan: dict = (
+                {"folds": self.folds} if without is None else {"groups": self.folds.units[rows]}
+            )
+            found = learn(self.features[rows], self._y[rows], **plan, progress=progress)
+            self._searches[without] = found
+        return self._searches[without]
+
+    def _held_out(self, name: str, progress: Progress = None) -> tuple[list[Fitted], np.ndarray]:
+        models, scores = [], np.empty((len(self.used), len(self.data.classes)))
+        for (fold, held), share in stages(list(enumerate(self.folds.held)), progress):
+            seen = self._order[np.unique(self._y[~held])].tolist()
+            learned = self._learn(name, fold, ~held, share) if len(seen) > 1 else None
+            models.append(Fitted(learned, seen, scores.shape[1]))
+            scores[held] = models[-1].scores(self.features[held])
+        return models, scores
+
+    def _learn(self, name: str, fold: int, train: np.ndarray, progress: Progress) -> Learned:
+        search = self._search(fold if self.few_units else None, progress)
+        if self.few_units and name == self.names[-1]:
+            return search
+        setting = search.setting
+        if tried := list(filter(MODELS[name], search.tried)):
+            own = best(tried, without=None if self.few_units else fold)
+            refined = setting.scale / best(search.tried).scale  # as the search did for its own
+            setting = own._replace(scale=own.scale * refined)
+        return learn(self.features[train], self._y[train], setting=setting, progress=progress)
+
+
+def _terms(nodes: pd.Series, edges: pd.Series) -> Iterator[Term]:
+    yield from (Term("feature", (name,), value) for name, value in nodes.items())
+    yield from (Term("pair", names, value) for names, value in edges.items())
+
+
+def _by_size(terms: Iterable[Term]) -> list[Term]:
+    return sorted((term for term in terms if term.value), key=lambda term: -abs(term.value))
+
+
+def _sample(data: Dataset) -> np.ndarray:
+    """All rows, or a random part of a large table that keeps groups as whole as it can."""
+    rows, rng = np.arange(len(data.labels)), np.random.default_rng(0)
+    most = min(MOST_ROWS, _MOST_SCORES // len(data.classes))
+    if len(rows) > most and data.groups is not None:
+        place = rng.permutation(data.groups.max() + 1)[data.groups]
+        rows = rows[place <= max(np.partition(place, most)[most], 50)]
+    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
