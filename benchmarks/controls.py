@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, Locator, Page
 from benchmarks.browser import Server, serve, settle
 from benchmarks.harness import fresh_seed
 from pages.boards import PATHS
-from pages.boards.kit.answer import Question, answer
+from pages.boards.frame.answer import Question, answer
 
 SCREENS = {
     "opening": [f"view={view}" for view in PATHS if view != "your_data"]

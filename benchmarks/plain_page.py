@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages.boards import screen
 from pages.boards.kit import cache
-from pages.boards.kit.events import State, go
+from pages.boards.frame.events import State, go
 from pages.boards.kit.figures import Trace
 from pages.boards.kit.items import Chart
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from pages.boards.kit.answer import Question, answer, read_question
+from pages.boards.frame.answer import Question, answer, read_question
 from pages.boards.kit.items import encode
 from pages.shell import tabs
 

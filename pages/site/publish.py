@@ -14,8 +14,8 @@ from typing import Any
 import lrcore
 from lrcore.samples import APP_FOLDER, SAMPLES
 from pages.boards import PAGES
-from pages.boards.kit.courses import LESSONS, read_course
-from pages.boards.kit.steps import check_course
+from pages.boards.frame.courses import LESSONS, read_course
+from pages.boards.frame.steps import check_course
 from pages.site import folder as folders
 from pages.site.runtime import HERE, bundle, compile_modules, licence, run, runtime
 

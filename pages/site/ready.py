@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from pages.boards import PATHS, screen
+from pages.boards.frame.answer import Question, answer
+from pages.boards.frame.courses import LESSONS, Course, Step, lessons
 from pages.boards.kit import cache
-from pages.boards.kit.answer import Question, answer
-from pages.boards.kit.courses import LESSONS, Course, Step, lessons
 from pages.site.worker import CONSTANTS
 
 _ABSENT = ["scipy", "pandas", "sklearn", "pyarrow", "networkx"]  # the last comes only for exports

@@ -19,7 +19,7 @@ PYODIDE, FONT = "pyodide@314.0.8", "source-sans@3.52.0"
 _WHEELS = ["--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14", "--only-binary=:all:"]
 _RECIPE = ["runtime.py", "runtime.txt", "compile.mjs"]
 _UNUSED = {
-    "libraries": "*-info/[!M]* bin **/tests **/*.pyi **/*_tests.*.so pydantic/v1 numpy/f2py "
+    "libraries": "*-info/[!M]* bin **/tests **/*.pyi **/*_tests.*.so numpy/f2py "
     "numpy/testing numpy/*/include numpy/*/lib numpy/*/_examples numpy/linalg/lapack_lite.*",
     "standard": "_pyrepl multiprocessing unittest wsgiref xmlrpc pdb.py pydoc.py doctest.py "
     "mailbox.py optparse.py pickletools.py imaplib.py plistlib.py encodings/mac* encodings/iso* "

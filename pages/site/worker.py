@@ -7,8 +7,8 @@ from pathlib import Path
 from traceback import walk_stack
 from types import FrameType
 
+from pages.boards.frame.answer import answer, read_question
 from pages.boards.kit import cache
-from pages.boards.kit.answer import answer, read_question
 
 CONSTANTS = Path(__file__).with_name("constants.pickle")  # slow results, made on publishing
 

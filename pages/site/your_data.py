@@ -12,7 +12,7 @@ _WORDS = (
 )
 
 
-class Settings(Scenario):
+class Settings(Scenario, frozen=True):
     view = "your_data"
 
 

@@ -10,16 +10,16 @@ import networkx as nx
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from tests.pages.kit.test_courses import COURSE
 
 from benchmarks.browser import settle
 from benchmarks.site import file_server, python_ready
 from lrcore.samples import APP_FOLDER
 from pages.boards import PAGES
-from pages.boards.kit.courses import lessons
+from pages.boards.frame.courses import lessons
 from pages.site.publish import gzipped_size
 from tests.browser import actions as do
 from tests.browser.published import DRAGS, PATH, needed, serving
-from tests.pages.kit.test_courses import COURSE
 from tests.pages.tab import Tab
 
 ON_A_TABLE = '[[steps]]\ntitle = "</script> Glass"\npage = "forests"\nsettings.source = "glass"\n'
@@ -89,7 +89,7 @@ def test_it_is_small_and_holds_its_licences(origin, tmp_path_factory):
     folder = tmp_path_factory.getbasetemp() / "www"
     assert gzipped_size(folder) <= 16e6
     licences = next(folder.rglob("licences.txt")).read_text("utf-8")
-    for name in ("Mozilla", "numpy-", "pydantic_core-", "Plotly", "OPEN FONT", "Deterding"):
+    for name in ("Mozilla", "numpy-", "msgspec-", "Plotly", "OPEN FONT", "Deterding"):
         assert name in licences
 
 

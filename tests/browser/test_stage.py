@@ -5,10 +5,10 @@ import io
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from tests.pages.kit.test_courses import COURSE
 
 from benchmarks.browser import serve, settle
 from tests.browser import actions as do
-from tests.pages.kit.test_courses import COURSE
 
 LIVE = ["/decisions", "/correction", "/tournaments", "/forests"]
 DRAGS = [

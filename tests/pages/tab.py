@@ -3,9 +3,9 @@
 import base64
 import json
 
+from pages.boards.frame.answer import Question, answer
+from pages.boards.frame.events import State, go
 from pages.boards.kit import cache
-from pages.boards.kit.answer import Question, answer
-from pages.boards.kit.events import State, go
 
 
 class Tab:
@@ -53,4 +53,6 @@ class Tab:
     @property
     def scenario(self):
         with cache.answering(cache.Request(self.upload or cache.Upload())):
-            return go(State(None, self.course), self.link).scenario
+            return go(
+                State(None, self.course, upload=self.upload or cache.NO_UPLOAD), self.link
+            ).scenario

@@ -9,7 +9,8 @@ from pages.boards.claims import forests, gaussians, speech
 from pages.boards.claims.verdicts import HOLDS, NOT_HERE, ONLY_WHEN, Case, Claim
 from pages.boards.kit import cache, markup
 from pages.boards.kit.items import Item, Note, Table
-from pages.boards.kit.links import VERSION, Name, Scenario
+from pages.boards.kit.links import VERSION, Scenario
+from pages.boards.kit.records import Name
 from pages.boards.kit.screen import Board, Screen
 from pages.boards.kit.text import in_html
 from pages.boards.kit.theme import CHOW_LIU, CYCLE, Q, tint
@@ -37,7 +38,7 @@ SYMBOLS = {
 }
 
 
-class Settings(Scenario):
+class Settings(Scenario, frozen=True):
     view = "claims"
 
     claim: Name = "wrong-models"  # the one whose evidence is beside the verdicts

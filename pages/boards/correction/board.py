@@ -4,7 +4,6 @@ from pages.boards.correction import charts, details, words
 from pages.boards.correction.changes import draggable
 from pages.boards.correction.picture import picture
 from pages.boards.correction.settings import ESTIMATES, EXAMPLES, MODELS, Settings
-from pages.boards.correction.study import table
 from pages.boards.kit import cache
 from pages.boards.kit.items import Button, Choice, Item, Note, Slider
 from pages.boards.kit.screen import Board, slider
@@ -22,7 +21,7 @@ def board(now: Settings) -> Board:
     controls = _controls(now)
     side = [Note("formula", words.formula(key), "formula"), *controls]
     side.append(Note("verdict", words.verdict(key), "verdict"))
-    if len(controls) <= 6 and not (now.lesson or now.uses_upload):  # there is room
+    if len(controls) <= 6 and not now.uses_upload:  # there is room
         side.append(Note("working", words.working(key)))
     below = details.below(key)
     if now.uses_upload:
@@ -64,10 +63,10 @@ def _controls(now: Settings) -> list[Item]:
     source = _example(now) if now.source == "given" else now.source
     sources = {title: title for title in EXAMPLES} | {"random": "A seeded random pair"}
     sources |= {"given": "Your own setting"} if source == "given" else {}
-    sources |= {"own": "Your table"} if cache.upload().table is not None else {}
+    sources |= {"own": "Your table"} if now.upload.table is not None else {}
     controls: list[Item] = [Choice("source", "Classes", source, sources)]
     if now.uses_upload:
-        names = dict(enumerate(table().classes))
+        names = dict(enumerate(now.upload.features().classes))
         controls += [
             Choice("first", "Class i", now.first, names, span=6),
             Choice("second", "Class j", now.second, names, span=6),
@@ -81,7 +80,7 @@ def _controls(now: Settings) -> list[Item]:
 
 def _example(now: Settings) -> str:
     """An example's title stands only while the setting is still that example."""
-    given = now.model_dump()
+    given = now.settings()
     return next(
         (title for title, fields in _examples() if fields.items() <= given.items()), "given"
     )
@@ -89,4 +88,5 @@ def _example(now: Settings) -> str:
 
 @cache.remembered
 def _examples() -> list[tuple[str, dict[str, object]]]:
-    return [(name, Settings(**x).model_dump(include=set(x))) for name, x in EXAMPLES.items()]
+    saved = {title: Settings().changed(**fields).settings() for title, fields in EXAMPLES.items()}
+    return [(title, {name: saved[title][name] for name in EXAMPLES[title]}) for title in saved]

@@ -8,7 +8,7 @@ import numpy as np
 from lrcore import offsets, splits
 from lrcore.classes.error import Models
 from pages.boards.correction.settings import EXAMPLES, Settings
-from pages.boards.correction.study import classes, study, table
+from pages.boards.correction.study import classes, study
 from pages.boards.kit import geometry
 from pages.boards.kit.typed import Pair
 
@@ -19,7 +19,9 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
             return now.changed(**EXAMPLES[value])
         case "source" if value == "own":
             model = now.model if now.uses_upload else "diagonal"
-            return now.changed(source=value, model=model, **splits.closest_pair(table()))
+            return now.changed(
+                source=value, model=model, **splits.closest_pair(now.upload.features())
+            )
         case "source" | "pair":
             # Dragged models that no longer fit the classes give way to shifted ones.
             new = now.changed(**{"source": "given", "model": "shifted", event: value})

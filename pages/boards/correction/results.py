@@ -40,11 +40,12 @@ def sweeps(now: Settings) -> dict[str, Sweep]:
 
     return offered | {
         "Variance of class i, times now": Sweep(
-            np.geomspace(0.1, 10, 25).tolist(), lambda times: with_p(p.mean, p.cov * times), True
+            np.geomspace(0.1, 10, 25).tolist(), lambda times: with_p(p.mean, p.cov * times), 1, True
         ),
         "Distance between the means, times now": Sweep(
             np.linspace(0, 3, 25).tolist(),
             lambda times: with_p(q.mean + times * (p.mean - q.mean), p.cov),
+            1,
         ),
     }
 

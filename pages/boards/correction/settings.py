@@ -1,10 +1,12 @@
 """Everything that can be set on /correction, and the named examples."""
 
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar
 
-from pydantic import Field, model_validator
+import msgspec
+from msgspec import Meta
 
-from pages.boards.kit.links import Index, Name, Scenario, one_of
+from pages.boards.kit.links import Layers, Scenario
+from pages.boards.kit.records import Index, one_of
 from pages.boards.kit.typed import Pair
 
 MOST_DIMENSIONS = 50
@@ -24,7 +26,7 @@ BAYES, ALPHA, RESHAPE = "Bayes boundary", "α*", "reshape the models"  # layers,
 
 
 def _example(model: str, *parts: list[Any], **more: Any) -> dict[str, Any]:
-    pair = dict(zip(Pair.model_fields, parts, strict=True))
+    pair = dict(zip(Pair.fields(), parts, strict=True))
     return {"source": "given", "pair": pair, "model": model} | more
 
 
@@ -48,7 +50,7 @@ EXAMPLES = {
 }
 
 
-class Settings(Scenario):
+class Settings(Scenario, frozen=True):
     view = "correction"
     defaults_1: ClassVar[dict[str, Any]] = {"estimate": "true-labels", "hidden": (RESHAPE,)}
     lessons_1 = (
@@ -60,19 +62,19 @@ class Settings(Scenario):
     )
 
     source: Annotated[str, one_of("given", "random", "own")] = "given"
-    pair: Pair = Pair.model_validate(_OPENING["pair"])
-    dim: int = Field(default=2, ge=1, le=MOST_DIMENSIONS)
+    pair: Pair = msgspec.convert(_OPENING["pair"], Pair)
+    dim: Annotated[int, Meta(ge=1, le=MOST_DIMENSIONS)] = 2
     first: Index = 0  # classes i and j of a table
     second: Index = 1
-    prior: float = Field(default=0.5, ge=0.01, le=0.99)
+    prior: Annotated[float, Meta(ge=0.01, le=0.99)] = 0.5
     model: Annotated[str, one_of(*MODELS)] = "shifted"
-    samples: int = Field(default=8, ge=3, le=2000)
-    shift: float = Field(default=_MOVED["shift"], ge=-2, le=2)
-    scale: float = Field(default=1.0, ge=0.4, le=2.5)
+    samples: Annotated[int, Meta(ge=3, le=2000)] = 8
+    shift: Annotated[float, Meta(ge=-2, le=2)] = _MOVED["shift"]
+    scale: Annotated[float, Meta(ge=0.4, le=2.5)] = 1.0
     hand: Pair | None = None  # the models, as last dragged
     estimate: Annotated[str, one_of(*ESTIMATES)] = "first-pass"
-    rounds: int = Field(default=1, ge=0, le=10)
-    hidden: Annotated[tuple[Name, ...], Field(max_length=60)] = (BAYES, RESHAPE, ALPHA)
+    rounds: Annotated[int, Meta(ge=0, le=10)] = 1
+    hidden: Layers = (BAYES, RESHAPE, ALPHA)
 
     @classmethod
     def from_format_1(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -82,11 +84,9 @@ class Settings(Scenario):
             now["lesson"] = "True labels are cheating"
         return now
 
-    @model_validator(mode="after")
-    def _models_fit(self) -> Self:
+    def check(self) -> None:
         if self.model == "hand" and not self.hand_fits:
             raise ValueError("dragged models need given classes with as many variables")
-        return self
 
     @property
     def hand_fits(self) -> bool:

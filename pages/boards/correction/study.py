@@ -1,6 +1,6 @@
 """What a setting asks of the core: two classes, their models, and the correction applied."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from lrcore import examples, offsets
 from lrcore.classes.error import Models
@@ -9,9 +9,6 @@ from lrcore.classes.gaussian import Gaussian
 from lrcore.offsets import OffsetStudy, Pass
 from pages.boards.correction.settings import MOST_DIMENSIONS, Settings
 from pages.boards.kit import cache
-
-if TYPE_CHECKING:
-    from lrcore.tables import Dataset
 
 
 class Fit(NamedTuple):
@@ -22,19 +19,13 @@ class Fit(NamedTuple):
     gaps: int
 
 
-def table() -> "Dataset":
-    if (own := cache.upload().table) is None:
-        raise ValueError("this tab holds no table of features; upload one under Your data")
-    return own
-
-
 @cache.remembered
-def fit(first: int, second: int) -> Fit:
+def fit(upload: cache.Upload, first: int, second: int) -> Fit:
     """On the columns of numbers that vary within both classes, or failing those the categories.
 
     A gap takes its class's mean, and correlations shrink by d / (n + d), so that few rows will do.
     """
-    data = table()
+    data = upload.features()
     if first == second or max(first, second) >= len(data.classes):
         raise ValueError("choose two different classes")
     for kind in ("number", "category"):
@@ -57,7 +48,7 @@ def _as_numbers(column: Any) -> Any:
 
 def classes(now: Settings) -> Models:
     if now.uses_upload:
-        return fit(now.first, now.second).classes
+        return fit(now.upload, now.first, now.second).classes
     return _random_pair(now.dim, now.seed) if now.source == "random" else now.pair.classes()
 
 

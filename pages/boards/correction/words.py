@@ -2,7 +2,7 @@
 
 from lrcore.offsets import OffsetStudy
 from pages.boards.correction.settings import MOST_DIMENSIONS, Settings
-from pages.boards.correction.study import applied, fit, study, table
+from pages.boards.correction.study import applied, fit, study
 from pages.boards.kit import markup
 from pages.boards.kit.markup import Term
 from pages.boards.kit.text import counted, explained, in_html, number, percents
@@ -143,12 +143,15 @@ def assumption(found: OffsetStudy) -> str:
 
 def columns(now: Settings) -> tuple[str, str]:
     """Which of a table's columns the Gaussians cover: in brief, and by name."""
-    every, (_, used, gaps) = list(map(str, table().features)), fit(now.first, now.second)
+    every, (_, used, gaps) = (
+        list(map(str, now.upload.features().features)),
+        fit(now.upload, now.first, now.second),
+    )
     brief = (
         f"Errors are those of Gaussians fitted to {len(used)} of {counted(len(every), 'column')}"
     )
     full = f"<p><b>Columns used:</b> {_some(used)}.</p>"
-    if table().features[used[0]].dtype == "category":
+    if now.upload.features().features[used[0]].dtype == "category":
         full += "<p>No column of numbers varies within both classes, so each category counts "
         full += "as 1 for its commonest value, and 0 for the others.</p>"
     if left := [name for name in every if name not in used]:

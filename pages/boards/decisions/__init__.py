@@ -87,7 +87,7 @@ def _world(now: Settings) -> list[Item]:
     if now.source == "random" or now.model == "fitted":
         items.append(Button("reseed", f"Draw again (seed {now.seed})", span=0))
     elif now.pair != BLOOD_TEST:
-        items.append(Button("pair", "Back to the blood test", BLOOD_TEST.model_dump(), span=0))
+        items.append(Button("pair", "Back to the blood test", BLOOD_TEST, span=0))
     return items
 
 

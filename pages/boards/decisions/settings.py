@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from msgspec import Meta
 
 from lrcore import examples, offsets
 from lrcore.classes.gaussian import Gaussian
@@ -13,12 +13,12 @@ from pages.boards.kit.cache import remembered
 from pages.boards.kit.links import Scenario
 from pages.boards.kit.typed import Number, Pair
 
-Cost = Annotated[float, Field(ge=1, le=50)]
+Cost = Annotated[float, Meta(ge=1, le=50)]
 Classes = tuple[Gaussian, Gaussian]
-BLOOD_TEST = Pair(mean_p=(62,), cov_p=((100,),), mean_q=(42,), cov_q=((100,),))
+BLOOD_TEST = Pair(mean_p=(62.0,), cov_p=((100.0,),), mean_q=(42.0,), cov_q=((100.0,),))
 
 
-class Settings(Scenario):
+class Settings(Scenario, frozen=True):
     """Class i is ill and j well. `reading` is a value of x; `evidence` one of the log-ratio."""
 
     view = "decisions"
@@ -26,19 +26,19 @@ class Settings(Scenario):
     section: Literal["one", "many"] = "one"
     source: Literal["given", "random"] = "given"
     pair: Pair = BLOOD_TEST
-    dim: int = Field(default=5, ge=1, le=50)
+    dim: Annotated[int, Meta(ge=1, le=50)] = 5
     model: Literal["exact", "shifted", "diagonal", "fitted"] = "exact"
-    shift: float = Field(default=0.6, ge=-2, le=2)
-    samples: int = Field(default=8, ge=3, le=200)
-    prior: float = Field(default=0.2, ge=0.01, le=0.99)
-    miss_cost: Cost = 3
-    alarm_cost: Cost = 1
+    shift: Annotated[float, Meta(ge=-2, le=2)] = 0.6
+    samples: Annotated[int, Meta(ge=3, le=200)] = 8
+    prior: Annotated[float, Meta(ge=0.01, le=0.99)] = 0.2
+    miss_cost: Cost = 3.0
+    alarm_cost: Cost = 1.0
     rule: Literal["bayes", "neyman-pearson", "hand"] = "bayes"
-    level: float = Field(default=0.05, ge=0.01, le=0.5)
-    threshold: Number = 0
-    observations: int = Field(default=4, ge=1, le=60)
-    reading: Number = 68
-    evidence: Number = 1
+    level: Annotated[float, Meta(ge=0.01, le=0.5)] = 0.05
+    threshold: Number = 0.0
+    observations: Annotated[int, Meta(ge=1, le=60)] = 4
+    reading: Number = 68.0
+    evidence: Number = 1.0
 
     @property
     def count(self) -> int:
@@ -54,7 +54,7 @@ class Settings(Scenario):
     def world(self) -> "Settings":
         """With only what the classes and the models depend on."""
         kept = {"seed", "source", "pair", "dim", "model", "shift", "samples"}
-        return self.without(*type(self).model_fields.keys() - kept)
+        return self.without(*self.fields().keys() - kept)
 
 
 @remembered

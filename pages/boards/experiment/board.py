@@ -73,11 +73,12 @@ class Study(NamedTuple):
 
 
 def board(now: Settings) -> Board:
-    recipe, noun = ExperimentScenario(**now.recipe), words.group_noun(now.source)
-    task = _task(recipe)
+    origin = results.Origin(ExperimentScenario(**now.recipe), now.without().upload)
+    noun = words.group_noun(now.source)
+    task = _task(origin)
     about, first, errors = words.ABOUT[now.source], None, 0
     if isinstance(task, Task):
-        key = Key(recipe, now.per_group and _groups(task) > 0, now.gate, now.seed)
+        key = Key(origin, now.per_group and _groups(task) > 0, now.gate, now.seed)
         study = Study(now, task, key)
         if run := study.soon(key, "run", "Sequential"):
             first = run.comparison
@@ -89,7 +90,7 @@ def board(now: Settings) -> Board:
         refusal = task and markup.verdict(f"The experiment cannot run: {in_html(task)}.")
         blank = Chart("blank", "", BLANK[0], dict)
         section = Section(refusal or _WORKING, [blank], '"blank" 1fr / 1fr')
-    sources = {name: x for name, x in words.SOURCES.items() if name != "own" or has_upload()}
+    sources = {name: x for name, x in words.SOURCES.items() if name != "own" or has_upload(now)}
     scopes = {False: "One for all: the paper's", True: f"One a {noun}: ours"}
     side = [
         Note("formula", words.formula(first, errors), "formula"),
@@ -126,12 +127,12 @@ def simulation(now: Settings) -> list[Item]:
     return [*items, Button("reseed", "Draw again", span=0)]
 
 
-def _task(recipe: ExperimentScenario) -> Task | str | None:
+def _task(origin: results.Origin) -> Task | str | None:
     """The scored rows, or why there are none, or None while they are being scored."""
-    if recipe.source == "words":
-        return cache.later(results.task, recipe)
-    refusal = cache.later(results.refusal, recipe) if recipe.source == "own" else ""
-    return results.task(recipe) if refusal == "" else refusal
+    if origin.recipe.source == "words":
+        return cache.later(results.task, origin)
+    refusal = cache.later(results.refusal, origin) if origin.recipe.source == "own" else ""
+    return results.task(origin) if refusal == "" else refusal
 
 
 def _errors(study: Study) -> Section:
@@ -149,7 +150,7 @@ def _errors(study: Study) -> Section:
             runs = cache.later(results.runs, key)
             played = runs[task.sizes[-1]] if runs else {"Sequential": first[apart]}
             by_method[apart] = {name: run.comparison for name, run in played.items()}
-        given = cache.later(results.estimates, study.key.recipe, 0) if task.folds else None
+        given = cache.later(results.estimates, study.key.origin, 0) if task.folds else None
         for apart, key in scopes.items():
             found = cache.later(result, key, "estimates") or {FIRST_PASS: tests[apart]}
             shown = [*(() if apart else given or ()), FIRST_PASS, TRUE_LABELS]
@@ -243,7 +244,7 @@ def _contenders(key: Key, row: int) -> Drawn:
 @cache.remembered
 def _listing(key: Key, kind: str) -> Table:
     facts: RowFacts = result(key, "facts")
-    names, every = np.array([*results.task(key.recipe).classes, "unknown"]), facts.kinds()[kind]
+    names, every = np.array([*results.task(key.origin).classes, "unknown"]), facts.kinds()[kind]
     rows = every[:MOST_ROWS]
     columns = {
         "Row": [str(row + 1) for row in rows],

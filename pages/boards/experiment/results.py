@@ -16,20 +16,27 @@ from pages.boards.kit import cache
 Runs = dict[int, dict[str, Run]]  # by vocabulary size, then by method
 
 
+class Origin(NamedTuple):
+    """Where the scores come from."""
+
+    recipe: ExperimentScenario
+    upload: cache.Upload = cache.NO_UPLOAD
+
+
 class Key(NamedTuple):
     """All that a result depends on."""
 
-    recipe: ExperimentScenario
+    origin: Origin
     per_group: bool
     gate: float | None
     seed: int
 
 
 @cache.remembered
-def task(recipe: ExperimentScenario) -> Task:
+def task(origin: Origin) -> Task:
+    recipe, upload = origin
     if recipe.source != "own":
         return recipe.task(cache.progress())
-    upload = cache.upload()
     if upload.scores is not None:
         return sources.scores_task(*upload.scores)
     if upload.table is not None:
@@ -38,26 +45,26 @@ def task(recipe: ExperimentScenario) -> Task:
 
 
 @cache.remembered
-def refusal(recipe: ExperimentScenario) -> str:
+def refusal(origin: Origin) -> str:
     """Why an upload gives no task, if it gives none."""
     try:
-        task(recipe)
+        task(origin)
     except ValueError as error:
         return str(error)
     return ""
 
 
 @cache.remembered
-def estimates(recipe: ExperimentScenario, fold: int) -> dict[str, np.ndarray]:
+def estimates(origin: Origin, fold: int) -> dict[str, np.ndarray]:
     """A fold's divergences, which no gate changes."""
-    return task(recipe).folds[fold].estimates()
+    return task(origin).folds[fold].estimates()
 
 
 def experiment(key: Key, size: int = 0) -> Experiment:
     """On the largest vocabulary, unless a size is given."""
-    scored = task(key.recipe)
+    scored = task(key.origin)
     folds = tuple(
-        fold._replace(estimates=partial(estimates, key.recipe, number))
+        fold._replace(estimates=partial(estimates, key.origin, number))
         for number, fold in enumerate(scored.folds)
     )
     return Experiment(scored._replace(folds=folds), size or scored.sizes[-1], *key[1:])
@@ -72,7 +79,7 @@ def result(key: Key, step: str, *arguments: Hashable) -> Any:
 @cache.remembered
 def runs(key: Key) -> Runs:
     table: Runs = {}
-    for size, part in stages(task(key.recipe).sizes, cache.progress()):
+    for size, part in stages(task(key.origin).sizes, cache.progress()):
         played = experiment(key, size)
         table[size] = {name: played.run(name, step) for name, step in stages(METHODS, part)}
     return table

@@ -70,7 +70,7 @@ def _table(
     about: str = "",
 ) -> Table:
     """`rows` are by vocabulary size. `printed` are columns: the paper may lack the last ones."""
-    here = "Simulated" if results.task(key.recipe).simulated else "Here"
+    here = "Simulated" if results.task(key.origin).simulated else "Here"
     names = [f"{here}, {size} classes, {SCOPES[key.per_group]}" for size in rows]
     columns = {"Task": names + [f"Published, {size} words" for size in published.SIZES]}
     for place, name in enumerate(head):

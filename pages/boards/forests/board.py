@@ -87,7 +87,7 @@ def board(now: Settings) -> Board:
             *details.one_row(study, compared, k, now.row),
         ]
     side = [formula, *_controls(now, every), verdict]
-    if now.is_exact and not now.lesson:
+    if now.is_exact:
         side.append(Note("hint", _HINT))
     return Board(side, stage, grid, below)
 
@@ -114,11 +114,11 @@ def _controls(now: Settings, ks: range) -> list[Item]:
     sources["random"] = "A seeded random pair"
     sources |= {name: sample.title for name, sample in samples.FEATURES.items()}
     sources |= {"given": "As typed"} if now.pair and len(now.pair.mean_p) > 1 else {}
-    sources |= {"own": "Your table"} if cache.upload().table is not None else {}
+    sources |= {"own": "Your table"} if now.upload.table is not None else {}
     methods = {name: title for name, title in _METHODS.items() if name != "hand" or now.is_exact}
     controls: list[Item] = [Choice("source", "Classes", now.source, sources)]
     if now.is_table:
-        data = table(now.source)
+        data = table(now)
         classes = dict(enumerate(data.classes))
         controls += [
             Choice("first", "Class i", now.first, classes, span=6),

@@ -16,7 +16,7 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
         case "source" | "pair":
             new = now.changed(**{"source": "given"} | _AFRESH | {event: value})
             new = new.changed(method=new.paper) if new.method == "hand" else new
-            return new.changed(**splits.closest_pair(table(new.source))) if new.is_table else new
+            return new.changed(**splits.closest_pair(table(new))) if new.is_table else new
         case "first" | "second" if value in (now.first, now.second):
             swapped = now.changed(first=now.second, second=now.first)
             return now if value == getattr(now, event) else swapped

@@ -32,7 +32,7 @@ def sweeps(now: Settings) -> dict[str, Sweep]:
 def script(now: Settings) -> str:
     study, rows = Study.of(now), f"rows={now.samples}, seed={now.seed}"
     if now.source == "own":
-        data = table(now.source)
+        data = table(now)
         read = f"lrcore.read_table({data.name!r}), target={data.target!r}, group={data.group!r}"
         lines = [f"data = tables.dataset({read})"]
     elif now.is_table:

@@ -1,13 +1,14 @@
 """Everything that can be set on /forests."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from msgspec import Meta
 
 from lrcore.examples import FOREST_EXAMPLES
 from lrcore.forests import trees
 from lrcore.samples import FEATURES
-from pages.boards.kit.links import Index, Name, Scenario, one_of
+from pages.boards.kit.links import Layers, Scenario
+from pages.boards.kit.records import Index, one_of
 from pages.boards.kit.typed import Pair
 
 MOST_VARIABLES = 100
@@ -21,14 +22,14 @@ PANELS = {
     "boundary": "Boundary",
 }
 
-Forest = Annotated[
-    tuple[tuple[Index, Index], ...],
-    Field(max_length=MOST_VARIABLES),
-    AfterValidator(lambda edges: tuple(trees.checked(edges, MOST_VARIABLES))),
-]
+Forest = Annotated[tuple[tuple[Index, Index], ...], Meta(max_length=MOST_VARIABLES)]
 
 
-class Settings(Scenario):
+def _without_loops(forests: tuple[Forest, ...]) -> tuple[Forest, ...]:
+    return tuple(tuple(trees.checked(edges, MOST_VARIABLES)) for edges in forests)
+
+
+class Settings(Scenario, frozen=True):
     view = "forests"
     lessons_1 = (
         "No edges: naive Bayes",
@@ -40,26 +41,24 @@ class Settings(Scenario):
 
     source: Annotated[str, one_of(*FOREST_EXAMPLES, "random", "given", "own", *FEATURES)] = "block"
     pair: Pair | None = None
-    dim: int = Field(default=12, ge=2, le=MOST_VARIABLES)
+    dim: Annotated[int, Meta(ge=2, le=MOST_VARIABLES)] = 12
     first: Index = 0  # classes i and j of a table
     second: Index = 1
-    samples: int = Field(default=ALL_ROWS, ge=ROWS[0], le=ALL_ROWS)
+    samples: Annotated[int, Meta(ge=ROWS[0], le=ALL_ROWS)] = ALL_ROWS
     method: Literal["discriminative", "joint", "least-error", "hand"] = "discriminative"
-    k: int = Field(default=4, ge=0, le=MOST_VARIABLES - 1)
+    k: Annotated[int, Meta(ge=0, le=MOST_VARIABLES - 1)] = 4
     panel: Annotated[str, one_of(*PANELS)] = "covariances"  # what is beside the error curve
-    hand: tuple[Forest, Forest] = ((), ())  # the user's own forests, for i and for j
+    hand: Annotated[tuple[Forest, Forest], _without_loops] = ((), ())  # the user's own
     into: Literal["both", "i", "j"] = "both"  # which of them takes the next edge
     picked: Index | None = None  # that edge's first variable
     row: Index = 0
-    forest: int = Field(default=2, ge=0, le=3)  # whose Kruskal pass to step through
+    forest: Annotated[int, Meta(ge=0, le=3)] = 2  # whose Kruskal pass to step through
     step: Index = 0
-    hidden: Annotated[tuple[Name, ...], Field(max_length=60)] = (BOUNDS,)
+    hidden: Layers = (BOUNDS,)
 
-    @model_validator(mode="after")
-    def _enough_given(self) -> Self:
+    def check(self) -> None:
         if self.source == "given" and (self.pair is None or len(self.pair.mean_p) < 2):
             raise ValueError("forests need two classes of at least two variables")
-        return self
 
     @property
     def is_table(self) -> bool:

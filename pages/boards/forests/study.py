@@ -76,7 +76,7 @@ class Study:
         now = self.setting
         if not now.is_table:
             return ["class i", "class j"]
-        classes = table(now.source).classes
+        classes = table(now).classes
         return [f"i: {classes[now.first]}", f"j: {classes[now.second]}"]
 
     @property
@@ -89,13 +89,11 @@ class Study:
         return found.error if self.setting.is_exact else found.held_out.error
 
 
-@cache.remembered
-def table(source: str) -> "Dataset":
-    if source != "own":
-        return samples.dataset(source)
-    if (own := cache.upload().table) is None:
-        raise ValueError("this tab holds no table of features; upload one under Your data")
-    return own
+def table(now: Settings) -> "Dataset":
+    return now.upload.features() if now.uses_upload else _sample(now.source)
+
+
+_sample = cache.remembered(samples.dataset)
 
 
 @cache.remembered
@@ -128,7 +126,7 @@ def score(now: Settings, method: str) -> Score:
 @cache.remembered
 def held_groups(study: Study) -> np.ndarray | None:
     """The group of each held-out row, where the table has groups."""
-    if not study.setting.is_table or (data := table(study.setting.source)).groups is None:
+    if not study.setting.is_table or (data := table(study.setting)).groups is None:
         return None
     return data.groups[data.features.index.get_indexer(_split(study).held_rows.index)]
 
@@ -154,7 +152,7 @@ def _split(study: Study) -> splits.Split:
         split, held = splits.sampled_split(*study.classes, now.samples, now.seed), _ROUGH_ROWS
         fewer = split._replace(held_rows=split.held_rows[:held], held_is_p=split.held_is_p[:held])
         return fewer if study.rough else split
-    data = table(now.source)
+    data = table(now)
     if data.features.shape[1] < 2:
         raise ValueError("a forest needs at least two feature columns")
     return splits.table_split(data, now.first, now.second, now.samples, now.seed)

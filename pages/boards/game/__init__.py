@@ -42,7 +42,7 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
             now = now.changed(reach=None, placed=())
         case ["pinwheel"]:
             fields = ("classes", "placed", "shift", "point", "reach")
-            return now.changed(**{name: Settings.model_fields[name].default for name in fields})
+            return now.reset(*fields)
     return now.changed(**{event: value})
 
 
@@ -74,7 +74,7 @@ def sweeps(now: Settings) -> dict[str, Sweep]:
         "Correction": field_sweep(still, "strength", stops(now, "strength", 0.25)),
         "Classes": field_sweep(still, "classes", stops(now, "classes", 3)),
         "Gate": field_sweep(still, "gate", [0.5, 1, 2, 4, 8, 16, 32], log=True),
-        "Multiple of the models' shift": Sweep(np.linspace(0, 2, 9).tolist(), shifted),
+        "Multiple of the models' shift": Sweep(np.linspace(0, 2, 9).tolist(), shifted, 1),
     }
 
 

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
+import msgspec
 import numpy as np
-from pydantic import Field
+from msgspec import Meta
 
 from lrcore.classes.gaussian import Gaussian
 from lrcore.one_row import Match
@@ -11,19 +12,20 @@ from lrcore.plane_game import PlaneGame
 from lrcore.tournament.strategies import STRATEGIES
 from pages.boards.game.decision_map import DecisionMap
 from pages.boards.kit.cache import remembered
-from pages.boards.kit.links import Name, Record, Scenario, one_of
+from pages.boards.kit.links import Layers, Scenario
+from pages.boards.kit.records import Record, one_of
 
 MOST_CLASSES = 30
 ANY_CYCLE = "any cycle"
 BRACKETS = {name: how.title for name, how in STRATEGIES.items() if name != "random"}
 
-Coordinate = Annotated[float, Field(ge=-1e3, le=1e3)]
-Spread = Annotated[float, Field(ge=0.01, le=1e3)]
+Coordinate = Annotated[float, Meta(ge=-1e3, le=1e3)]
+Spread = Annotated[float, Meta(ge=0.01, le=1e3)]
 Point = tuple[Coordinate, Coordinate]
-Number = Annotated[int, Field(ge=0, lt=MOST_CLASSES)]
+Number = Annotated[int, Meta(ge=0, lt=MOST_CLASSES)]
 
 
-class Placed(Record):
+class Placed(Record, frozen=True):
     """A class that replaces the seeded one. `root` is its Cholesky factor, row by row."""
 
     number: Number
@@ -46,13 +48,13 @@ def _blade(number: int) -> Placed:
     cos, sin = np.cos(turn + 0.6), np.sin(turn + 0.6)
     root = np.array([[cos, -sin], [sin, cos]]) * [0.6, 1]
     shape = Gaussian(1.5 * np.array([np.cos(turn), np.sin(turn)]), root @ root.T)
-    return Placed(**Placed.values(number, shape))
+    return msgspec.convert(Placed.values(number, shape), Placed)
 
 
 PINWHEEL = tuple(map(_blade, range(3)))
 
 
-class Settings(Scenario):
+class Settings(Scenario, frozen=True):
     """With no `point`, the first cycle is found; with no `reach`, the map fits what is on it."""
 
     view = "game"
@@ -64,19 +66,19 @@ class Settings(Scenario):
         "Most cycles are harmless",
     )
 
-    hidden: Annotated[tuple[Name, ...], Field(max_length=60)] = (ANY_CYCLE,)
-    classes: int = Field(default=3, ge=3, le=MOST_CLASSES)
-    placed: Annotated[tuple[Placed, ...], Field(max_length=MOST_CLASSES)] = PINWHEEL
+    hidden: Layers = (ANY_CYCLE,)
+    classes: Annotated[int, Meta(ge=3, le=MOST_CLASSES)] = 3
+    placed: Annotated[tuple[Placed, ...], Meta(max_length=MOST_CLASSES)] = PINWHEEL
     chosen: Number = 0  # the class whose shape can be dragged
     model: Literal["exact", "shifted"] = "exact"
-    shift: Point = (0, -1)
-    strength: float = Field(default=1.0, ge=0, le=3)
-    gate: Annotated[float, Field(gt=0, le=100)] | None = None
+    shift: Point = (0.0, -1.0)
+    strength: Annotated[float, Meta(ge=0, le=3)] = 1.0
+    gate: Annotated[float, Meta(gt=0, le=100)] | None = None
     point: Point | None = (0.1, 0.05)
-    reach: Annotated[float, Field(ge=1, le=1e4)] | None = None  # half the map's width
+    reach: Annotated[float, Meta(ge=1, le=1e4)] | None = None  # half the map's width
     strategy: Annotated[str, one_of(*BRACKETS)] = "sequential"
-    order: int = Field(default=0, ge=0, le=10**9)
-    played: int = Field(default=999, ge=0, le=999)  # more than there are stands for all
+    order: Annotated[int, Meta(ge=0, le=10**9)] = 0
+    played: Annotated[int, Meta(ge=0, le=999)] = 999  # more than there are stands for all
 
     @property
     def world(self) -> Self:

@@ -1,14 +1,14 @@
 """Home: one concrete example of a likelihood ratio, and the way in."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field
+from msgspec import Meta
 
 from lrcore.classes.gaussian import Gaussian
 from pages.boards.decisions.words import bayes_rule
+from pages.boards.frame.courses import lessons
 from pages.boards.kit import figures, markup
-from pages.boards.kit.courses import lessons
 from pages.boards.kit.items import Button, Chart, Handle, Handles, Note
 from pages.boards.kit.links import Scenario
 from pages.boards.kit.screen import Board, Screen
@@ -27,10 +27,10 @@ ONWARD = {
 }
 
 
-class Settings(Scenario):
+class Settings(Scenario, frozen=True):
     view = "home"
 
-    reading: float = Field(default=37.7, ge=35.5, le=40)
+    reading: Annotated[float, Meta(ge=35.5, le=40)] = 37.7
 
 
 def board(now: Settings) -> Board:

@@ -1,1 +1,1 @@
-"""What the screens share: items, figures, links, tools and courses. Hosts call `answer`."""
+"""What the screens are made of: settings, items, figures and the cache."""

@@ -38,15 +38,20 @@ class Upload:
     stamp: str = field(default_factory=lambda: secrets.token_hex(4))
     forgotten: bool = field(default=False, init=False)
 
+    def features(self) -> "Dataset":
+        if self.table is None:
+            raise ValueError("this tab holds no table of features; upload one under Your data")
+        return self.table
 
-_NOTHING = Upload(stamp="")
+
+NO_UPLOAD = Upload(stamp="")
 
 
 @dataclass
 class Request:
     """`patience` is how many results of `later` may be worked out now."""
 
-    upload: Upload = _NOTHING
+    upload: Upload = NO_UPLOAD
     moving: str = ""
     patience: float = float("inf")
     progress: Progress = None

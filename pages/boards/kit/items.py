@@ -13,6 +13,7 @@ import msgspec
 
 from lrcore.helpers.lazy import lazy
 from pages.boards.kit.figures import Figure
+from pages.boards.kit.records import as_list
 from pages.boards.kit.theme import INK
 
 Columns = Mapping[str, Any]  # equally long columns, by name
@@ -20,11 +21,7 @@ Columns = Mapping[str, Any]  # equally long columns, by name
 
 def encode(value: object) -> bytes:
     """JSON, with NaN as null."""
-    return msgspec.json.encode(value, enc_hook=_plain)
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else list(value)
+    return msgspec.json.encode(value, enc_hook=as_list)
 
 
 @dataclass(frozen=True, eq=False)

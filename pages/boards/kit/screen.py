@@ -44,7 +44,15 @@ class Reading(NamedTuple):
 class Sweep(NamedTuple):
     values: Sequence[float]
     apply: Callable[[float], Any]  # the scenario at one value
+    at: float  # the value now
     log: bool = False
+
+
+class Gain(NamedTuple):
+    """What colours a map of two parameters: the error that a method saves at a scenario."""
+
+    name: str
+    saved: Callable[[Any], float]
 
 
 def set_field(scenario: S, event: str, value: Any) -> S:
@@ -67,6 +75,7 @@ class Screen(Generic[S]):
     files: Callable[[S], Sequence[Download]] | None = None
     symbols: Mapping[str, str] = field(default_factory=dict)
     tools: Mapping[str, Callable[[S], Sequence[Item]]] = field(default_factory=dict)  # its own
+    gain: Gain | None = None  # for a sweep of two parameters
     linked: bool = True  # False where the settings would tell of an upload
 
 
@@ -81,4 +90,7 @@ def slider(scenario: Scenario, name: str, label: str, step: float = 1, **more: A
 
 
 def field_sweep(scenario: Scenario, name: str, values: Sequence[float], log: bool = False) -> Sweep:
-    return Sweep(values, lambda value: set_field(scenario, name, value), log)
+    def apply(value: float) -> Scenario:
+        return set_field(scenario, name, value)
+
+    return Sweep(values, apply, getattr(scenario, name), log)

@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated
 
 import numpy as np
-from pydantic import Field, model_validator
+from msgspec import Meta
 
 from lrcore.classes.gaussian import Gaussian
-from pages.boards.kit.links import Record
+from pages.boards.kit.records import Record
 
 MOST_TYPED = 20
 
-Number = Annotated[float, Field(ge=-1e30, le=1e30)]
-Vector = Annotated[tuple[Number, ...], Field(min_length=1, max_length=MOST_TYPED)]
-Matrix = Annotated[tuple[Vector, ...], Field(max_length=MOST_TYPED)]
+Number = Annotated[float, Meta(ge=-1e30, le=1e30)]
+Vector = Annotated[tuple[Number, ...], Meta(min_length=1, max_length=MOST_TYPED)]
+Matrix = Annotated[tuple[Vector, ...], Meta(max_length=MOST_TYPED)]
 
 
-class Pair(Record):
+class Pair(Record, frozen=True):
     mean_p: Vector
     cov_p: Matrix
     mean_q: Vector
@@ -26,19 +26,17 @@ class Pair(Record):
     @classmethod
     def values(cls, p: Gaussian, q: Gaussian) -> dict[str, list]:
         parts = (part.tolist() for part in (p.mean, p.cov, q.mean, q.cov))
-        return dict(zip(cls.model_fields, parts, strict=True))
+        return dict(zip(cls.fields(), parts, strict=True))
 
     def classes(self) -> tuple[Gaussian, Gaussian]:
         return Gaussian(self.mean_p, self.cov_p), Gaussian(self.mean_q, self.cov_q)
 
-    @model_validator(mode="after")
-    def _possible(self) -> Self:
+    def __post_init__(self) -> None:
         p, q = self.classes()
         if p.dim != q.dim:
             raise ValueError(f"one class has {p.dim} variables and the other {q.dim}")
         if min(each.root.diagonal().min() for each in (p, q)) < 1e-15:
             raise ValueError("a spread is below 1e-15")
-        return self
 
 
 def boxes(classes: tuple[Gaussian, Gaussian] | None) -> dict[str, str]:

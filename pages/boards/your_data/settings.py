@@ -5,22 +5,23 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from msgspec import Meta
 
 from pages.boards.kit import cache
-from pages.boards.kit.links import Index, Scenario, one_of
+from pages.boards.kit.links import Scenario
+from pages.boards.kit.records import Index, one_of
 from pages.boards.your_data.job import current
 
 if TYPE_CHECKING:
     from lrcore.tables.analysis.result import Analysis
 
 FILTERS = {"doubtful": "Doubtful first", "wrong": "Wrong, surest first", "all": "All, in order"}
-Place = Annotated[int, Field(ge=0)]
+Place = Annotated[int, Meta(ge=0)]
 Edits = tuple[tuple[Index, float | None], ...]  # by feature: a number, a level or a gap
-Cost = Annotated[float, Field(ge=1e-6, le=1e9)]
+Cost = Annotated[float, Meta(ge=1e-6, le=1e9)]
 
 
-class Settings(Scenario):
+class Settings(Scenario, frozen=True):
     view = "your_data"
 
     source: Literal["own"] = "own"
@@ -28,7 +29,7 @@ class Settings(Scenario):
     focus: Index | None = None  # class i; by default the one most often missed
     rival: Index | None = None  # class j of the forests
     costs: tuple[tuple[Index, Cost], ...] = ()  # by class, where not 1
-    threshold: float | None = Field(default=None, ge=0, le=1)  # by hand, on class i's probability
+    threshold: Annotated[float, Meta(ge=0, le=1)] | None = None  # by hand, on class i's probability
     filter: Annotated[str, one_of(*FILTERS)] = "doubtful"
     start: Place = 0  # of the rows listed
     row: Place | None = None  # among the scored rows; by default the first listed
@@ -39,7 +40,8 @@ class Settings(Scenario):
     @property
     def stakes(self) -> Settings:
         """All that the decisions depend on."""
-        return Settings(focus=self.focus, costs=self.costs, threshold=self.threshold)
+        kept = {"source", "upload", "focus", "costs", "threshold"}
+        return self.without(*self.fields().keys() - kept)
 
 
 def analysis() -> Analysis:

@@ -18,7 +18,7 @@ from pages.boards.claims.verdicts import (
     always,
     usually_lower,
 )
-from pages.boards.kit.events import State, go
+from pages.boards.frame.events import State, go
 from tests.pages.tab import Tab
 
 

@@ -17,7 +17,7 @@ from tests.pages.tab import Tab
 
 
 def opened(**fields):
-    return Tab(Settings(**fields).to_link())
+    return Tab(Settings().changed(**fields).to_link())
 
 
 def exported(tab, name):

@@ -14,7 +14,7 @@ import pytest
 
 from lrcore import error_probability, examples, forest_path, samples, splits, table_path
 from pages.boards.forests import SCREEN
-from pages.boards.kit.events import open_file
+from pages.boards.frame.events import open_file
 from pages.boards.kit.text import number, shortened
 from tests.pages.tab import Tab
 

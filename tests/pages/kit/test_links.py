@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pages.boards import PATHS, screen
-from pages.boards.kit.events import State, go, open_file
+from pages.boards.frame.events import State, go, open_file
 from tests.pages.tab import Tab
 
 SAVED = Path(__file__).parents[2] / "saved"
@@ -25,8 +25,9 @@ def test_links_and_files_hold_every_setting(view):
     kind = screen(view).settings
     scenario = kind(seed=77, lesson="12", pinned=kind(seed=3))
     assert opened(scenario.to_link()) == open_file(scenario.to_json()) == (scenario, [])
+    assert opened(kind().to_link())[0].to_link() == kind().to_link(), "write 1.0 for a float"
     spelled = set(dict(parse_qsl(scenario.to_link(), True)))
-    assert set(kind.model_fields) - spelled == {"tool", "sweep", "upload"}
+    assert set(kind.fields()) - spelled == {"cited", "tool", "sweep", "against", "upload"}
 
 
 @pytest.mark.parametrize("view", RELEASED)
@@ -59,8 +60,8 @@ def test_released_addresses_open_whole(saved):
 @pytest.mark.parametrize(
     ("view", "link", "cause"),
     [
-        ("correction", "dim=100000", "less than or equal to 50"),
-        ("correction", "prior=NaN", "finite"),
+        ("correction", "dim=100000", "from 1 to 50"),
+        ("correction", "prior=NaN", "from 0.01 to 0.99"),
         ("correction", "model=![x](y)", "exact"),
         ("correction", 'pair={"mean_p":[0],"cov_p":[[-1]],"mean_q":[0],"cov_q":[[1]]}', "var"),
         ("game", "point=[1]", "point"),
@@ -114,7 +115,7 @@ values = st.recursive(leaves, lambda x: st.lists(x, max_size=3) | st.dictionarie
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(data=st.data(), version=st.sampled_from([1, 2]))
 def test_any_values_open_as_a_valid_scenario(view, data, version):
-    names = st.sampled_from([*screen(view).settings.model_fields, ""])
+    names = st.sampled_from([*screen(view).settings.fields(), ""])
     fields = data.draw(st.dictionaries(names, values, max_size=4))
     file = json.dumps({"lrcore": version, "view": view, "settings": fields})
     link = urlencode({"v": version} | {name: json.dumps(value) for name, value in fields.items()})

@@ -4,11 +4,11 @@ import shutil
 import tomllib
 
 import pytest
+from tests.pages.kit.test_courses import COURSE
 
 from lrcore.cli import main
 from lrcore.samples import APP_FOLDER
 from pages.site import folder as folders
-from tests.pages.kit.test_courses import COURSE
 
 
 def contents(folder):

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from pages.boards import screen
+from pages.boards.frame.courses import Course, Step, in_step
 from pages.boards.kit import cache
-from pages.boards.kit.courses import Course, Step, in_step
 from pages.boards.kit.items import Chart, Control, Handles
 from pages.boards.kit.links import Scenario
 
@@ -31,7 +31,7 @@ def check_course(course: Course) -> Course:
             scenario = step.scenario()
             controls, others = parts(scenario)
             # A setting's control may appear only once another is changed.
-            extra = set(step.controls or ()) - type(scenario).model_fields.keys()
+            extra = set(step.controls or ()) - type(scenario).fields().keys()
             _named("control", extra, {name: name for name in controls})
             _named("chart or note", step.hide, {name: name for name in others})
             if step.layers:

@@ -6,12 +6,13 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, field_validator
+from msgspec import Meta, field
 
 from pages.boards import PAGES, screen
 from pages.boards.kit.cache import remembered
-from pages.boards.kit.links import AROUND, Name, Record, Scenario, cause
+from pages.boards.kit.links import FRAMING, Scenario
 from pages.boards.kit.markup import markdown
+from pages.boards.kit.records import Name, Record, plain
 
 VERSION = 1  # its settings, and their defaults, are those of links of format 2
 MOST_BYTES = 300_000
@@ -20,30 +21,29 @@ LESSONS = Path(__file__).parent.parent / "lessons.toml"
 _QUOTES = r"put text with a backslash in single quotes, as in note = '$\theta$'"
 _NONE = "none"  # TOML has no null
 
-Prose = Annotated[str, Field(max_length=4000)]
+Prose = Annotated[str, Meta(max_length=4000)]
 
 
-class Step(Record):
+def _view(page: str) -> str:
+    """A page's path stands for its first view."""
+    return next(iter(PAGES[page].views)) if page in PAGES else page
+
+
+class Step(Record, frozen=True, omit_defaults=True):
     """`controls` and `layers` are the ones to show; without them, the page shows its usual.
 
     `hide` names charts and notes to leave out.
     """
 
-    title: Name
-    page: str
+    title: Name = ""
+    page: Annotated[str, _view] = ""
     note: Prose = ""
     question: Prose = ""
     answer: Prose = ""
     controls: tuple[Name, ...] | None = None
     layers: tuple[Name, ...] | None = None
     hide: tuple[Name, ...] = ()
-    settings: dict[str, Any] = Field(default_factory=dict)
-
-    @field_validator("page")
-    @classmethod
-    def _view(cls, page: str) -> str:
-        """A page's path stands for its first view."""
-        return next(iter(PAGES[page].views)) if page in PAGES else page
+    settings: dict[str, Any] = field(default_factory=dict)
 
     def scenario(self) -> Scenario:
         given = {name: None if value == _NONE else value for name, value in self.settings.items()}
@@ -53,16 +53,15 @@ class Step(Record):
     def showing(cls, scenario: Scenario, **written: Any) -> Self:
         usual = type(scenario)().settings()
         given = scenario.settings().items()
-        kept = {name: value for name, value in given if name not in AROUND and value != usual[name]}
+        kept = {
+            name: value for name, value in given if name not in FRAMING and value != usual[name]
+        }
         settings = {name: _NONE if value is None else value for name, value in kept.items()}
         return cls.checked(written | {"page": scenario.view, "settings": settings})
 
     @classmethod
-    def checked(cls, given: object) -> Self:
-        try:
-            step = cls.model_validate(given)
-        except ValidationError as error:
-            raise ValueError(cause(error.errors()[0], named=True)) from None
+    def checked(cls, given: Any) -> Self:
+        step = cls().changed(**given)
         if not step.title.strip():
             raise ValueError("a step needs a title")
         if step.scenario().uses_upload or not screen(step.page).linked:
@@ -76,7 +75,7 @@ class Step(Record):
         return step
 
 
-class Course(Record):
+class Course(Record, frozen=True):
     title: Name = "My course"
     steps: tuple[Step, ...] = ()
 
@@ -86,7 +85,7 @@ class Course(Record):
     def to_toml(self) -> str:
         import tomli_w
 
-        steps = [step.model_dump(mode="json", exclude_defaults=True) for step in self.steps]
+        steps = [plain(step) for step in self.steps]
         saved = {"lrcore_course": VERSION, "title": self.title, "steps": steps}
         return tomli_w.dumps(saved, multiline_strings=True)
 
@@ -115,7 +114,7 @@ def in_step(number: int, title: object, error: Exception) -> ValueError:
 def lessons() -> Course:
     """Checked by the tests or on publishing, not here, where it would load every screen."""
     title, entries = _parse(LESSONS.read_text("utf-8"))
-    return Course(title=title, steps=entries)
+    return Course(title=title, steps=tuple(Step().changed(**x) for x in entries))
 
 
 def _parse(text: str) -> tuple[str, Any]:

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import parse_qsl
 
+from msgspec import structs
+
 from pages.boards import screen
+from pages.boards.frame.courses import Course, Step, lessons, read_course
+from pages.boards.frame.steps import check_course, layers, written_step
 from pages.boards.kit import cache, links, typed
-from pages.boards.kit.courses import Course, Step, lessons, read_course
-from pages.boards.kit.links import Opened, Scenario
-from pages.boards.kit.steps import check_course, layers, written_step
+from pages.boards.kit.links import Scenario
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class State:
     course: str = ""  # the user's own, as its file
     undo: str | None = None  # the course before its last edit
     kept: Mapping[str, str] = field(default_factory=dict)  # the other views' links
+    upload: cache.Upload = cache.NO_UPLOAD
     notices: tuple[str, ...] = ()
 
     @property
@@ -35,6 +38,7 @@ class State:
         return self.course_of(title).find(title) if title else None
 
     def showing(self, scenario: Scenario, *notices: str) -> "State":
+        scenario = structs.replace(scenario, upload=self.upload)
         return replace(self, scenario=scenario, notices=self.notices + notices)
 
 
@@ -48,7 +52,7 @@ def changed(state: State, event: str, value: Any) -> State:
             return go(state, state.kept.get(value, f"view={value}"))
         case "open":
             scenario, notices = open_file(value)
-            return _with_upload(state.showing(scenario, *notices))
+            return _with_upload(state, scenario, notices)
         case "lesson":
             return _start(state, value)
         case "pin":
@@ -65,7 +69,7 @@ def changed(state: State, event: str, value: Any) -> State:
             event, value = "pair", typed.read_pair(value)
     if event.startswith("course-"):
         return _edit_course(state, event.removeprefix("course-"), value)
-    return state.showing(_stamped(screen(now.view).changed(now, event, value)))
+    return state.showing(screen(now.view).changed(now, event, value))
 
 
 def go(state: State, query: str, view: str = "home") -> State:
@@ -75,19 +79,19 @@ def go(state: State, query: str, view: str = "home") -> State:
     asked = dict(parse_qsl(query, keep_blank_values=True))
     try:
         kind = screen(asked.get("view", view)).settings
-        given = {name: links.read(asked[name]) for name in kind.model_fields if name in asked}
+        given = {name: links.read(asked[name]) for name in kind.fields() if name in asked}
         version = links.read(asked["v"]) if "v" in asked else 1 if given else links.VERSION
         fields = _migrated(kind, version, given)
     except ValueError as error:
         return state.showing(screen(view).settings(), f"The link was not opened: {error}.")
     step = state.step(str(fields.get("lesson", "")))
     if step and step.page == kind.view and ("v" not in asked or len(given) == 1):
-        fields = dict(_entered(step)) | given | {"lesson": step.title}
+        fields = _entered(step).settings() | given | {"lesson": step.title}
     scenario, notices = kind.salvage(fields)
-    return _with_upload(state.showing(scenario, *notices))
+    return _with_upload(state, scenario, notices)
 
 
-def open_file(text: str) -> Opened:
+def open_file(text: str) -> tuple[Scenario, list[str]]:
     """A saved scenario, for whichever page it was saved on."""
     if len(text) > links.MOST_BYTES:
         raise ValueError(f"a scenario file is at most {links.MOST_BYTES // 1000} kB")
@@ -104,29 +108,25 @@ def _migrated(kind: type[Scenario], version: object, given: dict[str, Any]) -> d
     return kind.from_format_1(given) if version == 1 else given
 
 
-def _stamped(scenario: Scenario) -> Scenario:
-    stamp = cache.upload().stamp if scenario.uses_upload else ""
-    return scenario.model_copy(update={"upload": stamp})
-
-
-def _with_upload(state: State) -> State:
+def _with_upload(state: State, opened: Scenario, notices: list[str]) -> State:
     """A setting that was made for another table than this tab's is made anew, or left."""
 
-    def stale(scenario: Scenario | None) -> bool:
-        return bool(scenario and scenario.uses_upload and scenario.upload != (stamp or None))
+    def stale(scenario: Scenario) -> bool:
+        same = state.upload.stamp and scenario.upload.stamp == state.upload.stamp
+        return scenario.uses_upload and not same
 
-    now, stamp, notices = state.scenario, cache.upload().stamp, []
-    if stale(now.pinned):
-        now = now.changed(pinned=None)
+    pinned = opened.pinned and state.showing(opened.pinned).scenario
+    if opened.pinned and stale(opened.pinned):
+        pinned = None
         notices.append("The pinned setting A was dropped: its table is no longer here.")
-    if stale(now):
-        shown = screen(now.view)
+    now, shown = state.showing(opened.changed(pinned=pinned)).scenario, screen(opened.view)
+    if stale(opened):
         try:
             now = shown.changed(now, "source", "own")
         except ValueError as error:
-            now = shown.settings(pinned=now.pinned)
+            now = shown.settings(pinned=pinned)
             notices.append(f"Showing the opening example: {error}.")
-    return state.showing(_stamped(now), *notices)
+    return state.showing(now, *notices)
 
 
 def _start(state: State, title: str) -> State:
@@ -171,7 +171,7 @@ def _edit_course(state: State, edit: str, value: Any) -> State:
             steps.remove(step)
             now = now.changed(lesson="")
         case "title":
-            course = course.model_copy(update={"title": value})
-    text = course.model_copy(update={"steps": tuple(steps)}).to_toml()
+            course = course.changed(title=value)
+    text = Course(course.title, tuple(steps)).to_toml()
     read_course(text)
     return replace(state, scenario=now, course=text, undo=state.course)

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from pages.boards import PAGES, PATHS, screen
-from pages.boards.kit.courses import Course, Step, lessons
-from pages.boards.kit.events import State
+from pages.boards.frame.courses import Course, Step, lessons
+from pages.boards.frame.events import State
+from pages.boards.frame.tools import comparison, tools
 from pages.boards.kit.items import Button, Choice, Control, Handles, Item, Note, Slider
 from pages.boards.kit.markup import markdown
 from pages.boards.kit.screen import Board
 from pages.boards.kit.text import in_html
-from pages.boards.kit.tools import comparison, tools
 
 
 def framed(state: State) -> tuple[dict[str, Sequence[Item]], str]:

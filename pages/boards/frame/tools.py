@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from pages.boards import screen
-from pages.boards.kit import cache, steps, typed
-from pages.boards.kit.events import State
+from pages.boards.frame import steps
+from pages.boards.frame.events import State
+from pages.boards.kit import cache, typed
 from pages.boards.kit.figures import axis, figure, line, rounded
 from pages.boards.kit.items import (
     Button,
@@ -90,7 +91,7 @@ def _sweep(now: Scenario) -> list[Item]:
 def _swept(now: Scenario, name: str) -> Chart:
     shown, report = screen(now.view), cache.progress()
     assert shown.sweeps and shown.readings
-    values, apply, log = shown.sweeps(now)[name]
+    values, apply, _, log = shown.sweeps(now)[name]
     rows = []
     for value in values:
         rows.append([each for each in shown.readings(apply(value)) if each.error])

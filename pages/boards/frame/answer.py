@@ -13,10 +13,11 @@ import msgspec
 
 from lrcore.helpers.batches import Progress
 from pages.boards import PATHS, screen
-from pages.boards.kit import cache, events, exports
-from pages.boards.kit.courses import read_course
-from pages.boards.kit.events import State
-from pages.boards.kit.frame import framed
+from pages.boards.frame import events
+from pages.boards.frame.courses import read_course
+from pages.boards.frame.events import State
+from pages.boards.frame.layout import framed
+from pages.boards.kit import cache, exports
 from pages.boards.kit.items import Chart, Download, Item, Table, encode
 
 Regions = Mapping[str, Sequence[Item]]
@@ -52,7 +53,7 @@ def answer(asked: Question, upload: cache.Upload | None = None, progress: Progre
     request = cache.Request(moving=asked.moving, patience=asked.patient, progress=progress)
     request.upload = upload or request.upload
     with cache.answering(request):
-        state = before = _opened(asked)
+        state = before = _opened(asked, request.upload)
         for event, value in asked.events:
             try:
                 state = events.changed(state, event, value)
@@ -86,8 +87,8 @@ def answer(asked: Question, upload: cache.Upload | None = None, progress: Progre
         return encode(message)
 
 
-def _opened(asked: Question) -> State:
-    state = State(None, asked.course, asked.undo, asked.kept)
+def _opened(asked: Question, upload: cache.Upload) -> State:
+    state = State(None, asked.course, asked.undo, asked.kept, upload)
     try:
         if asked.course:
             read_course(asked.course)

@@ -1,0 +1,1 @@
+"""What surrounds every screen: events, tools and courses. Hosts call `answer`."""
