@@ -2,6 +2,7 @@ PYTHON ?= python3
 NEWEST ?= python3.15
 BIN := .venv/bin
 PYTEST := -m pytest -n 2 --dist loadfile
+BIOME := npx --yes @biomejs/biome@2.6.12
 
 .PHONY: run test test-newest test-floors bench
 
@@ -11,6 +12,7 @@ run: .venv/run.stamp
 test: .venv/test.stamp
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIOME) ci --error-on-warnings
 	$(BIN)/mypy
 	OMP_NUM_THREADS=1 $(BIN)/python $(PYTEST)
 

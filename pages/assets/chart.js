@@ -2,7 +2,7 @@
 
 import { button, clamp, make, setText } from "./dom.js";
 import { mark, paint, paintable, scales, stroke } from "./paint.js";
-import { SIZES, clear, plot, saveImage } from "./plotly.js";
+import { clear, plot, SIZES, saveImage } from "./plotly.js";
 
 export class Chart {
   constructor(stage, name) {
@@ -15,15 +15,24 @@ export class Chart {
     this.tip = make("div", { className: "lr-tip", hidden: true });
     this.area = make("div", { className: "lr-area" }, this.plot, this.tip);
     this.larger = button("⤢", () => this.enlarge(), { title: "Enlarge" });
-    this.menu = make("details", { className: "lr-menu", name: "lr-menu", ontoggle: () => this.fillMenu() },
-      make("summary", { title: "Layers and export" }, "⋯"), make("div"));
-    this.element = make("figure", { className: "lr-chart" },
+    this.menu = make(
+      "details",
+      { className: "lr-menu", name: "lr-menu", ontoggle: () => this.fillMenu() },
+      make("summary", { title: "Layers and export" }, "⋯"),
+      make("div"),
+    );
+    this.element = make(
+      "figure",
+      { className: "lr-chart" },
       make("figcaption", {}, make("div", {}, this.title, " ", this.about), this.larger, this.menu),
-      this.legend, this.area);
+      this.legend,
+      this.area,
+    );
     this.element.dataset.chart = name;
     this.svg.onpointermove = (event) => this.showTip(event);
     this.svg.onpointerleave = () => (this.tip.hidden = true);
-    this.svg.onclick = ({ target }) => target.dataset.event && this.session.send(...JSON.parse(target.dataset.event));
+    this.svg.onclick = ({ target }) =>
+      target.dataset.event && this.session.send(...JSON.parse(target.dataset.event));
     this.observers = [
       new ResizeObserver(([{ contentRect }]) => {
         this.size = [contentRect.width, contentRect.height];
@@ -60,11 +69,15 @@ export class Chart {
 
   redraw() {
     this.stale = true;
-    const keyed = this.spec.figure.data.filter((trace) => trace.showlegend && !this.stage.hidden.includes(trace.legendgroup));
+    const keyed = this.spec.figure.data.filter(
+      (trace) => trace.showlegend && !this.stage.hidden.includes(trace.legendgroup),
+    );
     const keys = new Map(keyed.map((trace) => [trace.name, swatch(trace)]));
     const shape = [...keys].join().replace(/lr-hatch-\d+/g, "");
     if (shape !== this.shape) {
-      this.legend.replaceChildren(...[...keys].map(([name, innerHTML]) => make("span", {}, make("i", { innerHTML }), name)));
+      this.legend.replaceChildren(
+        ...[...keys].map(([name, innerHTML]) => make("span", {}, make("i", { innerHTML }), name)),
+      );
     }
     this.shape = shape;
   }
@@ -72,7 +85,12 @@ export class Chart {
   // Read once a resize or change of theme: asking on every redraw would force a layout.
   retheme() {
     const { color, fontFamily, fontSize } = getComputedStyle(this.area);
-    this.dress = { ink: color, paper: getComputedStyle(this.tip).backgroundColor, family: fontFamily, size: parseFloat(fontSize) };
+    this.dress = {
+      ink: color,
+      paper: getComputedStyle(this.tip).backgroundColor,
+      family: fontFamily,
+      size: parseFloat(fontSize),
+    };
     this.showFrame();
   }
 
@@ -129,25 +147,52 @@ export class Chart {
 
   fillMenu() {
     if (!this.menu.open) return;
-    const box = (text, checked, onchange) => make("label", {}, make("input", { type: "checkbox", checked, onchange }), text);
+    const box = (text, checked, onchange) =>
+      make("label", {}, make("input", { type: "checkbox", checked, onchange }), text);
     const layers = new Set(this.spec.figure.data.map((trace) => trace.legendgroup).filter(Boolean));
-    const size = make("select", { ariaLabel: "Size" }, ...Object.keys(SIZES).map((name) => make("option", {}, name)));
+    const size = make(
+      "select",
+      { ariaLabel: "Size" },
+      ...Object.keys(SIZES).map((name) => make("option", {}, name)),
+    );
     const titled = box("With its title", true, null);
     const image = (format) => {
       const { data, layout } = this.figure;
       const figure = { data: [...data, ...(this.handles?.asTraces() ?? [])], layout };
       const slider = this.stage.items.get(this.spec.scrub);
       const title = this.spec.title + (slider ? `, ${slider.spec.label} = ${this.frame}` : "");
-      saveImage(this.name, format, figure, this.frame, SIZES[size.value], titled.firstChild.checked && title);
+      saveImage(
+        this.name,
+        format,
+        figure,
+        this.frame,
+        SIZES[size.value],
+        titled.firstChild.checked && title,
+      );
     };
     const numbers = (format) => this.session.export(this.name, format);
-    const savers = [["SVG", image, "svg"], ["PNG", image, "png"], ["CSV", numbers, "csv"], ["LaTeX", numbers, "tex"]];
+    const savers = [
+      ["SVG", image, "svg"],
+      ["PNG", image, "png"],
+      ["CSV", numbers, "csv"],
+      ["LaTeX", numbers, "tex"],
+    ];
     this.menu.lastChild.replaceChildren(
       ...(layers.size ? [make("b", {}, "Layers")] : []),
-      ...[...layers].map((name) => box(name, !this.stage.hidden.includes(name), () => this.session.send("layer", name))),
-      make("b", {}, "Export"), size, titled,
-      make("div", {}, ...savers.map(([label, action, format]) =>
-        button(label, () => action(format), { ariaLabel: `${label} of ${this.spec.title}` }))));
+      ...[...layers].map((name) =>
+        box(name, !this.stage.hidden.includes(name), () => this.session.send("layer", name)),
+      ),
+      make("b", {}, "Export"),
+      size,
+      titled,
+      make(
+        "div",
+        {},
+        ...savers.map(([label, action, format]) =>
+          button(label, () => action(format), { ariaLabel: `${label} of ${this.spec.title}` }),
+        ),
+      ),
+    );
   }
 
   remove() {
@@ -159,8 +204,10 @@ export class Chart {
 
 function swatch(trace) {
   const line = trace.line && { ...trace.line, width: Math.min(trace.line.width, 7) };
-  const shape = trace.fillcolor ? stroke({ ...trace, line }, "M1,2H21V12H1Z", 1)
-    : line ? stroke({ line }, "M0,7H22", 1)
+  const shape = trace.fillcolor
+    ? stroke({ ...trace, line }, "M1,2H21V12H1Z", 1)
+    : line
+      ? stroke({ line }, "M0,7H22", 1)
       : mark({ symbol: "square", ...trace.marker, size: 10 }, 0, [11, 7], 1);
   return `<svg viewBox="0 0 22 14">${shape}</svg>`;
 }

@@ -24,13 +24,20 @@ export class Slider extends Control {
   constructor(stage, name) {
     super(stage, name);
     const [label, input] = this.labelled(make("input", { type: "range" }));
-    const icon = (title, className, onclick) => button("", onclick, { ariaLabel: title, title, className });
+    const icon = (title, className, onclick) =>
+      button("", onclick, { ariaLabel: title, title, className });
     this.readout = make("b");
     this.play = icon("Play", "lr-play", () => (this.playing ? this.pause() : this.start()));
     this.back = icon("Step back", "lr-back", () => this.step(-1));
     this.forward = icon("Step forward", "lr-forward", () => this.step(1));
-    this.element = make("div", { className: "lr-slider" }, this.play, this.back, this.forward,
-      make("div", {}, make("div", {}, label, this.readout), input));
+    this.element = make(
+      "div",
+      { className: "lr-slider" },
+      this.play,
+      this.back,
+      this.forward,
+      make("div", {}, make("div", {}, label, this.readout), input),
+    );
     input.oninput = () => {
       this.pause();
       this.moved();
@@ -43,7 +50,8 @@ export class Slider extends Control {
         this.held = false;
         this.session.release();
       };
-      for (const end of ["pointerup", "pointercancel"]) addEventListener(end, letGo, { signal: done.signal });
+      for (const end of ["pointerup", "pointercancel"])
+        addEventListener(end, letGo, { signal: done.signal });
     };
   }
 
@@ -62,7 +70,10 @@ export class Slider extends Control {
     const step = +((stops[last] - stops[0]) / last).toPrecision(9);
     const even = stops.every((stop, index) => Math.abs(stops[0] + index * step - stop) < 1e-9);
     // Even stops are the input's own values; others are reached by their index.
-    Object.assign(this.input, even ? { min: stops[0], max: stops[last], step } : { min: 0, max: last, step: 1 });
+    Object.assign(
+      this.input,
+      even ? { min: stops[0], max: stops[last], step } : { min: 0, max: last, step: 1 },
+    );
     this.input.ariaDescription = help;
     this.play.hidden = !play;
     this.back.hidden = this.forward.hidden = !steppers;
@@ -77,7 +88,8 @@ export class Slider extends Control {
 
   show(value) {
     const { stops, words } = this.spec;
-    this.input.ariaValueText = words[stops.indexOf(value)] || value.toLocaleString("en").replace("-", "−");
+    this.input.ariaValueText =
+      words[stops.indexOf(value)] || value.toLocaleString("en").replace("-", "−");
     setText(this.readout, this.input.ariaValueText);
     this.input.style.setProperty("--filled", `${(100 * this.index) / (stops.length - 1)}%`);
     this.stage.showFrame(this.name, value);
@@ -98,11 +110,14 @@ export class Slider extends Control {
   start() {
     const last = () => this.spec.stops.length - 1;
     if (this.index === last()) this.index = 0;
-    this.playing = setInterval(() => {
-      this.index += 1;
-      this.moved();
-      if (this.index === last()) this.pause();
-    }, clamp(12000 / last(), 120, 900));
+    this.playing = setInterval(
+      () => {
+        this.index += 1;
+        this.moved();
+        if (this.index === last()) this.pause();
+      },
+      clamp(12000 / last(), 120, 900),
+    );
     this.play.ariaLabel = this.play.title = "Pause";
     this.moved();
   }
@@ -129,10 +144,15 @@ export class Choice extends Control {
     Object.assign(this.element, { className: `lr-choice lr-${look}-look`, title: this.spec.help });
     if (look === "tabs") {
       this.tabs = options.map(([, title], index) => button(title, () => choose(index)));
-      return this.element.replaceChildren(make("div", { role: "group", ariaLabel: label }, ...this.tabs));
+      return this.element.replaceChildren(
+        make("div", { role: "group", ariaLabel: label }, ...this.tabs),
+      );
     }
-    const select = make("select", { onchange: () => choose(select.selectedIndex) },
-      ...options.map(([, title]) => make("option", {}, title)));
+    const select = make(
+      "select",
+      { onchange: () => choose(select.selectedIndex) },
+      ...options.map(([, title]) => make("option", {}, title)),
+    );
     const focused = this.element.contains(document.activeElement);
     this.element.replaceChildren(...this.labelled(select));
     if (focused) select.focus();
@@ -152,7 +172,8 @@ export class Button extends Control {
 
   press() {
     if (this.name === "present") this.stage.present(true);
-    else if (this.spec.event === "lesson" && this.session.pending("lesson")) this.stage.presses.push(this);
+    else if (this.spec.event === "lesson" && this.session.pending("lesson"))
+      this.stage.presses.push(this);
     else this.session.send(this.spec.event || this.name, this.spec.value);
   }
 
@@ -160,8 +181,11 @@ export class Button extends Control {
     const { label, symbol, help, disabled, pressed, primary } = this.spec;
     setText(this.element, symbol || label);
     Object.assign(this.element, {
-      disabled: Boolean(disabled), ariaPressed: pressed ?? null, ariaLabel: symbol ? label : null,
-      title: help || (symbol ? label : ""), className: primary ? "lr-button lr-primary" : "lr-button",
+      disabled: Boolean(disabled),
+      ariaPressed: pressed ?? null,
+      ariaLabel: symbol ? label : null,
+      title: help || (symbol ? label : ""),
+      className: primary ? "lr-button lr-primary" : "lr-button",
     });
   }
 }
@@ -194,7 +218,11 @@ export class Entry extends Control {
   constructor(stage, name) {
     super(stage, name);
     const onchange = () => this.session.send(name, this.input.value);
-    this.element = make("div", { className: "lr-entry" }, ...this.labelled(make("input", { onchange })));
+    this.element = make(
+      "div",
+      { className: "lr-entry" },
+      ...this.labelled(make("input", { onchange })),
+    );
   }
 
   update() {
@@ -203,7 +231,8 @@ export class Entry extends Control {
   }
 
   settle() {
-    if (document.activeElement !== this.input && !this.session.pending(this.name)) this.input.value = this.spec.value;
+    if (document.activeElement !== this.input && !this.session.pending(this.name))
+      this.input.value = this.spec.value;
   }
 }
 
@@ -218,17 +247,26 @@ export class Form extends Control {
     if (shape !== this.shape) {
       this.shape = shape;
       this.about = make("small");
-      this.areas = Object.keys(boxes).map(() => make("textarea", { spellcheck: false, maxLength: 20000 }));
-      const submit = () => this.session.send(this.name, this.areas.map((area) => area.value));
+      this.areas = Object.keys(boxes).map(() =>
+        make("textarea", { spellcheck: false, maxLength: 20000 }),
+      );
+      const submit = () =>
+        this.session.send(
+          this.name,
+          this.areas.map((area) => area.value),
+        );
       this.element.replaceChildren(
         ...Object.keys(boxes).map((name, index) => make("label", {}, name, this.areas[index])),
-        make("div", {}, button(label, submit, { className: "lr-primary" }), this.about));
+        make("div", {}, button(label, submit, { className: "lr-primary" }), this.about),
+      );
     }
     setText(this.about, help);
   }
 
   keys() {
-    return Object.keys(this.spec.boxes).map((name) => `${this.stage.root.dataset.view} ${this.name} ${name} ${this.spec.topic}`);
+    return Object.keys(this.spec.boxes).map(
+      (name) => `${this.stage.root.dataset.view} ${this.name} ${name} ${this.spec.topic}`,
+    );
   }
 
   settle() {
@@ -255,7 +293,12 @@ export class Code extends Control {
       getSelection().selectAllChildren(this.text);
       document.execCommand("copy"); // the newer call is missing on a plain http address
     });
-    this.element = make("div", { className: "lr-code" }, make("div", {}, this.label, this.about), this.text);
+    this.element = make(
+      "div",
+      { className: "lr-code" },
+      make("div", {}, this.label, this.about),
+      this.text,
+    );
   }
 
   settle() {
@@ -291,18 +334,40 @@ export class Table extends Control {
     const rows = first.map((heading, index) => {
       const pick = () => this.session.send(this.name, values[index]);
       const head = make("th", { scope: "row" }, values.length ? button(heading) : heading);
-      return make("tr", values.length ? { onclick: pick, className: "lr-pick", ariaCurrent: values[index] === chosen } : {}, head,
-        ...rest.map((cells) => make("td", {}, cells[index] ?? "")));
+      return make(
+        "tr",
+        values.length
+          ? { onclick: pick, className: "lr-pick", ariaCurrent: values[index] === chosen }
+          : {},
+        head,
+        ...rest.map((cells) => make("td", {}, cells[index] ?? "")),
+      );
     });
     const scrolled = this.body?.scrollTop;
-    this.body = make("div", { tabIndex: 0 }, make("table", {},
-      make("thead", {}, make("tr", {}, ...columns.map(([name]) => make("th", {}, name)))),
-      make("tbody", {}, ...rows)));
+    this.body = make(
+      "div",
+      { tabIndex: 0 },
+      make(
+        "table",
+        {},
+        make("thead", {}, make("tr", {}, ...columns.map(([name]) => make("th", {}, name)))),
+        make("tbody", {}, ...rows),
+      ),
+    );
     const saver = (label, format) =>
-      button(label, () => this.session.export(this.name, format), { ariaLabel: `${label} of ${title}` });
-    this.element.replaceChildren(make("figcaption", {},
-      make("div", {}, make("b", {}, title), " ", make("span", {}, about)),
-      saver("CSV", "csv"), saver("LaTeX", "tex")), this.body);
+      button(label, () => this.session.export(this.name, format), {
+        ariaLabel: `${label} of ${title}`,
+      });
+    this.element.replaceChildren(
+      make(
+        "figcaption",
+        {},
+        make("div", {}, make("b", {}, title), " ", make("span", {}, about)),
+        saver("CSV", "csv"),
+        saver("LaTeX", "tex"),
+      ),
+      this.body,
+    );
     if (scrolled) this.body.scrollTop = scrolled;
   }
 }

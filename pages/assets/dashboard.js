@@ -16,7 +16,8 @@ const host = {
   moved() {
     clearTimeout(host.timer);
     host.timer = setTimeout(() => {
-      if (!host.samePage(session.view, given.view) && !stage.presenting) dispatchEvent(new PopStateEvent("popstate"));
+      if (!host.samePage(session.view, given.view) && !stage.presenting)
+        dispatchEvent(new PopStateEvent("popstate"));
     }, 120);
   },
 };
@@ -42,7 +43,9 @@ function follow() {
 
 addEventListener("popstate", () => given && follow());
 // A click on the page's own entry in the navigation clears the address, and mounts nothing anew.
-globalThis.navigation?.addEventListener("currententrychange", () => setTimeout(() => given && follow()));
+globalThis.navigation?.addEventListener("currententrychange", () =>
+  setTimeout(() => given && follow()),
+);
 
 export function mount({ data, parentElement }) {
   const before = given;

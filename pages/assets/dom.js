@@ -15,7 +15,8 @@ export function setText(element, text) {
 
 export function load(tag, properties) {
   return new Promise((onload, onerror) =>
-    document.head.append(make(tag, { ...properties, onload, onerror })));
+    document.head.append(make(tag, { ...properties, onload, onerror })),
+  );
 }
 
 // Moves only what is out of place: moving an element ends a drag on it.

@@ -27,7 +27,9 @@ export class Handles {
     }
     chart.plot.onpointerdown = chart.plot.onclick = null;
     for (const handle of shown) {
-      const knob = Object.assign(this.knobs.get(handle.name) ?? this.makeKnob(handle.name), { handle });
+      const knob = Object.assign(this.knobs.get(handle.name) ?? this.makeKnob(handle.name), {
+        handle,
+      });
       knob.className = `lr-handle lr-${handle.shape}`;
       knob.title = knob.ariaLabel = handle.label;
       knob.style.setProperty("--colour", themed(handle.colour));
@@ -35,10 +37,13 @@ export class Handles {
       if (handle.follows_clicks) {
         // A finger may be scrolling, so it moves the handle only by a tap.
         let touch;
-        chart.plot.onpointerdown = (event) => (touch = event.pointerType !== "mouse") || this.grab(knob, event, true);
-        chart.plot.onclick = (event) => touch !== false && this.move(knob, ...this.pointer(event, [0, 0]), false);
+        chart.plot.onpointerdown = (event) =>
+          (touch = event.pointerType !== "mouse") || this.grab(knob, event, true);
+        chart.plot.onclick = (event) =>
+          touch !== false && this.move(knob, ...this.pointer(event, [0, 0]), false);
       }
-      if (chart.where && knob !== this.held && !this.session.pending(handle.name)) this.put(knob, handle.x, handle.y);
+      if (chart.where && knob !== this.held && !this.session.pending(handle.name))
+        this.put(knob, handle.x, handle.y);
     }
   }
 
@@ -86,7 +91,10 @@ export class Handles {
       const grain = Math.abs(axis.value(clamp(pixel, axis.low, axis.high) + 1e-3) - at);
       return +at.toPrecision(clamp(Math.ceil(Math.log10(Math.abs(at) / grain)), 1, 17));
     };
-    const to = [axes.includes("x") ? value(x, left) : knob.handle.x, axes.includes("y") ? value(y, top) : knob.handle.y];
+    const to = [
+      axes.includes("x") ? value(x, left) : knob.handle.x,
+      axes.includes("y") ? value(y, top) : knob.handle.y,
+    ];
     this.put(knob, ...to);
     this.session.send(name, to, { moving, discrete: false });
   }
@@ -96,16 +104,27 @@ export class Handles {
     knob.at = [clamp(x.pixel(across), x.low, x.high), clamp(y.pixel(up), y.low, y.high)];
     Object.assign(knob.style, { left: `${knob.at[0]}px`, top: `${knob.at[1]}px` });
     const [now, axis] = knob.handle.axes === "y" ? [up, y] : [across, x];
-    [knob.ariaValueMin, knob.ariaValueMax] = [axis.low, axis.high].map(axis.value).sort((a, b) => a - b);
+    [knob.ariaValueMin, knob.ariaValueMax] = [axis.low, axis.high]
+      .map(axis.value)
+      .sort((a, b) => a - b);
     knob.ariaValueNow = now;
-    knob.ariaValueText = [...knob.handle.axes].map((name) => `${name} ${{ x: across, y: up }[name].toPrecision(3)}`).join(", ");
+    knob.ariaValueText = [...knob.handle.axes]
+      .map((name) => `${name} ${{ x: across, y: up }[name].toPrecision(3)}`)
+      .join(", ");
     knob.hidden = false;
   }
 
   asTraces() {
-    return [...this.knobs.values()].map((knob) => knob.handle).filter(({ shape }) => shape !== "diamond")
+    return [...this.knobs.values()]
+      .map((knob) => knob.handle)
+      .filter(({ shape }) => shape !== "diamond")
       .map(({ x, y, colour, text }) => ({
-        x: [x], y: [y], text: [text], mode: "markers+text", textposition: "top right", showlegend: false,
+        x: [x],
+        y: [y],
+        text: [text],
+        mode: "markers+text",
+        textposition: "top right",
+        showlegend: false,
         marker: { color: colour, size: 11, line: { color: "white", width: 2 } },
       }));
   }
@@ -113,6 +132,7 @@ export class Handles {
   remove() {
     for (const knob of this.knobs.values()) knob.remove();
     this.knobs.clear();
-    if (this.chart?.handles === this) this.chart.handles = this.chart.plot.onpointerdown = this.chart.plot.onclick = null;
+    if (this.chart?.handles === this)
+      this.chart.handles = this.chart.plot.onpointerdown = this.chart.plot.onclick = null;
   }
 }

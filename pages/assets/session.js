@@ -32,7 +32,13 @@ export class Session {
   open(view) {
     const last = Object.keys(this.kept).findLast((each) => this.host.samePage(each, view));
     Object.assign(this, { view, link: location.search.slice(1) || this.kept[last] || "" });
-    Object.assign(this, { queue: [], asked: null, stopped: false, address: location.href, unwritten: null });
+    Object.assign(this, {
+      queue: [],
+      asked: null,
+      stopped: false,
+      address: location.href,
+      unwritten: null,
+    });
     this.refresh();
   }
 
@@ -84,7 +90,12 @@ export class Session {
     this.asked = { id: ++this.count, taken, patient };
     this.stage.showBusy(patient ? "later" : "now");
     this.host.ask({
-      id: this.count, view, link, moving, patient, course,
+      id: this.count,
+      view,
+      link,
+      moving,
+      patient,
+      course,
       events: taken.filter((event) => event.name).map((event) => [event.name, event.value]),
       file: taken.at(-1)?.file,
       held: this.held,
@@ -110,20 +121,28 @@ export class Session {
     this.asked = null;
     this.queue.splice(0, taken.length);
     if (taken.length) this.stopped = false;
-    if (answer.failed) this.stage.showNotices(["Nothing was changed: lrcore met a fault of its own."]);
+    if (answer.failed)
+      this.stage.showNotices(["Nothing was changed: lrcore met a fault of its own."]);
     else this.accept(answer, taken);
     if (answer.waiting && !this.stopped && !this.moving) {
       this.patience = setTimeout(() => this.next(true), PATIENT_AFTER_MS);
     }
     this.stage.showBusy(answer.waiting ? (this.stopped ? "stopped" : "later") : "");
     this.next(); // Python works on the next question while this answer is drawn
-    if (!answer.failed) this.stage.show(answer, answer.notices.length ? [] : taken.map((event) => event.name));
+    if (!answer.failed)
+      this.stage.show(answer, answer.notices.length ? [] : taken.map((event) => event.name));
   }
 
   accept(answer, taken) {
     const { view, link, linked, notices } = answer;
     const moved = link !== this.link;
-    Object.assign(this, { view, link, held: Object.values(answer.regions).flat().map(([, digest]) => digest) });
+    Object.assign(this, {
+      view,
+      link,
+      held: Object.values(answer.regions)
+        .flat()
+        .map(([, digest]) => digest),
+    });
     delete this.kept[view];
     this.kept[view] = link;
     if ("course" in answer) {

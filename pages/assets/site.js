@@ -22,12 +22,20 @@ function readyMade({ view, link, events, file, course, kept = {} }) {
 }
 
 async function serve(file, question) {
-  if (!fetched.has(file)) fetched.set(file, fetch(new URL(file, import.meta.url)).then((got) => got.json()));
+  if (!fetched.has(file))
+    fetched.set(
+      file,
+      fetch(new URL(file, import.meta.url)).then((got) => got.json()),
+    );
   const answer = await fetched.get(file).catch(() => void fetched.delete(file));
   await styled;
   if (question !== latest) return;
   if (!answer) return post(question);
-  const unheld = ([name, digest, spec]) => [name, digest, question.held.includes(digest) ? null : spec];
+  const unheld = ([name, digest, spec]) => [
+    name,
+    digest,
+    question.held.includes(digest) ? null : spec,
+  ];
   const regions = Object.entries(answer.regions).map(([name, items]) => [name, items.map(unheld)]);
   session.hear({ ...answer, id: question.id, regions: Object.fromEntries(regions) });
   // Python works the same board out unseen, so that the first drag finds its parts cached.
@@ -53,7 +61,10 @@ function start() {
     if (session.course) session.refresh();
   };
   sign.textContent = "Loading Python: changes will follow…";
-  return Object.assign(new Worker(new URL("worker.js", import.meta.url), { type: "module" }), { onmessage, onerror: failed });
+  return Object.assign(new Worker(new URL("worker.js", import.meta.url), { type: "module" }), {
+    onmessage,
+    onerror: failed,
+  });
 }
 
 const host = {

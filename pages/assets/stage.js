@@ -9,7 +9,10 @@ import { Session } from "./session.js";
 const KINDS = { ...controls, Chart, Handles };
 const REGIONS = ["side", "stage", "drawer", "bar", "below", "unseen"];
 const STEPS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "previous", PageUp: "previous" };
-export const styled = load("link", { rel: "stylesheet", href: new URL("live.css", import.meta.url) });
+export const styled = load("link", {
+  rel: "stylesheet",
+  href: new URL("live.css", import.meta.url),
+});
 
 export class Stage {
   items = new Map();
@@ -19,16 +22,24 @@ export class Stage {
 
   constructor(host) {
     this.session = new Session(host, this);
-    this.regions = Object.fromEntries(REGIONS.map((name) => [name, make("div", { className: `lr-${name}` })]));
+    this.regions = Object.fromEntries(
+      REGIONS.map((name) => [name, make("div", { className: `lr-${name}` })]),
+    );
     const { side, stage, drawer, bar, below } = this.regions;
     side.tabIndex = drawer.tabIndex = 0; // they may scroll
     this.notices = make("div", { className: "lr-notices", role: "alert", title: "Click to close" });
     this.notices.onclick = () => this.showNotices([]);
     this.meter = make("progress", { max: 1, ariaLabel: "Work done" });
-    this.halt = button("", () => (this.session.stopped ? this.session.resume() : this.session.stop()));
+    this.halt = button("", () =>
+      this.session.stopped ? this.session.resume() : this.session.stop(),
+    );
     this.working = make("div", { className: "lr-working", hidden: true }, this.meter, this.halt);
-    this.root = make("div", { className: "lr-board" },
-      make("div", { className: "lr-screen" }, side, stage, drawer, bar, this.notices, this.working), below);
+    this.root = make(
+      "div",
+      { className: "lr-board" },
+      make("div", { className: "lr-screen" }, side, stage, drawer, bar, this.notices, this.working),
+      below,
+    );
     this.root.addEventListener("transitionend", (event) => {
       if (event.target === this.root) this.each((item) => item.retheme?.());
     });
@@ -41,7 +52,8 @@ export class Stage {
     // While presenting, the arrow keys go back to the steps as soon as a control is let go.
     for (const type of ["pointerup", "change"]) {
       addEventListener(type, ({ target }) => {
-        if (this.presenting && (type === "change") === target.matches?.("select")) document.activeElement.blur();
+        if (this.presenting && (type === "change") === target.matches?.("select"))
+          document.activeElement.blur();
       });
     }
     addEventListener("keydown", (event) => this.root.isConnected && this.pressed(event));
@@ -73,18 +85,27 @@ export class Stage {
         }
         return item;
       });
-      place(this.regions[region], items.flatMap((item) => item.element ?? []));
+      place(
+        this.regions[region],
+        items.flatMap((item) => item.element ?? []),
+      );
     }
     for (const [name, item] of before) if (this.items.get(name) !== item) item.remove?.();
     this.root.classList.toggle("lr-fitted", Boolean(grid));
     this.regions.stage.style.gridTemplate = grid.replace(/[\d.]+fr/g, "minmax(0, $&)");
     for (const name of used) controls.Form.used(view, name);
-    for (const item of new Set([...changed, ...used.flatMap((name) => this.items.get(name) ?? [])])) item.update();
+    for (const item of new Set([...changed, ...used.flatMap((name) => this.items.get(name) ?? [])]))
+      item.update();
     this.each((item) => item.settle?.());
     this.each((item) => relayered && item.redraw?.());
     this.each((item) => item.draw?.());
-    if (!this.session.pending("lesson")) this.presses.splice(0).forEach((each) => each.element.click());
-    if (file) save(file[0], URL.createObjectURL(new Blob([Uint8Array.from(atob(file[1]), (c) => c.charCodeAt(0))])));
+    if (!this.session.pending("lesson"))
+      this.presses.splice(0).forEach((each) => each.element.click());
+    if (file)
+      save(
+        file[0],
+        URL.createObjectURL(new Blob([Uint8Array.from(atob(file[1]), (c) => c.charCodeAt(0))])),
+      );
   }
 
   showFrame(name, frame) {
@@ -131,10 +152,16 @@ export class Stage {
     }
     if (target.matches("textarea, select:not(#lr-lesson), input:not([type=range])")) return;
     if (key.toLowerCase() === "p" && this.items.has("present")) this.present(!this.presenting);
-    if (this.presenting && key in STEPS && (key.startsWith("Page") || !target.matches("input, .lr-handle"))) {
+    if (
+      this.presenting &&
+      key in STEPS &&
+      (key.startsWith("Page") || !target.matches("input, .lr-handle"))
+    ) {
       event.preventDefault();
-      const answer = STEPS[key] === "next" && !this.session.pending("lesson")
-        && this.root.querySelector(".lr-lesson details:not([open])");
+      const answer =
+        STEPS[key] === "next" &&
+        !this.session.pending("lesson") &&
+        this.root.querySelector(".lr-lesson details:not([open])");
       if (answer) answer.open = true;
       else this.items.get(STEPS[key])?.element.click();
     }

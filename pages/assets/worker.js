@@ -14,7 +14,9 @@ let python, reply, latest, exports;
 const fetchPacked = fetch;
 globalThis.fetch = async (url) => {
   const { body } = await fetchPacked(`${url}.packed`);
-  return new Response(body.pipeThrough(new DecompressionStream("gzip")), { headers: { "Content-Type": "application/wasm" } });
+  return new Response(body.pipeThrough(new DecompressionStream("gzip")), {
+    headers: { "Content-Type": "application/wasm" },
+  });
 };
 const download = async (name) => new Uint8Array(await (await fetch(name)).arrayBuffer());
 
@@ -27,7 +29,10 @@ function unpack(bytes) {
 }
 
 async function start() {
-  const loading = loadPyodide({ indexURL: new URL(".", import.meta.url).href, createPyodideModule });
+  const loading = loadPyodide({
+    indexURL: new URL(".", import.meta.url).href,
+    createPyodideModule,
+  });
   let bundles;
   [python, ...bundles] = await Promise.all([loading, download("libraries"), download("lrcore")]);
   bundles.forEach(unpack);
@@ -57,7 +62,11 @@ async function work() {
   if (!latest) return;
   const { question, ticket } = latest;
   const { id } = question;
-  const [signalDue, checkDue, progressDue] = [every(CHECK_MS), every(CHECK_MS / 2), every(PROGRESS_MS)];
+  const [signalDue, checkDue, progressDue] = [
+    every(CHECK_MS),
+    every(CHECK_MS / 2),
+    every(PROGRESS_MS),
+  ];
   const wanted = () => !ticket || !checkDue() || holds(ticket);
   const show = (progress) => id && progressDue() && postMessage(JSON.stringify({ id, progress }));
   latest = null;
@@ -68,7 +77,14 @@ async function work() {
       exports = true;
     }
     // Python polls this for signals. Shared memory, the usual way, would need special headers.
-    python.setInterruptBuffer(ticket && { get 0() { return signalDue() ? SIGINT : 0; }, set 0(_) {} });
+    python.setInterruptBuffer(
+      ticket && {
+        get 0() {
+          return signalDue() ? SIGINT : 0;
+        },
+        set 0(_) {},
+      },
+    );
     const answer = reply(JSON.stringify(question), wanted, show);
     if (answer && id) postMessage(answer);
     else if (answer && JSON.parse(answer).waiting) take({ question, ticket }, true);
@@ -87,10 +103,13 @@ function take(message, ifIdle) {
 }
 
 onmessage = ({ data }) => take(data);
-start().then(() => {
-  turn.port1.onmessage = work;
-  postMessage("running");
-}, (error) => {
-  postMessage("failed");
-  throw error;
-});
+start().then(
+  () => {
+    turn.port1.onmessage = work;
+    postMessage("running");
+  },
+  (error) => {
+    postMessage("failed");
+    throw error;
+  },
+);
