@@ -64,6 +64,16 @@ def check_groups(groups: ArrayLike | None, rows: int) -> np.ndarray:
     return np.fromiter(map(distinct.__getitem__, values), np.intp, rows)
 
 
+def check_weights(weights: ArrayLike | None, rows: int) -> np.ndarray:
+    """One weight a row, from 0 up, and not all zero. None weighs every row 1."""
+    given = np.ones(rows) if weights is None else np.array(weights, dtype=float)
+    if given.shape != (rows,) or not ((given >= 0) & (given < np.inf)).all():
+        raise ValueError(f"{rows} rows need {rows} weights, each a number from 0 up")
+    if rows and not given.any():
+        raise ValueError("every weight is zero")
+    return given
+
+
 def check_prior(prior: float) -> float:
     """The log prior odds R of a probability: infinite at 0 and 1."""
     if not 0 <= prior <= 1:
