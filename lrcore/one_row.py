@@ -36,6 +36,10 @@ class Match(NamedTuple):
     then: Sequel = ""
     dropped: int = -1
 
+    @property
+    def loser(self) -> int:
+        return self.second if self.winner == self.first else self.first
+
 
 class _OneRow(Matches):
     def __init__(self, matches: Matches, row: int) -> None:

@@ -15,9 +15,9 @@ from pages.boards.experiment import figures, results, tables, words
 from pages.boards.experiment.figures import BLANK
 from pages.boards.experiment.results import Key, result
 from pages.boards.experiment.settings import Settings, has_upload
-from pages.boards.game.tournament import Drawn, graph
 from pages.boards.kit import cache, markup
 from pages.boards.kit.items import Button, Chart, Choice, Item, Note, Slider, Table
+from pages.boards.kit.match_graph import Drawn, match_graph
 from pages.boards.kit.screen import Board, slider
 from pages.boards.kit.text import counted, in_html
 
@@ -238,7 +238,7 @@ def _contenders(key: Key, row: int) -> Drawn:
     played = results.experiment(key)
     classes, game = played.row_game(row, CONTENDERS)
     winner = int(np.argmax(classes == result(key, "facts").winners[row]))
-    return graph(game, [played.task.classes[each] for each in classes], winner)
+    return match_graph([played.task.classes[each] for each in classes], game, winner)
 
 
 @cache.remembered

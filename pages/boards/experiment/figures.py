@@ -8,7 +8,6 @@ import numpy as np
 from lrcore.experiment.rejection import Curve, ErrorGiven
 from lrcore.significance import Comparison, Rate
 from pages.boards.experiment.words import GATE_NAMES, SCOPES, STYLES, p_value, with_test
-from pages.boards.game.tournament import Drawn
 from pages.boards.kit.figures import (
     Axis,
     Trace,
@@ -24,6 +23,7 @@ from pages.boards.kit.figures import (
     rounded,
     xy,
 )
+from pages.boards.kit.match_graph import Drawn
 from pages.boards.kit.text import counted, percent
 from pages.boards.kit.theme import CORRECTED, CYCLE, INK, MUTED, PLAIN, TRUTH, Style, tint
 

@@ -11,6 +11,7 @@ from pages.boards.game.settings import BRACKETS, Settings, plane, point
 from pages.boards.kit import cache
 from pages.boards.kit.figures import matrix
 from pages.boards.kit.items import Button, Chart, Choice, Item, Note, Slider
+from pages.boards.kit.match_graph import Drawn, match_graph
 from pages.boards.kit.screen import Board, slider
 
 MODELS = {"exact": "Right models", "shifted": "Wrong models"}
@@ -37,11 +38,11 @@ def board(now: Settings) -> Board:
     ]
     stage = [
         *picture(now, rough),
-        _chart("graph", "The matches at the point", tournament.graph(row, names, winner), arrows),
+        _chart("graph", "The matches at the point", match_graph(names, row, winner), arrows),
         _chart(
             "bracket",
             f"{how.title} bracket",
-            tournament.bracket(matches, order.tolist(), names),
+            tournament.bracket(matches, order.tolist(), names, winner),
             "Read it upwards.",
             scrub="played",
         ),
@@ -61,7 +62,7 @@ def board(now: Settings) -> Board:
 
 
 def _chart(
-    name: str, title: str, drawn: tournament.Drawn, about: str, span: int = 12, scrub: str = ""
+    name: str, title: str, drawn: Drawn, about: str, span: int = 12, scrub: str = ""
 ) -> Chart:
     return Chart(name, title, drawn[0], lambda: drawn[1], about, scrub=scrub, span=span)
 

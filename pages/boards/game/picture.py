@@ -6,10 +6,10 @@ import numpy as np
 
 from pages.boards.game.decision_map import DecisionMap, Paths
 from pages.boards.game.settings import ANY_CYCLE, Settings, plane, point, reach
-from pages.boards.game.tournament import colour
 from pages.boards.kit import cache, geometry
 from pages.boards.kit.figures import area, axis, figure, joined, line, same_scale, xy
 from pages.boards.kit.items import Chart, Columns, Handle, Handles, Item
+from pages.boards.kit.match_graph import colour
 from pages.boards.kit.theme import CYCLE, INK, MUTED, Style, tint
 
 FINE, ROUGH = 140, 52  # points across the map

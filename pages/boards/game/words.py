@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lrcore.one_row import Match, RowGame
 from pages.boards.game.settings import Settings, plane, point
-from pages.boards.game.tournament import loser, told
+from pages.boards.game.tournament import told
 from pages.boards.kit import markup
 from pages.boards.kit.markup import Term
 from pages.boards.kit.text import explained, number, percents
@@ -31,7 +31,7 @@ def formulas(game: RowGame, matches: Sequence[Match], names: Sequence[str]) -> l
     """The score of the latest match played; before any, of the first."""
     written = []
     for match in matches:
-        i, j = match.winner, loser(match)
+        i, j = match.winner, match.loser
         D = round(game.scores[i] - game.scores[j] - match.margin, 2)
         shown = match.margin, round(match.margin, 2) + D, D  # rounded so that they add up
         score, plain, handicap = (number(x, digits=2) for x in shown)
