@@ -1,20 +1,21 @@
-"""Plotly figures as plain dicts: `go.Figure` validates for longer than a drag can wait.
+"""Figures of lines, points, labels and cells, as plain dicts in Plotly's format.
 
-A figure of lines, points, labels and heat maps whose axes both have a range is painted as plain
-SVG, within a frame. Plotly draws any other, and every export. All text is plain.
+assets/paint.js draws them as SVG, for the screen and for exports alike. All text is plain.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pages.boards.kit.theme import INK, MUTED, SIGNED, Style, tint
+from pages.boards.kit.theme import INK, MUTED, SIGNED, Shades, Style, tint
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 Axis = dict[str, Any]
+
+_SIGNIFICANT = 3  # digits that tell a cell's shade; more would only lengthen the message
 
 
 def figure(traces: Iterable[Trace], x: Axis, y: Axis, **layout: Any) -> Figure:
@@ -30,7 +31,8 @@ def axis(
     ticks: Mapping[float, str] | None = None,
     **more: Any,
 ) -> Axis:
-    """`more` is Plotly's: the painter knows `visible`, `showgrid` and `zeroline`."""
+    """Without `ends`, it fits the data. `more` may be `visible`, `showgrid`, `zeroline`, or
+    `dtick`, the least step between ticks."""
     made: Axis = {"title": {"text": title}}
     if ends is not None:
         made["range"] = np.log10(ends) if log else ends
@@ -102,26 +104,69 @@ def labels(
     bold: bool = False,
     **more: Any,
 ) -> Trace:
-    """`position` is Plotly's, such as "top right", or one a label."""
+    """`position` is such as "top right", or one a label. One that is not "middle center" gives
+    way to the labels before it."""
     font = {"color": colour, "weight": 700 if bold else 400}
     written = {"text": list(text), "textposition": position, "textfont": font}
     return _scatter(x, y, "", mode="text", **written) | more
 
 
+def cells(
+    values: np.ndarray,
+    x: ArrayLike,
+    y: ArrayLike,
+    ends: tuple[float, float],
+    shades: Shades = SIGNED,
+    key: Sequence[str] = (),
+    **more: Any,
+) -> Trace:
+    """A heat map or a picture: `values[row, column]` is centred on `x[column]` and `y[row]`.
+
+    NaN is a gap. `ends` are the values of the first and last shades, and `key` has the words for
+    each in the legend. `hovertext` is one tip, or one a cell.
+    """
+    low, high = ends
+    decimals = _SIGNIFICANT - int(np.log10(high - low))
+    drawn = {"type": "heatmap", "x": x, "y": y, "z": np.round(values, decimals)}
+    scale = {"zmin": low, "zmax": high, "colorscale": shades, "showscale": bool(key)}
+    return drawn | scale | {"colorbar": {"tickvals": ends, "ticktext": key}} | more
+
+
 def matrix(values: np.ndarray, names: Sequence[str], limit: float | None = None) -> Figure:
-    """A signed square matrix, first row on top. Small ones show their numbers."""
-    limit, size = limit or float(np.nanmax(np.abs(values))) or 1.0, len(values)
-    cells: Trace = {"type": "heatmap", "z": np.round(values, 3 - int(np.log10(limit)))}
-    cells |= {"zmin": -limit, "zmax": limit, "colorscale": SIGNED, "showscale": False}
-    if size <= 6:
-        cells["texttemplate"] = "%{z:.2f}"
-    across = axis("", (-0.5, size - 0.5), ticks=dict(enumerate(names)), showgrid=False)
-    return figure([cells], *same_scale(across, across | {"range": (size - 0.5, -0.5)}, False))
+    """A signed square matrix, first row on top. Its numbers show where there is room."""
+    limit = limit or float(np.nanmax(np.abs(values))) or 1.0
+    places = np.arange(len(values))
+    trace = cells(values, places, places, (-limit, limit), texttemplate="%{z:.2f}")
+    ends = (-0.5, len(values) - 0.5)
+    across = axis("", ends, ticks=dict(enumerate(names)), showgrid=False)
+    return figure([trace], *same_scale(across, across | {"range": ends[::-1]}, grow=False))
 
 
 def clickable(trace: Trace, event: str, values: Sequence[Any] = ()) -> Trace:
-    """A click on a point sends its entry of `values`; one on a `Piece` sends its `value`."""
-    return trace | {"meta": trace.get("meta", {}) | {"event": event}, "customdata": values}
+    """A click goes to the nearest part, which sends its value as `event`.
+
+    A point's value is its entry of `values`, a `Piece` has its own, and any other has the first.
+    """
+    return _with_meta(trace, event=event) | {"customdata": values}
+
+
+def pointable(trace: Trace, event: str, values: Sequence[Any] = ()) -> Trace:
+    """Like `clickable`, for a hover, a tap or the arrow keys, and with no step in the history."""
+    return _with_meta(trace, point=event) | {"customdata": values}
+
+
+def events(figure: Figure) -> set[str]:
+    """The names of the events that its clicks send."""
+    return {trace.get("meta", {}).get("event") for trace in figure["data"]} - {None}
+
+
+def without_events(figure: Figure, names: Collection[str]) -> Figure:
+    """The same picture, in which no click sends any of these."""
+    traces = [
+        _with_meta(trace, event=None) if trace.get("meta", {}).get("event") in names else trace
+        for trace in figure["data"]
+    ]
+    return figure | {"data": traces}
 
 
 class Piece(NamedTuple):
@@ -137,7 +182,7 @@ class Piece(NamedTuple):
 
 def in_pieces(trace: Trace, pieces: Iterable[Piece]) -> Trace:
     """A trace whose parts each have their own frames, tip and click."""
-    return trace | {"meta": trace.get("meta", {}) | {"pieces": list(pieces)}}
+    return _with_meta(trace, pieces=list(pieces))
 
 
 def cursor(frames: Iterable[int], low: float, high: float) -> Trace:
@@ -170,6 +215,10 @@ def rounded(low: float, high: float) -> list[float]:
         return [low - 0.01, high + 0.01]
     step = 2.0 ** np.ceil(np.log2((high - low) / 7))
     return [step * np.floor(low / step - 0.1), step * np.ceil(high / step + 0.1)]
+
+
+def _with_meta(trace: Trace, **more: Any) -> Trace:
+    return trace | {"meta": trace.get("meta", {}) | more}
 
 
 def _scatter(x: ArrayLike, y: ArrayLike, name: str, **more: Any) -> Trace:

@@ -39,5 +39,17 @@ def tint(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
-# For signed matrices; zero is see-through, so it suits both themes.
-SIGNED = [[0, tint("#a9752a", 1)], [0.5, tint(MUTED, 0.08)], [1, tint("#2a8f9c", 1)]]
+Shades = list[tuple[float, str]]  # colours at even steps from 0 to 1
+
+
+def diverging(low: str, high: str) -> Shades:
+    """For signed values. Zero is see-through, so it suits both themes."""
+    return [(0, tint(low, 1)), (0.5, tint(MUTED, 0.08)), (1, tint(high, 1))]
+
+
+def fading(colour: str) -> Shades:
+    """From see-through to this colour, which may be `INK`."""
+    return [(0, tint(colour, 0)), (1, tint(colour, 1))]
+
+
+SIGNED = diverging("#a9752a", "#2a8f9c")
