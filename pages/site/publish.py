@@ -14,8 +14,8 @@ from typing import Any
 import lrcore
 from lrcore.samples import APP_FOLDER, SAMPLES
 from pages.boards import PAGES
-from pages.boards.frame.courses import LESSONS, read_course
-from pages.boards.frame.steps import check_course
+from pages.boards.frame.course_files import LESSONS
+from pages.boards.frame.mistakes import open_course
 from pages.site import folder as folders
 from pages.site.runtime import HERE, bundle, compile_modules, licence, run, runtime
 
@@ -50,12 +50,9 @@ def gzipped_size(folder: Path) -> int:
 
 
 def _read(path: Path) -> str:
-    try:
-        text = path.read_text("utf-8")
-        if not check_course(read_course(text)).steps:
-            raise ValueError("the course has no steps")
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    text, course = open_course(path)
+    if not course.steps:
+        raise ValueError(f"{path}: the course has no steps")
     return text
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from pages.boards import PATHS, screen
 from pages.boards.frame.answer import Question, answer
-from pages.boards.frame.courses import LESSONS, Course, Step, lessons
+from pages.boards.frame.course_files import LESSONS, lessons, write_course
+from pages.boards.frame.courses import Course, Step
 from pages.boards.kit import cache
 from pages.site.worker import CONSTANTS
 
@@ -25,7 +26,7 @@ def main() -> None:
     folder, course = Path(sys.argv[1]), lessons()
     steps = [_for_a_site(step) for step in course.steps]
     away = [new.title for new, old in zip(steps, course.steps, strict=True) if new is not old]
-    LESSONS.write_text(Course(title=course.title, steps=tuple(steps)).to_toml(), "utf-8")
+    LESSONS.write_text(write_course(Course(course.title, tuple(steps))), "utf-8")
     lessons.cache_clear()
     files: dict[str, str] = {}  # by link
 

@@ -5,22 +5,19 @@ A request is a pure function's arguments, so repeating one that was lost changes
 
 import base64
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from msgspec import structs
 
 from lrcore.helpers.batches import Progress
 from pages.boards import PATHS, screen
-from pages.boards.frame import events
-from pages.boards.frame.courses import read_course
-from pages.boards.frame.events import State
-from pages.boards.frame.layout import framed
+from pages.boards.frame import events, places
+from pages.boards.frame.layout import Regions, framed
+from pages.boards.frame.state import State, Stored
 from pages.boards.kit import cache, exports
 from pages.boards.kit.items import Chart, Download, Item, Table, encode
-
-Regions = Mapping[str, Sequence[Item]]
 
 # A published site lacks some libraries.
 _REFUSALS = (ValueError, ModuleNotFoundError)
@@ -33,12 +30,12 @@ class Question(msgspec.Struct):
     view: str = "home"  # to show if the link names none
     link: str = ""
     events: list[tuple[str, Any]] = []
+    sliding: list[str] = []  # which of them come from a slider or a handle
     moving: str = ""  # the control that is still held
     patient: bool = False  # it will wait for one result of `later`
     held: list[str] = []  # the digests of the items that it has
     file: tuple[str, str] | None = None  # an item to export, and the format
-    course: str = ""
-    undo: str | None = None
+    stored: dict[str, Any] = {}  # the fields of `Stored`
     kept: dict[str, str] = {}
 
 
@@ -56,7 +53,7 @@ def answer(asked: Question, upload: cache.Upload | None = None, progress: Progre
         state = before = _opened(asked, request.upload)
         for event, value in asked.events:
             try:
-                state = events.changed(state, event, value)
+                state = events.changed(state, event, value, event in asked.sliding)
             except _REFUSALS as error:
                 state = _refused(state, "Nothing was changed", error)
         state, (regions, grid) = _drawn(state, before, request)
@@ -66,11 +63,12 @@ def answer(asked: Question, upload: cache.Upload | None = None, progress: Progre
         except _REFUSALS as error:
             state = _refused(state, "Nothing was saved", error)
         now = state.scenario
+        was, to_store = structs.asdict(before.stored), structs.asdict(state.stored)
         message = {
             "id": asked.id,
             "view": now.view,
             "path": PATHS[now.view],
-            "link": now.to_link(),
+            "link": places.address(state),
             "linked": screen(now.view).linked,
             "hidden": now.hidden,
             "grid": grid,
@@ -81,25 +79,24 @@ def answer(asked: Question, upload: cache.Upload | None = None, progress: Progre
             "notices": state.notices,
             "waiting": request.waiting,
             "file": file,
+            "stored": {name: value for name, value in to_store.items() if value != was[name]},
         }
-        if state.course != asked.course:
-            message |= {"course": state.course, "undo": state.undo}
         return encode(message)
 
 
 def _opened(asked: Question, upload: cache.Upload) -> State:
-    state = State(None, asked.course, asked.undo, asked.kept, upload)
-    try:
-        if asked.course:
-            read_course(asked.course)
-    except _REFUSALS as error:
-        state = _refused(
-            replace(state, course="", undo=asked.course), "Your course is closed", error
-        )
-    return events.go(state, asked.link, asked.view)
+    state = State(kept=asked.kept, upload=upload)
+    for name, value in asked.stored.items():
+        try:
+            state = state.storing(**{name: Stored.read_field(name, value)})
+        except ValueError as error:
+            state = _refused(state, f"The {name} that this browser keeps is left aside", error)
+    return places.go(state, asked.link, asked.view)
 
 
-def _drawn(state: State, before: State, request: cache.Request) -> tuple[State, Any]:
+def _drawn(
+    state: State, before: State, request: cache.Request
+) -> tuple[State, tuple[Regions, str]]:
     """A setting with no picture gives way to the one before it, and that to the opening one."""
     patience = request.patience
     try:

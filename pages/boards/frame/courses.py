@@ -1,27 +1,36 @@
-"""Courses: steps through the screens, in one small TOML file. The built-in lessons are one."""
+"""A course: steps through the screens. Each step is a setting, and a lens on its board."""
 
-import re
-import tomllib
-from functools import cache
-from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 from msgspec import Meta, field
 
 from pages.boards import PAGES, screen
-from pages.boards.kit.cache import remembered
-from pages.boards.kit.links import FRAMING, Scenario
-from pages.boards.kit.markup import markdown
-from pages.boards.kit.records import Name, Record, plain
+from pages.boards.kit.links import Scenario
+from pages.boards.kit.records import FieldError, Name, Record
 
-VERSION = 1  # its settings, and their defaults, are those of links of format 2
-MOST_BYTES = 300_000
 MOST_STEPS = 100
-LESSONS = Path(__file__).parent.parent / "lessons.toml"
-_QUOTES = r"put text with a backslash in single quotes, as in note = '$\theta$'"
-_NONE = "none"  # TOML has no null
+NONE = "none"  # TOML has no null
 
 Prose = Annotated[str, Meta(max_length=4000)]
+Names = tuple[Name, ...]
+Bound = int | float | str | None  # a number, or the name of another reading
+
+
+class Condition(Record, frozen=True, omit_defaults=True):
+    """Part of a goal: a reading lies past its bound, by more than `by`."""
+
+    reading: Name
+    below: Bound = None
+    above: Bound = None
+    by: float = 0.0
+
+    def __post_init__(self) -> None:
+        if (self.below is None) == (self.above is None):
+            raise ValueError("it needs one of “below” and “above”")
+
+    @property
+    def bound(self) -> Bound:
+        return self.above if self.below is None else self.below
 
 
 def _view(page: str) -> str:
@@ -29,50 +38,50 @@ def _view(page: str) -> str:
     return next(iter(PAGES[page].views)) if page in PAGES else page
 
 
-class Step(Record, frozen=True, omit_defaults=True):
-    """`controls` and `layers` are the ones to show; without them, the page shows its usual.
-
-    `hide` names charts and notes to leave out.
-    """
+class Step(Record, frozen=True, omit_defaults=True, eq=False):
+    """Where `controls`, `handles` or `layers` is None, the page offers its usual ones."""
 
     title: Name = ""
+    chapter: Name = ""  # that this step begins
     page: Annotated[str, _view] = ""
     note: Prose = ""
+    text: Prose = ""  # on the stage
     question: Prose = ""
+    choices: Annotated[Names, Meta(max_length=8)] = ()
+    correct: Bound = None  # one of the choices, or a number
+    within: Annotated[float, Meta(ge=0)] = 0.0
     answer: Prose = ""
-    controls: tuple[Name, ...] | None = None
-    layers: tuple[Name, ...] | None = None
-    hide: tuple[Name, ...] = ()
+    goal: tuple[Condition, ...] = ()
+    own_seed: bool = False
+    controls: Names | None = None
+    handles: Names | None = None  # and clicks
+    layers: Names | None = None
+    show: Names = ()  # in place of the page's stage
+    hide: Names = ()
     settings: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def read_field(cls, name: str, value: object) -> Any:
+        stands_alone = name == "goal" and isinstance(value, dict)
+        return super().read_field(name, [value] if stands_alone else value)
+
     def scenario(self) -> Scenario:
-        given = {name: None if value == _NONE else value for name, value in self.settings.items()}
-        return screen(self.page).settings().changed(**given | {"lesson": self.title})
+        given = swapped(self.settings, NONE, None) | {"lesson": self.title}
+        opening = screen(self.page).settings().changed(**given)
+        return opening.changed(hidden=[x for x in opening.hidden if x not in (self.layers or ())])
 
-    @classmethod
-    def showing(cls, scenario: Scenario, **written: Any) -> Self:
-        usual = type(scenario)().settings()
-        given = scenario.settings().items()
-        kept = {
-            name: value for name, value in given if name not in FRAMING and value != usual[name]
-        }
-        settings = {name: _NONE if value is None else value for name, value in kept.items()}
-        return cls.checked(written | {"page": scenario.view, "settings": settings})
+    def check(self) -> None:
+        if not self.title.strip():
+            raise FieldError("title", "a step needs one")
+        if self.choices and self.correct not in self.choices:
+            raise FieldError("correct", "it must be one of the choices, word for word")
+        if isinstance(self.correct, str) and not self.choices:
+            raise FieldError("correct", "it must be a number, or the step needs “choices”")
 
-    @classmethod
-    def checked(cls, given: Any) -> Self:
-        step = cls().changed(**given)
-        if not step.title.strip():
-            raise ValueError("a step needs a title")
-        if step.scenario().uses_upload or not screen(step.page).linked:
-            raise ValueError("a course cannot hold an upload")
-        if bool(step.question) != bool(step.answer):
-            raise ValueError("a question needs an answer, and an answer a question")
-        for text in (step.note, step.question, step.answer):
-            if re.search(r"[\b\f]|\$[^$\n]*[\t\r][a-z]", text):  # what TOML makes of \beta, \theta…
-                raise ValueError(_QUOTES)
-            markdown(text)
-        return step
+    @property
+    def takes_reply(self) -> bool:
+        """Whether its question wants a choice, a number or free text, and not just a thought."""
+        return bool(self.question) and (self.correct is not None or not self.answer)
 
 
 class Course(Record, frozen=True):
@@ -82,58 +91,18 @@ class Course(Record, frozen=True):
     def find(self, title: str) -> Step | None:
         return next((step for step in self.steps if step.title == title), None)
 
-    def to_toml(self) -> str:
-        import tomli_w
-
-        steps = [plain(step) for step in self.steps]
-        saved = {"lrcore_course": VERSION, "title": self.title, "steps": steps}
-        return tomli_w.dumps(saved, multiline_strings=True)
+    def chapter_of(self, step: Step) -> str:
+        so_far = self.steps[: self.steps.index(step) + 1]
+        return next((each.chapter for each in reversed(so_far) if each.chapter), "")
 
 
-@remembered
-def read_course(text: str) -> Course:
-    """A course from its file's text. A ValueError names the step that is at fault."""
-    title, entries = _parse(text)
-    steps: dict[str, Step] = {}
-    for number, entry in enumerate(entries, start=1):
-        try:
-            step = Step.checked(entry)
-            if steps.setdefault(step.title, step) is not step:
-                raise ValueError("an earlier step has the same title")
-        except ValueError as error:
-            raise in_step(number, isinstance(entry, dict) and entry.get("title"), error) from None
-    return Course(title=title, steps=tuple(steps.values()))
-
-
-def in_step(number: int, title: object, error: Exception) -> ValueError:
-    named = f", “{str(title)[:120]}”" if title else ""
-    return ValueError(f"in step {number}{named}: {error}")
-
-
-@cache
-def lessons() -> Course:
-    """Checked by the tests or on publishing, not here, where it would load every screen."""
-    title, entries = _parse(LESSONS.read_text("utf-8"))
-    return Course(title=title, steps=tuple(Step().changed(**x) for x in entries))
-
-
-def _parse(text: str) -> tuple[str, Any]:
-    if len(text) > MOST_BYTES:
-        raise ValueError(f"a course is at most {MOST_BYTES // 1000} kB")
-    try:
-        saved = tomllib.loads(text.removeprefix("\ufeff"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        _, _, line = str(error).partition("at line ")
-        before = text.splitlines()[: int(line.split(",")[0]) if line else None]
-        number = sum(each.strip().startswith("[[steps]]") for each in before)
-        where = f"in step {number}: " if number else ""
-        hint = f"; {_QUOTES}" * ("\\" in str(error))
-        raise ValueError(f"{where}this is not valid TOML: {error}{hint}") from None
-    if saved.pop("lrcore_course", None) != VERSION:
-        raise ValueError(f"a course begins with “lrcore_course = {VERSION}”")
-    title, entries = str(saved.pop("title", "My course"))[:120], saved.pop("steps", [])
-    if saved or not isinstance(entries, list):
-        raise ValueError(f"a course has a title and [[steps]], not “{next(iter(saved), 'steps')}”")
-    if len(entries) > MOST_STEPS:
-        raise ValueError(f"a course has at most {MOST_STEPS} steps")
-    return title, entries
+def swapped(settings: dict[str, Any], old: object, new: object) -> dict[str, Any]:
+    """With `new` for each value that is `old`, in a pinned setting too."""
+    return {
+        name: swapped(value, old, new)
+        if isinstance(value, dict)
+        else new
+        if value == old
+        else value
+        for name, value in settings.items()
+    }

@@ -1,125 +1,135 @@
-"""The frame round a board: its title, the step of a course, the toolbar and the open tool."""
+"""The frame round a board: its title or its step, the toolbar, and the open tool."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
-
-import numpy as np
+from importlib import import_module
 
 from pages.boards import PAGES, PATHS, screen
-from pages.boards.frame.courses import Course, Step, lessons
-from pages.boards.frame.events import State
-from pages.boards.frame.tools import comparison, tools
-from pages.boards.kit.items import Button, Choice, Control, Handles, Item, Note, Slider
-from pages.boards.kit.markup import markdown
-from pages.boards.kit.screen import Board
+from pages.boards.frame import hand_ins, homework, lens, places
+from pages.boards.frame.course_files import lessons
+from pages.boards.frame.courses import Course, Step
+from pages.boards.frame.state import State
+from pages.boards.frame.tools import Tool, comparison, tools
+from pages.boards.kit.items import Button, Choice, Item, Note
 from pages.boards.kit.text import in_html
 
+Regions = dict[str, Sequence[Item]]
+_TOOLBAR = "tools"  # as a tool: a step's toolbar is unfolded, with no drawer open
 
-def framed(state: State) -> tuple[dict[str, Sequence[Item]], str]:
+
+def framed(state: State) -> tuple[Regions, str]:
     """The items of each region of the page, and the stage's grid."""
-    now, shown = state.scenario, screen(state.scenario.view)
-    board, offered = shown.board(now), tools(state)
-    step = state.step(now.lesson)
-    step = step if step and step.page == now.view else None
-    left_out = [item for item in (*board.side, *board.stage) if step and not _wanted(step, item)]
-    board = _without(board, left_out) if left_out else board
-
-    question = "" if step else f"<p>{shown.question}</p>"
-    side: list[Item] = [Note("title", f"<h1>{shown.title}</h1>{question}", "title")]
-    views = PAGES[PATHS[now.view]].views
+    now, step, offered = state.scenario, state.step, tools(state)
     if step:
-        side.append(_card(step, state.course_of(step.title)))
-    elif len(views) > 1:
-        side.append(Choice("view", "View", now.view, views, "tabs"))
-    bar = _lesson_controls(state, step) if shown.linked else []
-    for name, (label, _) in offered.items():
-        opened = name == now.tool
-        bar.append(Button(f"tool-{name}", label, "" if opened else name, "tool", opened, span=0))
-    if shown.linked:
-        bar.append(Button("present", "Present", help="Or press P. Esc leaves.", span=0))
-    try:
-        drawer = list(offered[now.tool][1]()) if now.tool in offered else []
-        drawer += comparison(now) if now.tool in ("", "pin") else []
-    except ValueError as error:
-        drawer = [Note("refusal", f"Nothing to show: {in_html(error)}.")]
+        whole = lens.whole(step, now)
+        board = lens.seen(step, whole)
+        asked = homework.asked(state, step)
+        side = [_card(state, step), *board.side, *asked, *_onward(state, step)]
+    else:
+        whole = board = screen(now.view).board(now)
+        side = [*_heading(state), *board.side]
     regions = {
-        "side": side * bool(shown.title) + list(board.side),
+        "side": side,
         "stage": board.stage,
-        "drawer": drawer,
-        "bar": bar,
+        "drawer": _drawer(state, offered),
+        "bar": _bar(state, offered),
         "below": board.below,
-        "unseen": [item for item in left_out if isinstance(item, Slider)],  # they pick frames
+        "unseen": lens.unseen(whole, board),
     }
     return regions, board.grid
 
 
-def _wanted(step: Step, item: Item) -> bool:
-    if isinstance(item, Control) and step.controls is not None:
-        return item.name in step.controls
-    return (item.chart if isinstance(item, Handles) else item.name) not in step.hide
+def _heading(state: State) -> list[Item]:
+    now, shown = state.scenario, screen(state.scenario.view)
+    items: list[Item] = []
+    if now.cited:
+        card = import_module("pages.boards.claims").card(now.cited, now)
+        items.append(Note("cited", card, "claim"))
+    elif shown.title:
+        items.append(Note("title", f"<h1>{shown.title}</h1><p>{shown.question}</p>", "title"))
+    views = PAGES[PATHS[now.view]].views
+    if len(views) > 1:
+        items.append(Choice("view", "View", now.view, views, "tabs"))
+    return items
 
 
-def _without(board: Board, left_out: Sequence[Item]) -> Board:
-    """What is left takes the room: a control its whole row, and charts the emptied tracks."""
-    side = [replace(item, span=12) for item in board.side if item not in left_out]
-    stage = [item for item in board.stage if item not in left_out]
-    if not (board.grid and stage):
-        return board._replace(side=side, stage=stage)
-    rows, _, across = board.grid.partition("/")
-    areas, heights = zip(*re.findall(r'"([^"]*)"\s*([^"]*)', rows), strict=True)
-    cells = np.array([row.split() for row in areas])
-    cells[~np.isin(cells, [item.name for item in stage])] = "."
-    cells, heights = _needed(cells, heights)
-    cells, widths = _needed(cells.T, re.findall(r"\w+\(.*?\)|\S+", across))
-    lines = (f'"{" ".join(row)}" {size}' for row, size in zip(cells.T, heights, strict=True))
-    return board._replace(side=side, stage=stage, grid=f"{' '.join(lines)} / {' '.join(widths)}")
+def _card(state: State, step: Step) -> Note:
+    course = state.course_of(step.title)
+    number, total = course.steps.index(step) + 1, len(course.steps)
+    place = " · ".join(filter(None, [course.chapter_of(step), f"Step {number} of {total}"]))
+    meter = f'<progress max="{total}" value="{number}" aria-label="Place in the course"></progress>'
+    heading = f"<small>{in_html(place)}</small>{meter}<h2>{in_html(step.title)}</h2>"
+    return Note("lesson-card", heading + lens.prose(step.note), "lesson")
 
 
-def _needed(cells: np.ndarray, sizes: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Without each row that has a hole and only what another has too, which gains its size."""
-    kept = {row: size.strip() for row, size in enumerate(sizes)}
-    for row in reversed(range(len(cells))):
-        rest = set(cells[row]) - {"."}
-        heirs = [each for each in kept if each != row and rest <= set(cells[each])]
-        if "." in cells[row] and heirs:
-            size = kept.pop(row)
-            if rest and size.endswith("fr"):
-                own = kept[heirs[0]]
-                kept[heirs[0]] = (
-                    f"{float(size[:-2]) + (float(own[:-2]) if own[-2:] == 'fr' else 0):g}fr"
-                )
-    return cells[list(kept)], tuple(kept.values())
-
-
-def _card(step: Step, course: Course) -> Note:
-    place = f"Step {course.steps.index(step) + 1} of {len(course.steps)}"
-    html = f"<small>{place}</small><h2>{in_html(step.title)}</h2>{markdown(step.note)}"
-    if step.question:
-        answer = f"<details><summary>Answer</summary>{markdown(step.answer)}</details>"
-        html += f'<div class="lr-question">{markdown(step.question)}</div>{answer}'
-    return Note("lesson-card", html, "lesson")
-
-
-def _lesson_controls(state: State, step: Step | None) -> list[Item]:
-    """From free play, Next starts at this page's first step."""
-    options = {"": "Free play"}
-    for course, mark in ((state.own, "Mine, "), (lessons(), "")):
-        for number, each in enumerate(course.steps, start=1):
-            options.setdefault(each.title, f"{mark}{number}. {each.title}")
-    steps = state.course_of(step.title if step else "").steps
-    if step:
-        place = steps.index(step)
-        before, after = steps[:place][-1:], steps[place + 1 :]
-    else:
-        before, after = (), (*(x for x in steps if x.page == state.scenario.view), *steps)
-
-    def button(name: str, label: str, symbol: str, to: Sequence[Step]) -> Button:
-        title = to[0].title if to else ""
-        return Button(name, label, title, "lesson", disabled=not to, symbol=symbol, span=0)
-
+def _onward(state: State, step: Step) -> list[Item]:
+    before, after = _neighbours(state.course_of(step.title), step)
+    reset = "Put this step's setting back."
     return [
-        Choice("lesson", "Lesson", step.title if step else "", options, span=0),
-        button("previous", "Previous lesson", "‹", before),
-        button("next", "Next lesson", "›", after),
+        Button("previous", "Previous", before, "lesson", disabled=not before, span=4),
+        Button("reset", "Reset", step.title, "lesson", help=reset, span=4),
+        Button("next", "Next", after, "lesson", disabled=not after, primary=True, span=4),
     ]
+
+
+def _neighbours(course: Course, step: Step) -> tuple[str, str]:
+    titles = ["", *(each.title for each in course.steps), ""]
+    place = titles.index(step.title)
+    return titles[place - 1], titles[place + 1]
+
+
+def _into_course(state: State) -> list[Item]:
+    """From free play, Next starts at this page's first step.
+
+    From a claim's evidence, the arrows go on from the step that led there.
+    """
+    steps = state.course_of("").steps
+    here = [step for step in steps if step.page == state.scenario.view]
+    before, after = "", next((step.title for step in (*here, *steps)), "")
+    if state.scenario.cited and (left := places.to_view(state, "claims").step):
+        before = left.title
+        _, after = _neighbours(state.course_of(before), left)
+    return [
+        Button("previous", "Previous", before, "lesson", disabled=not before, symbol="‹", span=0),
+        Button("next", "Next", after, "lesson", disabled=not after, symbol="›", span=0),
+    ]
+
+
+def _menu(state: State) -> Choice:
+    options = {"": "Free play"}
+    for course, whose in ((state.own, "Mine, "), (lessons(), "")):
+        work = state.work(course)
+        for number, step in enumerate(course.steps, start=1):
+            tick = " ✓" if work.has_done(step) else " ○" if hand_ins.is_set(step) else ""
+            chapter = f"{step.chapter.upper()}: " if step.chapter else ""
+            options.setdefault(step.title, f"{whose}{number}. {chapter}{step.title}{tick}")
+    return Choice("lesson", "Lesson", state.step.title if state.step else "", options, span=0)
+
+
+def _bar(state: State, offered: dict[str, Tool]) -> list[Item]:
+    """In a step the tools are behind one button, all but the student's own work."""
+    now, in_step = state.scenario, state.step is not None
+    unfolded = in_step and now.tool not in ("", "work")
+    closed = _TOOLBAR if unfolded else ""
+
+    def button(name: str) -> Button:
+        is_open = name == now.tool
+        to = (now.under or closed) if is_open else name
+        return Button(f"tool-{name}", offered[name].label, to, "tool", is_open, span=0)
+
+    if not screen(now.view).linked:
+        return list(map(button, offered))
+    present = Button("present", "Present", help="Or press P. Esc leaves.", span=0)
+    if not in_step:
+        return [_menu(state), *_into_course(state), *map(button, offered), present]
+    switch = Button("tools", "Tools", "" if unfolded else _TOOLBAR, "tool", unfolded, span=0)
+    shown = [name for name in offered if unfolded or name == "work"]
+    return [_menu(state), switch, *map(button, shown), present]
+
+
+def _drawer(state: State, offered: dict[str, Tool]) -> list[Item]:
+    now = state.scenario
+    try:
+        items = list(offered[now.tool].items()) if now.tool in offered else []
+        return items + comparison(now) if now.tool in ("", _TOOLBAR, "pin") else items
+    except ValueError as error:
+        return [Note("refusal", f"Nothing to show: {in_html(error)}.")]

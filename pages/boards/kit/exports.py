@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,16 +12,44 @@ import numpy as np
 from lrcore.helpers.checks import FORMULA
 from pages.boards.kit.items import Columns, Download
 
-_LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
+_TEXT = {char: "\\" + char for char in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
-    "<": "$<$",
-    ">": "$>$",
     "[": "{[}",
-    "−": "$-$",
-    "×": r"$\times$",
+    "*": "{*}",  # after a row's end, LaTeX would take either for an option
+    "\n": " ",
+    "–": "--",
+    "—": "---",
+    "“": "``",
+    "”": "''",
+    "‘": "`",
+    "’": "'",
+    "ß": r"\ss{}",
+    "ø": r"\o{}",
 }
+_MATHS = {char: char for char in "<>|"} | {
+    "−": "-",
+    "×": r"\times",
+    "·": r"\cdot",
+    "±": r"\pm",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≈": r"\approx",
+    "→": r"\to",
+    "∞": r"\infty",
+    "‖": r"\|",
+    "°": r"^\circ",
+    "✓": r"\surd",
+}
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
+        ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega"],
+        strict=True,
+    )
+)
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030c\u0327", "`'^~=\"vc", strict=True))
 
 
 def as_csv(columns: Columns) -> str:
@@ -35,16 +64,38 @@ def as_csv(columns: Columns) -> str:
 
 
 def as_latex(columns: Columns) -> str:
-    """A booktabs table."""
+    """A booktabs table, in plain ASCII."""
 
     def cell(value: Any) -> str:
         written = f"{value:.4g}" if isinstance(value, float) else str(value)
-        return "".join(_LATEX.get(char, char) for char in written)
+        letters = re.findall("(?s).[\u0300-\u036f]?", unicodedata.normalize("NFD", written))
+        return "".join(map(_in_latex, letters))
 
     head, *body = (" & ".join(map(cell, row)) + r" \\" for row in _rows(columns))
     start = rf"\begin{{tabular}}{{l{'r' * (len(columns) - 1)}}}"
     lines = [start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
     return "\n".join(lines) + "\n"
+
+
+def _in_latex(letter: str) -> str:
+    """One letter, perhaps with an accent, in ASCII. One that LaTeX lacks is given by its number."""
+    char, accent = letter[0], letter[1:]
+    if accent == "\u0338":  # the stroke of ≠
+        return f"$\\not${_in_latex(char)}"
+    if accent in _ACCENTS:
+        return f"\\{_ACCENTS[accent]}{{{_in_latex(char)}}}"
+    if char in _GREEK:
+        return f"$\\{_GREEK[char]}$"
+    if char in _MATHS:
+        return f"${_MATHS[char]}$"
+    if char in _TEXT or " " <= char <= "~":
+        return _TEXT.get(char, char)
+    usual = unicodedata.normalize("NFKD", char)
+    if usual == char:
+        return f"(U+{ord(char):04X})"
+    kind = unicodedata.decomposition(char).partition(" ")[0]
+    command = {"<sub>": r"\textsubscript", "<super>": r"\textsuperscript"}.get(kind, "")
+    return f"{command}{{{''.join(map(_in_latex, usual))}}}"
 
 
 def _rows(columns: Columns) -> list[Sequence[Any]]:

@@ -5,9 +5,9 @@ All text is plain, except a `Note`'s. `span` is in twelfths of the region's widt
 """
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import msgspec
 
@@ -93,11 +93,28 @@ class Entry(Control):
 
 
 @dataclass(frozen=True, eq=False)
+class Text(Entry):
+    """A box of text, sent as it is typed."""
+
+    lines: int = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Ticks(Control):
+    """Boxes, each a value, its title and whether it is ticked. Switching one sends its value."""
+
+    boxes: Sequence[tuple[str, str, bool]]
+
+    @classmethod
+    def of(cls, name: str, label: str, titles: Mapping[str, str], on: Container[str]) -> Self:
+        return cls(name, label, [(x, title, x in on) for x, title in titles.items()], span=4)
+
+
+@dataclass(frozen=True, eq=False)
 class Form(Control):
     """Boxes of text, by label, sent together as a list. What was typed stays until it is used."""
 
     boxes: Mapping[str, str]
-    topic: str = ""  # each keeps its own unsent text
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,9 +134,10 @@ class Download(Control):
 
 @dataclass(frozen=True, eq=False)
 class Code(Control):
-    """Text with a button to copy it. An empty `text` stands for the page's address."""
+    """Text with a button to copy it. A link's is its query, which the host makes an address."""
 
-    text: str = ""
+    text: str
+    is_link: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +145,9 @@ class Note(Item):
     """HTML, or a piece of it a frame. Users' text must pass through `text.in_html`."""
 
     html: str | Sequence[str]
-    look: Literal["plain", "title", "formula", "verdict", "lesson"] = "plain"
+    look: Literal["plain", "title", "formula", "verdict", "lesson", "goal", "claim", "page"] = (
+        "plain"
+    )
     scrub: str = ""
 
 

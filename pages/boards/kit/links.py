@@ -14,9 +14,13 @@ from pages.boards.kit.records import Name, Record, plain
 
 VERSION = 2
 MOST_BYTES = 60_000
-FRAMING = ("lesson", "cited", "tool", "sweep", "against", "pinned")  # they leave a board as it is
+MOST_MOVES = 100
+# The fields that leave a board as it is.
+FRAMING = ("lesson", "moves", "cited", "tool", "under", "sweep", "against", "pinned")
 
 Layers = Annotated[tuple[Name, ...], Meta(max_length=60)]
+Move = tuple[Name, Annotated[str, Meta(max_length=4000)]]  # an event, and its value as JSON
+Moves = Annotated[tuple[Move, ...], Meta(max_length=MOST_MOVES)]
 
 
 class Scenario(Record, frozen=True):
@@ -29,8 +33,10 @@ class Scenario(Record, frozen=True):
     seed: Annotated[int, Meta(ge=0, le=10**9)] = 0
     hidden: Layers = ()  # those that are switched off
     lesson: Name = ""  # the title of a step of a course
+    moves: Moves = ()  # made towards that step's goal
     cited: Name = ""  # the claim whose link led here
     tool: Name = ""
+    under: Name = ""  # the tool that Share covers
     sweep: Name = ""
     against: Name = ""  # a second parameter, which makes the sweep a map
     upload: Upload = NO_UPLOAD  # this tab's; a link holds only its stamp
@@ -74,7 +80,10 @@ class Scenario(Record, frozen=True):
 
     def to_link(self) -> str:
         """The query string, without its question mark."""
-        fields = {"v": VERSION, "view": self.view} | self.settings()
+        return self.link_of(self.settings())
+
+    def link_of(self, settings: dict[str, Any]) -> str:
+        fields = {"v": VERSION, "view": self.view} | settings
         return urlencode({name: _spell(value) for name, value in fields.items()}, safe=",:")
 
     def to_json(self) -> str:

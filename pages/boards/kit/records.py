@@ -25,6 +25,12 @@ def one_of(*allowed: str) -> Callable[[str], str]:
     return check
 
 
+class FieldError(ValueError):
+    def __init__(self, name: str, cause: object) -> None:
+        super().__init__(f"for “{name}”, {cause}")
+        self.name = name
+
+
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The constructor trusts its arguments; `changed` checks them."""
 
@@ -58,7 +64,7 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             try:
                 changes[name] = self.read_field(name, value)
             except ValueError as error:
-                raise ValueError(f"for “{name}”, {error}") from None
+                raise FieldError(name, error) from None
         new = structs.replace(self, **changes)
         new.check()
         return new

@@ -44,7 +44,7 @@ class Reading(NamedTuple):
 class Sweep(NamedTuple):
     values: Sequence[float]
     apply: Callable[[float], Any]  # the scenario at one value
-    at: float  # the value now
+    at: float | None  # the value now; None if the values are relative to it, which no map can show
     log: bool = False
 
 

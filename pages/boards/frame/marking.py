@@ -1,0 +1,89 @@
+"""`lrcore mark`: work every goal out again, and give each student a row."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lrcore.helpers.batches import Progress, stages
+from pages.boards.frame import goals
+from pages.boards.frame.courses import Course, Step
+from pages.boards.frame.hand_ins import MOST_BYTES, HandIn, is_right, is_set, read_hand_in
+from pages.boards.frame.mistakes import open_course
+from pages.boards.kit import cache
+
+# What a board raises when an edited file gives one of its events a value of the wrong shape.
+_MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError)
+
+
+class Marks(NamedTuple):
+    columns: dict[str, list[Any]]
+    problems: list[str]  # each names its file
+
+
+def mark(course: Path, hand_ins: Sequence[Path], progress: Progress = None) -> Marks:
+    _, steps = open_course(course)
+    if not any(map(is_set, steps.steps)):
+        raise ValueError(f"{course}: no step has a goal, or a question that takes a reply")
+    marks = Marks({}, [])
+    first_files: dict[str, Path] = {}
+    for path, _ in stages(hand_ins, progress):
+        try:
+            work = _read(path, steps)
+        except (OSError, ValueError) as error:
+            marks.problems.append(f"{path}: not marked: {getattr(error, 'strerror', error)}")
+            continue
+        with cache.answering(cache.Request()):
+            row, problems = _row(steps, work)
+        if first_files.setdefault(work.who, path) != path:
+            problems.append(f"{first_files[work.who]} has the same student's name")
+        marks.problems.extend(f"{path}: {problem}" for problem in problems)
+        for name, cell in ({"student": work.student, "file": str(path)} | row).items():
+            marks.columns.setdefault(name, []).append(cell)
+    return marks
+
+
+def _read(path: Path, course: Course) -> HandIn:
+    with path.open(encoding="utf-8", errors="replace") as file:
+        work = read_hand_in(file.read(MOST_BYTES + 1))
+    if work.course != course.title:
+        raise ValueError(f"it is for the course {work.course!r}")
+    return work
+
+
+def _row(course: Course, work: HandIn) -> tuple[dict[str, int | str], list[str]]:
+    """A goal or a right reply earns 1. Free text is given as it was typed."""
+    cells: dict[str, int | str] = {}
+    problems = [f"the course has no step {x!r}" for x in work.steps if not course.find(x)]
+    for number, step in enumerate(course.steps, start=1):
+        column = f"{number}. {step.title}"
+        for name, judge in _judges(step, column).items():
+            try:
+                cells[name] = judge(step, work)
+            except _MALFORMED as error:
+                cells[name] = 0
+                problems.append(f"step {number} earns nothing: {error}")
+    points = [cell for cell in cells.values() if isinstance(cell, int)]
+    return {"points": sum(points), "out of": len(points)} | cells, problems
+
+
+def _judges(step: Step, column: str) -> dict[str, Any]:
+    judges: dict[str, Any] = {column: _goal} if step.goal else {}
+    if step.takes_reply:
+        judges[f"{column} (reply)" if step.goal else column] = _reply
+    return judges
+
+
+def _goal(step: Step, work: HandIn) -> int:
+    moves = work.attempt(step).moves
+    if not moves:
+        return 0
+    if step.own_seed and not (work.who and work.has_met(step)):
+        raise ValueError("its moves were made under another name")
+    if not goals.is_met(step, work.opening(step), moves):
+        raise ValueError("its moves do not meet the goal")
+    return 1
+
+
+def _reply(step: Step, work: HandIn) -> int | str:
+    reply = work.attempt(step).reply
+    return reply if step.correct is None else int(bool(reply) and is_right(step, reply))

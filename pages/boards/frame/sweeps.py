@@ -1,0 +1,174 @@
+"""The Sweep tool: the errors over one parameter, or a map of the gain over two."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from lrcore.helpers.batches import stages
+from pages.boards import screen
+from pages.boards.kit import cache, figures, geometry
+from pages.boards.kit.figures import axis, figure, line, rounded
+from pages.boards.kit.items import Chart, Choice, Handle, Handles, Item
+from pages.boards.kit.links import Scenario
+from pages.boards.kit.screen import Sweep
+from pages.boards.kit.theme import INK, Style
+
+CHART = "swept"
+POINT = "swept-point"  # the event of the map's handle
+_SIDE = 25  # cells, at most
+_STRIDES = (4, 2, 1)  # the map fills in from every fourth cell to all
+_NO_GAIN = 1e-9  # a gain below this is rounding, and has no sign
+
+
+class Side(NamedTuple):
+    """One axis of a map. Its cells are equally wide, whatever their values."""
+
+    name: str
+    values: tuple[float, ...]
+
+    def axis(self) -> figures.Axis:
+        marked = range(0, len(self.values), -(-len(self.values) // 5))
+        ticks: dict[float, str] = {n: f"{self.values[n]:.4g}".replace("-", "−") for n in marked}
+        return axis(self.name, (-0.5, len(self.values) - 0.5), ticks=ticks, showgrid=False)
+
+    def place(self, value: float | None) -> float:
+        return float(np.interp(value or 0, self.values, range(len(self.values))))
+
+    def value(self, place: float) -> float:
+        return self.values[int(np.clip(round(place), 0, len(self.values) - 1))]
+
+
+def drawer(now: Scenario) -> list[Item]:
+    first, second = _chosen(now)
+    names = {name: name for name in _offered(now)}
+    items: list[Item] = [Choice("sweep", "Parameter to sweep", first, names, span=2)]
+    if others := _partners(now, first):
+        options = {"": "None"} | {name: name for name in others}
+        items.append(Choice("against", "And a second, for a map", second, options, span=2))
+    return items + chart(now)
+
+
+def chart(now: Scenario) -> list[Item]:
+    first, second = _chosen(now)
+    if second:
+        return _map(now)
+    return [cache.later(_curves, now.without(), first) or _waiting()]
+
+
+def moved_to(now: Scenario, place: Sequence[float]) -> Scenario:
+    if not _chosen(now)[1]:
+        raise ValueError("no map is open")
+    x, y = _sides(now)
+    return _at(_at(now, x.name, x.value(place[0])), y.name, y.value(place[1]))
+
+
+def _offered(now: Scenario) -> dict[str, Sweep]:
+    sweeps = screen(now.view).sweeps
+    if not (found := sweeps and sweeps(now)):
+        raise ValueError("this setting has nothing to sweep")
+    return found
+
+
+def _partners(now: Scenario, first: str) -> list[str]:
+    """The parameters that make a map with this one."""
+    absolute = [name for name, sweep in _offered(now).items() if sweep.at is not None]
+    has_map = screen(now.view).gain and first in absolute
+    return [name for name in absolute if has_map and name != first]
+
+
+def _chosen(now: Scenario) -> tuple[str, str]:
+    names = list(_offered(now))
+    first = now.sweep if now.sweep in names else names[0]
+    return first, now.against if now.against in _partners(now, first) else ""
+
+
+def _at(now: Scenario, name: str, value: float) -> Scenario:
+    if name not in (offered := _offered(now)):
+        raise ValueError(f"“{name}” cannot be set there")
+    return offered[name].apply(value)
+
+
+def _waiting() -> Chart:
+    blank = axis(ends=(0, 1), visible=False)
+    return Chart(CHART, "Sweeping…", figure([], blank, blank), dict, height=170, span=8)
+
+
+@cache.remembered
+def _curves(now: Scenario, name: str) -> Chart:
+    readings, sweep = screen(now.view).readings, _offered(now)[name]
+    assert readings
+    rows = [readings(sweep.apply(value)) for value, _ in stages(sweep.values, cache.progress())]
+    styles = {each.name: each.error for row in rows for each in row if each.error}
+    found = [{each.name: each.value for each in row} for row in rows]
+    curves = {label: [row.get(label, np.nan) for row in found] for label in styles}
+    drawn = figure(
+        [line(sweep.values, curves[label], style, label) for label, style in styles.items()],
+        axis(name, (min(sweep.values), max(sweep.values)), log=sweep.log),
+        axis("Pr(err)", (0, rounded(0, np.nanmax([*curves.values()]))[1]), percent=True),
+    )
+    about = "Everything else stays as it is now."
+    data = {name: sweep.values} | curves
+    return Chart(CHART, "Errors over the sweep", drawn, lambda: data, about, 170, span=8)
+
+
+def _sides(now: Scenario) -> list[Side]:
+    sides = []
+    for name in _chosen(now):
+        values = _offered(now)[name].values
+        picked = np.unique(np.linspace(0, len(values) - 1, _SIDE).round().astype(int))
+        sides.append(Side(name, tuple(values[index] for index in picked)))
+    return sides
+
+
+def _map(now: Scenario) -> list[Item]:
+    """The map is kept under its corner's setting, so dragging its point works nothing out."""
+    x, y = _sides(now)
+    corner = moved_to(now, (len(x.values), len(y.values))).without()
+    stages_done = (cache.later(_drawn_map, corner, x, y, stride) for stride in _STRIDES)
+    finest = [_waiting(), *filter(None, stages_done)][-1]
+    here = (side.place(_offered(now)[side.name].at) for side in (x, y))
+    point = Handle(POINT, "The current setting", *here, follows_clicks=True)
+    return [finest, Handles("swept-handles", CHART, [point])]
+
+
+@cache.remembered
+def _gains(corner: Scenario, x: Side, y: Side, stride: int) -> np.ndarray:
+    """Rows × columns, worked out at every `stride`th cell. NaN is elsewhere, or impossible."""
+    gain = screen(corner.view).gain
+    assert gain
+    is_first = stride == _STRIDES[0]
+    shape = len(y.values), len(x.values)
+    gains = np.full(shape, np.nan) if is_first else _gains(corner, x, y, 2 * stride).copy()
+    for column, _ in stages(range(0, len(x.values), stride), cache.progress()):
+        with suppress(ValueError, KeyError):
+            upright = _offered(_at(corner, x.name, x.values[column]))[y.name]
+            for row in range(0, len(y.values), stride):
+                if np.isnan(gains[row, column]):
+                    with suppress(ValueError):
+                        gains[row, column] = gain.saved(upright.apply(y.values[row]))
+    return gains
+
+
+@cache.remembered
+def _drawn_map(corner: Scenario, x: Side, y: Side, stride: int) -> Chart:
+    gain = screen(corner.view).gain
+    assert gain
+    gains = _gains(corner, x, y, stride)
+    across, up = np.arange(len(x.values)), np.arange(len(y.values))
+    blocks = gains[np.ix_(up - up % stride, across - across % stride)]
+    places = np.stack(np.meshgrid(across, up), -1)
+    border = geometry.contours(places, blocks, _NO_GAIN) if min(gains.shape) > 1 else []
+    traces = [
+        figures.heat(100 * blocks),
+        line(*figures.joined(border), Style(INK), "neither helps nor hurts", width=1.6),
+    ]
+    data = {
+        x.name: np.tile(x.values, len(up)),
+        y.name: np.repeat(y.values, len(across)),
+        gain.name: blocks.ravel(),
+    }
+    about = "In points of error: it helps where this is positive. Drag the point."
+    drawn = figure(traces, x.axis(), y.axis())
+    return Chart(CHART, gain.name, drawn, lambda: data, about, 230, span=8)
