@@ -8,8 +8,9 @@ from pathlib import Path
 import streamlit as st
 
 from pages.boards import screen
+from pages.boards.frame.places import go
+from pages.boards.frame.state import State
 from pages.boards.kit import cache
-from pages.boards.frame.events import State, go
 from pages.boards.kit.figures import Trace
 from pages.boards.kit.items import Chart
 
@@ -39,7 +40,7 @@ show({list(links)!r})
 def show(links: Sequence[str]) -> None:
     """Only the first screen's charts, and like the dashboard's first answer, no slow parts."""
     st.set_page_config(layout="wide")
-    now = go(State(None), links[st.slider("Step", 0, len(links) - 1)]).scenario
+    now = go(State(), links[st.slider("Step", 0, len(links) - 1)]).scenario
     with cache.answering(cache.Request(patience=0)):
         board = screen(now.view).board(now)
     columns = st.columns(2)

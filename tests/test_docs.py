@@ -15,7 +15,7 @@ import pytest
 import lrcore
 from lrcore.cli import main
 from pages.boards import PAGES, PATHS, Page
-from pages.boards.frame.courses import read_course
+from pages.boards.frame.course_files import read_course
 from tests.pages.tab import Tab
 
 ROOT = Path(__file__).parents[1]

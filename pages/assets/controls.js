@@ -236,6 +236,45 @@ export class Entry extends Control {
   }
 }
 
+export class Text extends Entry {
+  constructor(stage, name) {
+    super(stage, name);
+    const oninput = () =>
+      this.session.send(name, this.input.value, { discrete: false, undoable: false });
+    const [label, area] = this.labelled(make("textarea", { oninput, maxLength: 4000 }));
+    this.element = make("div", { className: "lr-text" }, label, area);
+  }
+
+  // Python's text is older than what is being typed, so only `settle` may show it.
+  update() {
+    setText(this.label, this.spec.label);
+    this.input.rows = this.spec.lines;
+  }
+}
+
+export class Ticks extends Control {
+  element = make("fieldset", { className: "lr-ticks" });
+
+  update() {
+    const { label, boxes } = this.spec;
+    const shape = JSON.stringify(boxes.map(([value]) => value));
+    if (shape === this.shape) return;
+    this.shape = shape;
+    this.inputs = boxes.map(([value]) =>
+      make("input", { type: "checkbox", onchange: () => this.session.send(this.name, value) }),
+    );
+    const labels = boxes.map(([, title], index) => make("label", {}, this.inputs[index], title));
+    this.element.replaceChildren(make("legend", {}, label), ...labels);
+    this.element.hidden = !boxes.length;
+  }
+
+  settle() {
+    if (this.session.pending(this.name)) return;
+    for (const [index, [, , ticked]] of this.spec.boxes.entries())
+      this.inputs[index].checked = ticked;
+  }
+}
+
 const drafts = new Map(); // what was typed in a box and not yet used; it outlasts the form
 
 export class Form extends Control {
@@ -265,7 +304,7 @@ export class Form extends Control {
 
   keys() {
     return Object.keys(this.spec.boxes).map(
-      (name) => `${this.stage.root.dataset.view} ${this.name} ${name} ${this.spec.topic}`,
+      (name) => `${this.stage.root.dataset.view} ${this.name} ${name}`,
     );
   }
 
@@ -303,7 +342,7 @@ export class Code extends Control {
 
   settle() {
     setText(this.about, this.spec.help);
-    setText(this.text, this.spec.text || this.session.url);
+    setText(this.text, this.spec.is_link ? this.session.urlOf(this.spec.text) : this.spec.text);
   }
 }
 

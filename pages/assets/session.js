@@ -3,51 +3,62 @@
 // A host gives `ask(question)`, calls `hear(answer)`, and maps links to addresses with `url`.
 // One question is out at a time. Its events leave the queue only with its answer.
 
+import { keep, recall } from "./storage.js";
+
 const PATIENT_AFTER_MS = 120;
 const ADDRESS_EVERY_MS = 350; // browsers limit how often the address may change
-const COURSE = "lrcore-course";
-
-function stored(text) {
-  try {
-    if (text !== undefined) localStorage.setItem(COURSE, text);
-    return localStorage.getItem(COURSE) ?? "";
-  } catch {
-    return undefined; // an embedded page may be denied storage
-  }
-}
+const LONGEST_QUERY = 2000; // hosts refuse long addresses, but are never sent what follows a #
+const NOT_KEPT = "This browser keeps nothing for this page: save your course or hand-in as a file.";
 
 export class Session {
-  queue = []; // { name, value, discrete, file }
+  queue = []; // { name, value, discrete, begins, file }
   kept = {}; // the latest link of each view
   held = []; // the digests of the items on the stage
+  stored = recall();
   count = 0;
   moving = "";
+  gesture = ""; // the slider or handle whose moves are one entry of the history
 
   constructor(host, stage) {
-    Object.assign(this, { host, stage, course: stored() ?? "" });
-    addEventListener("storage", () => (this.course = stored() ?? this.course));
+    Object.assign(this, { host, stage });
+    addEventListener("storage", () => {
+      this.stored = recall();
+      if (this.view) this.refresh();
+    });
+  }
+
+  // Whether an answer may differ from the one that any other visitor would get.
+  get isPersonal() {
+    return Boolean(this.stored.course || this.stored.work);
   }
 
   // Show what the address says; with no query, what `view`'s page last showed.
   open(view) {
     const last = Object.keys(this.kept).findLast((each) => this.host.samePage(each, view));
-    Object.assign(this, { view, link: location.search.slice(1) || this.kept[last] || "" });
-    Object.assign(this, {
-      queue: [],
-      asked: null,
-      stopped: false,
-      address: location.href,
-      unwritten: null,
-    });
+    const query = location.hash.startsWith("#v=") ? location.hash : location.search;
+    this.view = view;
+    this.link = query.slice(1) || this.kept[last] || "";
+    this.address = location.href;
+    this.queue = [];
+    this.gesture = "";
+    this.asked = this.unwritten = null;
+    this.stopped = this.owesEntry = false;
     this.refresh();
   }
 
-  // A control that moves keeps only its latest value. A discrete event is a step in the history.
-  send(name, value, { moving = false, discrete = true } = {}) {
-    this.stage.interrupt(name);
+  urlOf(link) {
+    if (link.length <= LONGEST_QUERY) return this.host.url(this.view, link);
+    return `${this.host.url(this.view, `view=${this.view}`)}#${link}`;
+  }
+
+  // A control that moves keeps only its latest value. Back undoes a discrete event, or a whole drag.
+  send(name, value, { moving = false, discrete = true, undoable = true } = {}) {
+    if (undoable) this.stage.interrupt(name);
+    const begins = undoable && (discrete || name !== this.gesture);
+    if (undoable) this.gesture = discrete ? "" : name;
     const last = this.queue.at(-1);
-    if (!discrete && last?.name === name && !last.sent) last.value = value;
-    else this.queue.push({ name, value, discrete });
+    if (!discrete && !begins && last?.name === name && !last.sent) last.value = value;
+    else this.queue.push({ name, value, discrete, begins });
     this.moving = moving ? name : "";
     this.next();
   }
@@ -58,6 +69,7 @@ export class Session {
   }
 
   release() {
+    this.gesture = "";
     this.moving = "";
     this.refresh();
   }
@@ -85,7 +97,8 @@ export class Session {
     const end = this.queue.findIndex((event) => event.file || event.discrete) + 1;
     const taken = this.queue.slice(0, end || undefined);
     for (const event of taken) event.sent = true;
-    const { view, link, moving, course, undo } = this;
+    const { view, link, moving, held, stored, kept } = this;
+    const events = taken.filter((event) => event.name);
     this.stale = false;
     this.asked = { id: ++this.count, taken, patient };
     this.stage.showBusy(patient ? "later" : "now");
@@ -95,11 +108,12 @@ export class Session {
       link,
       moving,
       patient,
-      course,
-      events: taken.filter((event) => event.name).map((event) => [event.name, event.value]),
+      held,
+      stored,
+      events: events.map((event) => [event.name, event.value]),
+      sliding: events.filter((event) => !event.discrete).map((event) => event.name),
       file: taken.at(-1)?.file,
-      held: this.held,
-      ...(moving ? {} : { undo, kept: this.kept }),
+      kept: moving ? {} : kept,
     });
   }
 
@@ -145,13 +159,16 @@ export class Session {
     });
     delete this.kept[view];
     this.kept[view] = link;
-    if ("course" in answer) {
-      Object.assign(this, { course: answer.course, undo: answer.undo });
-      if (taken.length) stored(answer.course);
+    if (Object.keys(answer.stored).length) {
+      Object.assign(this.stored, answer.stored);
+      if (!keep(this.stored)) notices.push(NOT_KEPT);
     }
     if (taken.length || notices.length || moved) this.stage.showNotices(notices);
-    this.url = this.host.url(view, linked ? link : "");
-    this.write(moved && linked && taken.some((event) => event.discrete));
+    this.url = this.urlOf(linked ? link : "");
+    // A drag's first move may change nothing; its entry then waits for one that does.
+    this.owesEntry ||= taken.some((event) => event.begins);
+    this.write(moved && linked && this.owesEntry);
+    if (moved || !(this.gesture || this.queue.length)) this.owesEntry = false;
   }
 
   write(push) {

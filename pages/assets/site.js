@@ -12,12 +12,13 @@ const fetched = new Map();
 let worker, running, latest, ticket;
 
 // The file that answers a question, if there is one.
-function readyMade({ view, link, events, file, course, kept = {} }) {
-  if (file || events.length > 1 || (course && running)) return; // no file lists a visitor's own steps
+function readyMade({ view, link, events, file, kept = {} }) {
+  if (file || events.length > 1 || (session.isPersonal && running)) return; // no file has a visitor's own steps or work
   const [name, value] = events[0] ?? ["go", link || `view=${view}`];
   if (name === "go") return byLink.get(value);
   if (name === "view") return byLink.get(kept[value] ?? `view=${value}`);
-  const carried = course || /&(pinned=|tool=course)/.test([link, ...Object.values(kept)].join());
+  const carried =
+    session.stored.course || /&(pinned=|tool=course)/.test([link, ...Object.values(kept)].join());
   if (name === "lesson" && !carried) return byStep.get(value);
 }
 
@@ -58,7 +59,7 @@ function start() {
     running = true;
     sign.textContent = "";
     performance.mark("python");
-    if (session.course) session.refresh();
+    if (session.isPersonal) session.refresh();
   };
   sign.textContent = "Loading Python: changes will follow…";
   return Object.assign(new Worker(new URL("worker.js", import.meta.url), { type: "module" }), {

@@ -28,7 +28,7 @@ from threadpoolctl import threadpool_limits
 from lrcore import samples
 from pages.boards import PATHS
 from pages.boards.frame.answer import Question, answer
-from pages.boards.frame.courses import lessons
+from pages.boards.frame.course_files import lessons
 from pages.shell import socket, tabs
 
 # By default, an upload over 1 MB passes through a temporary file. Zero keeps it in memory.

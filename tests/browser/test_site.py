@@ -16,7 +16,7 @@ from benchmarks.browser import settle
 from benchmarks.site import file_server, python_ready
 from lrcore.samples import APP_FOLDER
 from pages.boards import PAGES
-from pages.boards.frame.courses import lessons
+from pages.boards.frame.course_files import lessons
 from pages.site.publish import gzipped_size
 from tests.browser import actions as do
 from tests.browser.published import DRAGS, PATH, needed, serving

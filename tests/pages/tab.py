@@ -3,21 +3,29 @@
 import base64
 import json
 
+from pages.boards.frame import places
 from pages.boards.frame.answer import Question, answer
-from pages.boards.frame.events import State, go
+from pages.boards.frame.state import State, Stored
 from pages.boards.kit import cache
 
 
+def open_file(text):
+    state = places.open_file(State(), text)
+    return state.scenario, list(state.notices)
+
+
 class Tab:
-    def __init__(self, link, upload=None, course=""):
-        self.link, self.upload, self.course, self.undo, self.kept = link, upload, course, None, {}
+    def __init__(self, link, upload=None, stored=None):
+        """Tabs of one browser are given the same `stored`."""
+        self.link, self.upload, self.kept = link, upload, {}
+        self.stored = {} if stored is None else stored
         self.refresh()
 
     def ask(self, **more):
-        state = {"link": self.link, "course": self.course, "undo": self.undo, "kept": self.kept}
+        state = {"link": self.link, "stored": self.stored, "kept": self.kept}
         told = json.loads(answer(Question(**state, **more), self.upload))
         self.link = self.kept[told["view"]] = told["link"]
-        self.course, self.undo = told.get("course", self.course), told.get("undo", self.undo)
+        self.stored.update(told["stored"])
         self.regions = {k: [name for name, *_ in items] for k, items in told["regions"].items()}
         self.items = {name: spec for items in told["regions"].values() for name, _, spec in items}
         assert len(self.items) == sum(map(len, self.regions.values())), "two items share a name"
@@ -34,6 +42,10 @@ class Tab:
 
     def send(self, event, value=True):
         return self.refresh(events=[(event, value)])
+
+    def slide(self, event, value):
+        """As a slider or a handle sends it."""
+        return self.refresh(events=[(event, value)], sliding=[event])
 
     def press(self, name):
         button = self.items[name]
@@ -52,7 +64,7 @@ class Tab:
 
     @property
     def scenario(self):
-        with cache.answering(cache.Request(self.upload or cache.Upload())):
-            return go(
-                State(None, self.course, upload=self.upload or cache.NO_UPLOAD), self.link
-            ).scenario
+        upload = self.upload or cache.NO_UPLOAD
+        state = State(stored=Stored().changed(**self.stored), upload=upload)
+        with cache.answering(cache.Request(upload)):
+            return places.go(state, self.link).scenario

@@ -19,7 +19,7 @@ from pages.boards.correction.study import applied, study
 from pages.boards.decisions import settings as decisions
 from pages.boards.experiment.settings import GATES
 from pages.boards.forests.study import Study, path
-from pages.boards.frame.courses import LESSONS, lessons, read_course
+from pages.boards.frame.course_files import LESSONS, lessons, read_course
 from pages.boards.game.picture import FINE, decision_map
 from pages.boards.game.settings import plane, reach
 from pages.boards.kit import steps
@@ -125,7 +125,7 @@ def test_every_step_runs_without_the_libraries_that_a_published_site_lacks():
     code = """
 import sys
 sys.modules.update(dict.fromkeys(["pandas", "pyarrow", "scipy", "sklearn", "streamlit"]))
-from pages.boards.frame.courses import lessons
+from pages.boards.frame.course_files import lessons
 from tests.pages.tab import Tab
 
 tab = Tab("view=home")

@@ -71,7 +71,7 @@ def drawer(state: State) -> list[Item]:
         shelved = {n: _described(read_course(text)) for n, text in enumerate(stored.shelf)}
         options = {None: _described(course)} | shelved
         items.append(Choice("course-shelf", "Back to an earlier course", None, options, span=0))
-    if found := stored.course and cache.later(mistakes, stored.course):
+    if found := cache.later(mistakes, stored.course) if stored.course else []:
         lines = "".join(f"<li>{in_html(each)}</li>" for each in found)
         items.append(
             Note("mistakes", f'<b role="alert">To mend in this course</b><ul>{lines}</ul>')

@@ -1,12 +1,13 @@
 """Every way in is an event, applied once: `changed(state, event, value)` is the next state."""
 
+from collections.abc import Callable
 from typing import Any
 
 from pages.boards.frame import editor, goals, homework, lens, places, sweeps
 from pages.boards.frame.state import State
 from pages.boards.kit.links import FRAMING, Scenario
 
-_PLACES = {
+_PLACES: dict[str, Callable[[State, str], State]] = {
     "go": places.go,
     "view": places.to_view,
     "open": places.open_file,

@@ -59,7 +59,7 @@ def items_of(board: Board) -> list[Item]:
 
 def grips(items: Iterable[Item]) -> dict[str, str]:
     """The handles and clicks among these items: what each is called, by its event."""
-    found = {}
+    found: dict[str, str] = {}
     for item in items:
         if isinstance(item, Handles):
             found |= {handle.name: handle.label for handle in item.handles}

@@ -96,7 +96,7 @@ def _with_upload(state: State, opened: Scenario, notices: list[str]) -> State:
         same_table = state.upload.stamp and scenario.upload.stamp == state.upload.stamp
         return scenario.uses_upload and not same_table
 
-    pinned = opened.pinned
+    pinned: Scenario | None = opened.pinned
     if pinned and is_stale(pinned):
         pinned = None
         notices.append("The pinned setting A was dropped: its table is no longer here.")
@@ -107,6 +107,6 @@ def _with_upload(state: State, opened: Scenario, notices: list[str]) -> State:
         try:
             now = screen(now.view).changed(now, "source", "own")
         except ValueError as error:
-            now = type(now)(pinned=pinned)
+            now = type(now)().changed(pinned=pinned)
             notices.append(f"Showing the opening example: {error}.")
     return state.showing(now, *notices)

@@ -128,8 +128,8 @@ def _map(now: Scenario) -> list[Item]:
     corner = moved_to(now, (len(x.values), len(y.values))).without()
     stages_done = (cache.later(_drawn_map, corner, x, y, stride) for stride in _STRIDES)
     finest = [_waiting(), *filter(None, stages_done)][-1]
-    here = (side.place(_offered(now)[side.name].at) for side in (x, y))
-    point = Handle(POINT, "The current setting", *here, follows_clicks=True)
+    across, up = (side.place(_offered(now)[side.name].at) for side in (x, y))
+    point = Handle(POINT, "The current setting", across, up, follows_clicks=True)
     return [finest, Handles("swept-handles", CHART, [point])]
 
 

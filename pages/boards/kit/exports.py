@@ -42,13 +42,7 @@ _MATHS = {char: char for char in "<>|"} | {
     "°": r"^\circ",
     "✓": r"\surd",
 }
-_GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
-        ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu", "nu", "xi", "pi", "rho", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega", "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega"],
-        strict=True,
-    )
-)
+_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"  # those that LaTeX has commands for
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030c\u0327", "`'^~=\"vc", strict=True))
 
 
@@ -85,7 +79,8 @@ def _in_latex(letter: str) -> str:
     if accent in _ACCENTS:
         return f"\\{_ACCENTS[accent]}{{{_in_latex(char)}}}"
     if char in _GREEK:
-        return f"$\\{_GREEK[char]}$"
+        name = unicodedata.name(char).split()[-1].replace("LAMDA", "LAMBDA")
+        return f"$\\{name.title() if char.isupper() else name.lower()}$"
     if char in _MATHS:
         return f"${_MATHS[char]}$"
     if char in _TEXT or " " <= char <= "~":

@@ -18,7 +18,8 @@ from pages.boards.claims.verdicts import (
     always,
     usually_lower,
 )
-from pages.boards.frame.events import State, go
+from pages.boards.frame.places import go
+from pages.boards.frame.state import State
 from tests.pages.tab import Tab
 
 
@@ -109,7 +110,7 @@ def test_every_link_opens_its_setting_without_a_notice(found, view):
     cases = [x for claim in found.values() for x in claim.cases if x.setting["view"] == view]
     assert cases
     for case in cases:
-        state = go(State(None), claims.query(case))
+        state = go(State(), claims.query(case))
         opened = state.scenario.settings() | {"view": state.scenario.view}
         assert not state.notices and case.setting.items() <= opened.items()
         assert case.setting.get("source") == "words" or not Tab(claims.query(case)).notices

@@ -14,9 +14,8 @@ import pytest
 
 from lrcore import error_probability, examples, forest_path, samples, splits, table_path
 from pages.boards.forests import SCREEN
-from pages.boards.frame.events import open_file
 from pages.boards.kit.text import number, shortened
-from tests.pages.tab import Tab
+from tests.pages.tab import Tab, open_file
 
 SAVED = Path(__file__).parents[2] / "saved"
 EXPORTS = json.loads((SAVED / "format-1-exports.json").read_text("utf-8"))
@@ -265,7 +264,7 @@ def test_long_names_can_be_told_apart(names):
 
 def test_generated_classes_need_no_heavy_library():
     code = (
-        "import sys; from tests.pages.tab import Tab\n"
+        "import sys; from tests.pages.tab import Tab, open_file\n"
         "tab = Tab('v=2&view=forests&panel=boundary&tool=share').send('source', 'binary')\n"
         "assert not tab.send('source', 'random').notices\n"
         "assert not {'pandas', 'scipy', 'sklearn', 'streamlit', 'networkx'} & set(sys.modules)"

@@ -7,7 +7,7 @@ import pytest
 
 from lrcore import samples
 from pages.boards import PATHS, screen
-from pages.boards.frame.courses import lessons
+from pages.boards.frame.course_files import lessons
 from pages.boards.kit.cache import Upload
 from pages.boards.kit.exports import as_csv, as_latex
 from pages.boards.kit.text import number, percent, percents

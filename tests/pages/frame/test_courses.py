@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pages.boards.frame.courses import read_course
+from pages.boards.frame.course_files import read_course
 from pages.boards.kit.markup import markdown
 from tests.pages.tab import Tab
 

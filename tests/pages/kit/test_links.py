@@ -7,8 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pages.boards import PATHS, screen
-from pages.boards.frame.events import State, go, open_file
-from tests.pages.tab import Tab
+from pages.boards.frame.places import go
+from pages.boards.frame.state import State
+from pages.boards.kit.links import FRAMING
+from tests.pages.tab import Tab, open_file
 
 SAVED = Path(__file__).parents[2] / "saved"
 VIEWS = [view for view in PATHS if view != "your_data"]
@@ -16,7 +18,7 @@ RELEASED = ["correction", "game", "forests"]
 
 
 def opened(link, view="home"):
-    state = go(State(None), link, view)
+    state = go(State(), link, view)
     return state.scenario, list(state.notices)
 
 
@@ -27,7 +29,7 @@ def test_links_and_files_hold_every_setting(view):
     assert opened(scenario.to_link()) == open_file(scenario.to_json()) == (scenario, [])
     assert opened(kind().to_link())[0].to_link() == kind().to_link(), "write 1.0 for a float"
     spelled = set(dict(parse_qsl(scenario.to_link(), True)))
-    assert set(kind.fields()) - spelled == {"cited", "tool", "sweep", "against", "upload"}
+    assert set(kind.fields()) - spelled == {*FRAMING, "upload"} - {"lesson", "pinned"}
 
 
 @pytest.mark.parametrize("view", RELEASED)
