@@ -163,7 +163,7 @@ export class Choice extends Control {
     if (this.session.pending(this.name)) return;
     const chosen = this.spec.options.findIndex(([value]) => value === this.spec.value);
     if (this.input) this.input.selectedIndex = chosen;
-    else this.tabs.forEach((tab, index) => (tab.ariaPressed = index === chosen));
+    else for (const [index, tab] of this.tabs.entries()) tab.ariaPressed = index === chosen;
   }
 }
 

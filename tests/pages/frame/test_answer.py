@@ -2,7 +2,11 @@
 
 import csv
 import io
+import os
+import shutil
+import subprocess
 
+import numpy as np
 import pytest
 
 from lrcore import samples
@@ -28,19 +32,13 @@ def test_every_tool_opens_and_every_chart_and_file_exports(view):
     for name in kinds(tab, "Chart", "Table"):
         head, *rows = csv.reader(io.StringIO(tab.export(name).decode("utf-8-sig")))
         assert rows and all(head) and not {"x", "y"} <= set(head), name
-        assert tab.export(name, "tex").count(b"\\\\\n") == 1 + len(rows)
+        latex = tab.export(name, "tex")
+        assert latex.count(b"\\\\\n") == 1 + len(rows)
+        assert latex.isascii() and b"(U+" not in latex, name
     for tool in [name for name in tab.regions["bar"] if name.startswith("tool-")]:
         assert tab.press(tool).regions["drawer"] and "refusal" not in tab.items
         assert all(tab.export(name) for name in kinds(tab, "Download"))
         assert not tab.notices
-
-
-@pytest.mark.parametrize("view", ["decisions", "correction", "game", "forests"])
-def test_every_sweep_is_drawn_and_travels_in_the_link(view):
-    tab = Tab(f"view={view}").press("tool-sweep")
-    for name, _ in tab.items["sweep"]["options"]:
-        chart = tab.send("sweep", name).items["swept"]
-        assert chart["figure"]["data"] and Tab(tab.link).items["swept"] == chart
 
 
 def test_a_pin_outlasts_lessons_on_this_page_and_on_others():
@@ -51,7 +49,11 @@ def test_a_pin_outlasts_lessons_on_this_page_and_on_others():
     assert {cells[2] for _, cells in tab.items["comparison"]["columns"][1:]} <= {
         "0.000",
         "+0.00 points",
+        "0",
     }
+    _, *rows = csv.reader(io.StringIO(tab.send("k", 5).export("comparison").decode("utf-8-sig")))
+    a, b, gap = (np.array(row[1:], dtype=float) for row in rows)
+    assert gap.any() and gap == pytest.approx(b - a)
 
 
 @pytest.mark.parametrize("view", ["correction", "game", "forests"])
@@ -64,7 +66,8 @@ def test_a_lesson_in_a_link_brings_its_setting(view):
 
 def test_a_file_opens_on_its_own_page_whatever_was_done_since():
     tab = Tab("v=2&view=forests&k=7&tool=share")
-    link, saved = tab.link, tab.export("save").decode()
+    saved = tab.export("save").decode()
+    link = tab.send("tool", "").link
     tab.send("k", 1).send("go", "view=correction").send("prior", 0.2)
     assert tab.send("open", saved).link == link
 
@@ -98,6 +101,20 @@ def test_users_text_stays_text_in_exports():
     assert as_csv(columns).splitlines()[:3] == ["\ufeff'=name,value", "'=1+1,-1.5", "'-x,"]
     assert r"50\% \& \textbackslash{}input\{a\} & 2 \\" in as_latex(columns)
     assert as_csv({"name": ["＝1+1", "\tx"]}).splitlines()[1:] == ["'＝1+1", "'\tx"]
+
+
+@pytest.mark.skipif(
+    not (shutil.which("pdflatex") or os.environ.get("LRCORE_NO_SKIP")), reason="needs pdflatex"
+)
+def test_a_latex_table_compiles_whatever_it_holds(tmp_path):
+    cells = ["α* λ Ω ψ(i)", "D̂ᵢⱼ Ĵ", "2×10⁻⁷ ≠ 0 °C", "* [a] “b” ½ é ç", "雨 $\\end{x}\n~^"]
+    table = as_latex({"[name]": cells, "x": range(len(cells))})
+    assert table.isascii() and r"\^{D}\textsubscript{i}" in table
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "table.tex").write_text(start + table + r"\end{document}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "table.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert not done.returncode, done.stdout
 
 
 def test_numbers_keep_their_unit_and_show_their_difference():

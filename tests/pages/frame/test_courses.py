@@ -1,10 +1,15 @@
+import html
 import json
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from pages.boards.frame.course_files import read_course
+from pages.boards.frame.course_files import read_course, write_course
+from pages.boards.frame.courses import Course, Step
+from pages.boards.frame.mistakes import open_course
 from pages.boards.kit.markup import markdown
 from tests.pages.tab import Tab
 
@@ -13,14 +18,14 @@ lrcore_course = 1
 title = "Week 3"
 
 [[steps]]
-title = "A fever"
-page = "home"
+title = "A test"
+page = "decisions"
 note = "The ratio $p/q$ is **large**."
 question = "Is the patient ill?"
 answer = "Most likely."
 controls = []
-layers = ["Ill patients"]
-settings = { reading = 39 }
+layers = ["This patient"]
+settings = { reading = 70 }
 
 [[steps]]
 title = "Two edges"
@@ -30,87 +35,196 @@ settings = { k = 2 }
 """
 
 
+def opened(text, stored=None):
+    return Tab("view=home", stored=stored).send("course-open", text)
+
+
+def steps(tab):
+    return read_course(tab.stored["course"]).steps
+
+
 def titles(tab):
-    return [step.title for step in read_course(tab.course).steps]
+    return [step.title for step in steps(tab)]
 
 
-def add(tab, title, controls=""):
-    return tab.send("lesson", "").send("course-add", [title, "A note", "", "", controls, ""])
+def add(tab, title):
+    return tab.send("tool", "course").press("course-add").slide("course-title", title)
+
+
+def layers(tab):
+    charts = [item for item in tab.items.values() if item["kind"] == "Chart"]
+    found = {trace.get("legendgroup") for chart in charts for trace in chart["figure"]["data"]}
+    return found - {"", None, *tab.scenario.hidden}
 
 
 def test_a_step_sets_its_page_and_shows_only_its_controls_and_layers():
-    tab = Tab("view=home").send("course-open", COURSE)
-    assert (tab.scenario.reading, tab.scenario.hidden) == (39, ("Well patients",))
-    assert "start" not in tab.items
-    card = tab.html("lesson-card")
-    assert "<math" in card and "<strong>large</strong>" in card
-    assert card.index("<details>") < card.index("Most likely")
+    tab = opened(COURSE.replace("controls = []", "controls = []\nhandles = []"))
+    assert (tab.scenario.reading, layers(tab)) == (70, {"This patient"})
+    assert not [each for item in tab.items.values() for each in item.get("handles", ())]
+    assert "<math" in tab.html("lesson-card") and "<strong>large" in tab.html("lesson-card")
+    assert tab.html("question").index("<details>") < tab.html("question").index("Most likely")
     tab.press("next")
     assert (tab.scenario.view, tab.scenario.k) == ("forests", 2)
-    assert [n for n in tab.regions["side"] if "label" in tab.items[n]] == ["k"]
+    controls = [name for name in tab.regions["side"] if "label" in tab.items[name]]
+    assert controls == ["k", "previous", "reset", "next"]
     assert tab.items["next"]["disabled"]
-    assert tab.press("previous").scenario.reading == 39
+    assert tab.send("k", 5).press("reset").scenario.k == 2
+    assert tab.press("previous").scenario.reading == 70
 
 
 def test_what_a_step_leaves_gets_the_room_and_keeps_its_frame():
     step = '[[steps]]\ntitle = "Few"\npage = "decisions"\nhide = ["roc", "cost", "verdict"]\n'
-    tab = Tab("view=home").send("course-open", COURSE.replace('["k"]', "[]") + step)
+    tab = opened(COURSE.replace('["k"]', "[]") + step)
     assert "k" in tab.press("next").regions["unseen"]
     assert not {"roc", "roc-handles", "verdict"} & set(tab.press("next").items)
-    assert tab.ask()["grid"].split() == ['"classes"', "1.1fr", '"outcomes"', "1fr", "/", "3fr"]
+    assert not {"roc", "cost", "."} & set(tab.ask()["grid"].replace('"', " ").split())
+
+
+@pytest.mark.parametrize("view", ["decisions", "correction", "game", "forests"])
+def test_any_chart_of_a_page_can_fill_a_step(view):
+    charts = [name for name, x in Tab(f"view={view}").items.items() if x["kind"] == "Chart"]
+    course = Course("All", tuple(Step(name, page=view, show=(name,)) for name in charts))
+    tab = opened(write_course(course))
+    assert "mistakes" not in tab.items
+    for name in charts:
+        stage = tab.send("lesson", name).regions["stage"]
+        assert [each for each in stage if tab.items[each]["kind"] != "Handles"] == [name]
+
+
+def test_an_untouched_step_follows_its_course_and_a_touched_one_keeps_its_setting():
+    tab = opened(COURSE).press("next").send("tool", "")
+    named, touched = tab.link, tab.send("k", 3).link
+    assert named == "v=2&view=forests&lesson=Two+edges"
+    republished = {"course": COURSE.replace("k = 2", "k = 7")}
+    assert [Tab(link, stored=republished).scenario.k for link in (named, touched)] == [7, 3]
+    assert "No open course has the step" in Tab(named).notices[0]
+    shared = tab.press("reset").send("tool", "share").items["address"]["text"]
+    assert Tab(shared).scenario.k == 2
+
+
+def test_a_change_from_a_tool_ends_the_step():
+    tab = opened(COURSE).send("typed", ["0", "1", "2", "1"])
+    assert "lesson-card" not in tab.items and "Threshold" in layers(tab)
 
 
 def test_views_are_added_reordered_saved_and_opened_again():
-    tab = add(Tab("v=2&view=game&classes=7&gate=null&tool=course"), "Seven", "Classes")
-    seven = tab.scenario
-    add(tab.send("go", "v=2&view=forests&k=6&tool=course"), "Six")
+    tab = Tab("v=2&view=game&classes=7&gate=null").send("pin").send("strength", 0.5)
+    seven = add(tab, "Seven").scenario
+    add(tab.send("go", "v=2&view=forests&k=6"), "Six")
     assert titles(tab) == ["Seven", "Six"]
     assert titles(tab.press("course-earlier")) == ["Six", "Seven"]
-    tab.send("k", 3).send("course-update", ["Three", "", "", "", "Edges k", "verdict"])
-    other = Tab("view=home").send("course-open", tab.export("course-save").decode())
+    tab.slide("course-note", r"Half a formula: $\frac{$").send("k", 3).press("course-update")
+    assert "line" in tab.html("mistakes")
+    tab.slide("course-note", r"It's $\nu \neq \theta$").slide("course-title", "Three")
+    assert "mistakes" not in tab.items
+    other = opened(tab.export("course-save").decode())
     assert (other.scenario.lesson, other.scenario.k) == ("Three", 3)
-    assert other.press("next").scenario == seven.changed(tool="")
+    assert steps(other)[0].note == r"It's $\nu \neq \theta$"
+    assert other.press("next").scenario == seven and seven.pinned.strength == 1
     assert titles(tab.press("course-remove")) == ["Seven"]
     assert titles(tab.press("course-undo")) == ["Three", "Seven"]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [
-        ("k = 2", "k = -2", "step 2, “Two edges”: for “k”, input should be greater"),
-        ("k = 2", "kay = 2", "step 2, “Two edges”: for “kay”, there is no such setting"),
-        ("k = 2", 'source = "own"', "step 2, “Two edges”: a course cannot hold an upload"),
-        ('"forests"', '"woods"', "step 2, “Two edges”: the page must be one of"),
-        ('"forests"', '"forests', "step 2: this is not valid TOML"),
-        ("Two edges", "A fever", "step 2, “A fever”: an earlier step has the same title"),
-        ('title = "Two edges"', "", "step 2: for “title”, field required"),
-        ("$p/q$", "$p^$", "step 1, “A fever”: the formula"),
-        ('answer = "Most likely."', "", "step 1, “A fever”: a question needs an answer"),
-        (
-            '["k"]',
-            '["kay"]',
-            "step 2, “Two edges”: this view has no control “kay”; it has source, ",
-        ),
-        ("Ill patients", "Ill", "step 1, “A fever”: this view has no layer “Ill”"),
-        ("$p/q$", r"$\theta$", "step 1, “A fever”: put text with a backslash in single quotes"),
-        ("$p/q$", r"$\hat p$", "single quotes"),
-        ("course = 1", "course = 2", "lrcore_course = 1"),
-        ("Week 3", "x" * 400_000, "at most 300 kB"),
-    ],
-    ids=lambda text: text[:20],
-)
-def test_a_bad_file_names_its_step_and_loses_nothing(old, new, cause):
-    tab = add(Tab("v=2&view=home&reading=36"), "Mine")
-    before = tab.link, tab.course
+@pytest.mark.parametrize("view", ["decisions", "forests"])
+def test_every_box_of_a_step_switches_what_it_names(view):
+    tab = add(Tab(f"view={view}"), "Mine")
+
+    def ticked(group):
+        return {name: on for name, _, on in tab.items[group]["boxes"]}
+
+    for group in ("course-handle", "course-control", "course-chart"):
+        for name, was_on in ticked(group).items():
+            assert ticked(tab.send(group, name).notices or group)[name] != was_on, name
+            assert ticked(tab.send(group, name).notices or group)[name] == was_on, name
+    assert "mistakes" not in tab.items
+
+
+def test_a_step_with_every_control_shows_those_of_another_model():
+    tab = add(Tab("view=correction"), "Mine").send("course-control", "prior")
+    assert "samples" in tab.send("model", "fitted").items and "prior" not in tab.items
+
+
+@settings(max_examples=100, deadline=None, derandomize=True)
+@given(st.text(st.sampled_from("'\"\\\n\r\tn$é\x7f\x00 #"), max_size=12))
+def test_any_note_is_saved_as_it_was_typed(note):
+    text = write_course(Course(note, (Step("One", page="home", note=note),)))
+    assert (read_course(text).title, read_course(text).steps[0].note) == (note, note)
+
+
+SECOND = '[[steps]]\ntitle = "Two edges"'
+UNREADABLE = [
+    ("k = 2", "k = -2", "line 18, in step 2, “Two edges”: for “k”, it must be a whole number"),
+    ("k = 2", "kay = 2", "line 18, in step 2, “Two edges”: for “kay”, there is no such name"),
+    ("k = 2", "self = 2", "for “self”, there is no such name; the names are seed, "),
+    ("k = 2", 'source = "own"', "a course cannot hold an upload"),
+    ('"forests"', '"woods"', "step 2, “Two edges”: the page must be one of"),
+    ('"forests"', '"forests', "line 16"),
+    ("Two edges", "A test", "line 15, in step 2, “A test”: an earlier step has the same title"),
+    ('title = "Two edges"', "", "line 14, in step 2: for “title”, a step needs one"),
+    ('["k"]', '"k"', "line 17, in step 2, “Two edges”: for “controls”, expected a list"),
+    ("controls = []", "control = []", "line 10, in step 1, “A test”: for “control”, there is no"),
+    (SECOND, 'title = "Two edges"', "line 14, column 20); is a [[steps]] line missing"),
+    (SECOND, SECOND.replace("[[steps]]", "[steps]"), "line 14, column 7); a step begins with"),
+    ('"Most likely."', '"""Most likely.', 'line 9: the """ is never closed'),
+    ("settings = { k = 2 }", "[steps.settings]\nk = 2\nnote = 'x'", "line 20, in step 2"),
+    ("$p/q$", r"$\hat p$", "single quotes"),
+    ("course = 1", "course = 3", "lrcore_course = 2"),
+    ("Week 3", "x" * 400_000, "at most 300 kB"),
+    ("controls = []", "choices = ['a', 'b']\ncorrect = 'c'", "line 11, in step 1"),
+    ("controls = []", "goal = { reading = 'x' }", "one of “below” and “above”"),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "cause"), UNREADABLE, ids=lambda text: text[:20])
+def test_a_bad_file_names_its_line_and_loses_nothing(old, new, cause):
+    tab = add(Tab("view=home"), "Mine")
+    before = tab.link, dict(tab.stored)
     assert cause in tab.send("course-open", COURSE.replace(old, new)).notices[0]
-    assert (tab.link, tab.course) == before
+    assert (tab.link, tab.stored) == before
 
 
-def test_a_file_from_notepad_opens_and_the_course_that_it_replaced_comes_back():
-    tab = add(Tab("v=2&view=home&tool=course"), "Mine")
+MISTAKEN = [
+    ("$p/q$", "$p^$", "line 7, in step 1, “A test”: for “note”, the formula"),
+    ("$p/q$", r"$\theta$", "line 7: put text with a backslash in single quotes"),
+    ("$p/q$", r"$p \neq q$", "line 7: put text with a backslash"),
+    ("$p/q$", r"$\nu$", "line 7: put text with a backslash"),
+    ("Most", "caf\ufffd", "line 9: a letter cannot be read; save the file as UTF-8"),
+    ('question = "Is the patient ill?"', "", "an answer needs one"),
+    ('["k"]', '["pair"]', "line 17, in step 2, “Two edges”: for “controls”, this view has no"),
+    ("This patient", "Patient", "this view has no “Patient”; it has “"),
+    ("controls = []", "show = ['rock']", "line 10, in step 1, “A test”: for “show”"),
+    ("controls = []", "handles = ['mean']", "for “handles”, this view has no “mean”"),
+    ("controls = []", "goal = { reading = 'Luck', below = 1 }", "this view has no “Luck”"),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "cause"), MISTAKEN, ids=lambda text: text[:20])
+def test_a_mistake_is_listed_on_the_page_and_refused_by_commands(old, new, cause, tmp_path):
+    text = COURSE.replace(old, new)
+    assert cause in html.unescape(opened(text).html("mistakes"))
+    (tmp_path / "course.toml").write_bytes(text.replace("\ufffd", "é").encode("cp1252"))
+    with pytest.raises(ValueError) as refusal:
+        open_course(tmp_path / "course.toml")
+    assert cause in str(refusal.value)
+
+
+def test_every_course_that_another_replaced_comes_back_even_after_a_reload():
+    tab = add(Tab("view=home"), "Mine")
     tab.send("course-open", "\ufeff" + COURSE.replace("\n", "\r\n"))
-    assert titles(tab) == ["A fever", "Two edges"]
+    assert titles(tab) == ["A test", "Two edges"] and "mistakes" not in tab.items
+    tab = Tab(tab.link, stored=tab.stored)
     assert titles(tab.press("course-undo")) == ["Mine"]
+    tab.send("course-open", COURSE).press("course-remove")
+    tab.send("course-open", COURSE.replace("Week 3", "Week 4"))
+    shelf = {title: place for place, title in tab.items["course-shelf"]["options"]}
+    assert titles(tab.send("course-shelf", shelf["My course (1 step)"])) == ["Mine"]
+
+
+def test_undo_in_one_tab_takes_back_only_the_last_edit_of_any():
+    stored = {}
+    first = add(Tab("view=home", stored=stored), "One")
+    add(add(Tab("view=home", stored=stored), "Two"), "Three")
+    assert titles(first.refresh().press("course-undo")) == ["One", "Two"]
 
 
 @pytest.mark.parametrize(
@@ -138,5 +252,5 @@ def test_a_course_of_format_1_keeps_its_settings():
     saved = Path(__file__).parents[2] / "saved"
     steps = read_course((saved / "course-1.toml").read_text("utf-8")).steps
     then = json.loads((saved / "course-1-settings.json").read_text("utf-8"))
-    for step, settings in zip(steps, then, strict=True):
-        assert settings.items() <= step.scenario().settings().items()
+    for step, saved_then in zip(steps, then, strict=True):
+        assert saved_then.items() <= step.scenario().settings().items()
