@@ -86,13 +86,15 @@ def drawer(state: State) -> list[Item]:
 
 def _form(course: Course, step: Step, now: Scenario) -> list[Item]:
     board = lens.whole(step, now)
-    shown = lens.items_of(lens.seen(step, board))
+    beside, staged, _, _ = lens.seen(step, board)
+    shown = [*beside, *staged]
     on = {item.name for item in shown}
-    first_screen = (*board.side, *board.stage)
-    controls = {x.name: x.label for x in first_screen if isinstance(x, Control)}
+    controls = {x.name: x.label for x in lens.items_of(board) if isinstance(x, Control)}
     pictures = (x for x in lens.items_of(board) if not isinstance(x, Control | Handles))
     charts = {x.name: getattr(x, "title", x.name) for x in pictures}
-    is_first, is_last = step is course.steps[0], step is course.steps[-1]
+    grips = lens.grips(lens.seen(step.changed(handles=None), board).stage)
+    is_first = step is course.steps[0]
+    is_last = step is course.steps[-1]
     return [
         Button(
             "course-update", "Open on this setting", help="The step will open as it is now.", span=0
@@ -110,7 +112,7 @@ def _form(course: Course, step: Step, now: Scenario) -> list[Item]:
         Ticks.of(
             "course-handle",
             "Handles and clicks",
-            lens.grips(lens.items_of(board)),
+            grips,
             lens.grips(shown),
         ),
     ]
@@ -169,8 +171,10 @@ def _ticked(step: Step, now: Scenario, kind: str, name: str) -> Step:
     if kind == "handle":
         usual = lens.grips(lens.items_of(board))
         key, names = "handles", tuple(usual) if step.handles is None else step.handles
-    elif kind == "control" and step.controls is not None:
-        key, names = "controls", step.controls
+    elif kind == "control" and (is_below or step.controls is not None):
+        offered = (x.name for x in (*board.side, *board.stage) if isinstance(x, Control))
+        unhidden = tuple(each for each in offered if each not in step.hide)
+        key, names = "controls", unhidden if step.controls is None else step.controls
     elif is_below or (step.show and not is_beside):
         staged = (x.name for x in lens.seen(step, board).stage if not isinstance(x, Handles))
         key, names = "show", step.show or tuple(staged)

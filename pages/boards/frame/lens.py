@@ -30,7 +30,8 @@ def whole(step: Step, now: Scenario) -> Board:
 def seen(step: Step, board: Board) -> Board:
     """The details below the fold have controls too, so only a step that bars nothing has them."""
     side = [x for x in board.side if _wanted(step, x) and x.name not in step.show]
-    if len(side) < len(board.side):
+    side += [item for item in board.below if item.name in (step.controls or ())]
+    if side != list(board.side):
         side = [replace(item, span=12) for item in side]
     if step.show or step.text:
         by_name = {item.name: item for item in items_of(board)}
@@ -43,7 +44,8 @@ def seen(step: Step, board: Board) -> Board:
     charts = {item.name for item in stage}
     stage += [x for x in items_of(board) if isinstance(x, Handles) and x.chart in charts]
     is_open = step.handles is None and not (step.show or step.text or step.goal)
-    below = [item for item in board.below if is_open and item.name not in step.hide]
+    taken = {*step.hide, *(step.controls or ())}
+    below = [item for item in board.below if is_open and item.name not in taken]
     return Board(side, [_narrowed(step, item) for item in stage], grid, below)
 
 
@@ -77,7 +79,9 @@ def offers(step: Step, now: Scenario, event: str) -> bool:
     items = items_of(seen(step, whole(step, now)))
     controls = (x for x in items if isinstance(x, Control))
     sent = {x.event or x.name if isinstance(x, Button) else x.name for x in controls}
-    return event in sent | grips(items).keys()
+    traces = (trace for x in items if isinstance(x, Chart) for trace in x.figure["data"])
+    pointed = {trace.get("meta", {}).get("point") for trace in traces}
+    return event in sent | pointed | grips(items).keys()
 
 
 def prose(text: str) -> str:

@@ -20,6 +20,7 @@ POINT = "swept-point"  # the event of the map's handle
 _SIDE = 25  # cells, at most
 _STRIDES = (4, 2, 1)  # the map fills in from every fourth cell to all
 _NO_GAIN = 1e-9  # a gain below this is rounding, and has no sign
+_FAINTEST = 0.01  # points: a map with less than this everywhere stays blank
 
 
 class Side(NamedTuple):
@@ -100,7 +101,9 @@ def _curves(now: Scenario, name: str) -> Chart:
     readings, sweep = screen(now.view).readings, _offered(now)[name]
     assert readings
     rows = [readings(sweep.apply(value)) for value, _ in stages(sweep.values, cache.progress())]
-    styles = {each.name: each.error for row in rows for each in row if each.error}
+    styles = {
+        each.name: each.error for row in rows for each in row if each.error and not each.one_draw
+    }
     found = [{each.name: each.value for each in row} for row in rows]
     curves = {label: [row.get(label, np.nan) for row in found] for label in styles}
     drawn = figure(
@@ -160,8 +163,11 @@ def _drawn_map(corner: Scenario, x: Side, y: Side, stride: int) -> Chart:
     blocks = gains[np.ix_(up - up % stride, across - across % stride)]
     places = np.stack(np.meshgrid(across, up), -1)
     border = geometry.contours(places, blocks, _NO_GAIN) if min(gains.shape) > 1 else []
+    points = 100 * blocks
+    most = max(float(np.abs(np.nan_to_num(points)).max()), _FAINTEST)
+    key = f"hurts by {most:.2g} points", f"helps by {most:.2g}"
     traces = [
-        figures.heat(100 * blocks),
+        figures.cells(points, across, up, (-most, most), key=key),
         line(*figures.joined(border), Style(INK), "neither helps nor hurts", width=1.6),
     ]
     data = {
@@ -169,6 +175,6 @@ def _drawn_map(corner: Scenario, x: Side, y: Side, stride: int) -> Chart:
         y.name: np.repeat(y.values, len(across)),
         gain.name: blocks.ravel(),
     }
-    about = "In points of error: it helps where this is positive. Drag the point."
+    about = "The point is the current setting: drag it."
     drawn = figure(traces, x.axis(), y.axis())
     return Chart(CHART, gain.name, drawn, lambda: data, about, 230, span=8)

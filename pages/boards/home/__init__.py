@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from lrcore.classes.gaussian import Gaussian
 from pages.boards.decisions.words import bayes_rule
-from pages.boards.frame.courses import lessons
+from pages.boards.frame.course_files import lessons
 from pages.boards.kit import figures, markup
 from pages.boards.kit.items import Button, Chart, Handle, Handles, Note
 from pages.boards.kit.links import Scenario

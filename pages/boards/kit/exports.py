@@ -41,6 +41,7 @@ _MATHS = {char: char for char in "<>|"} | {
     "‖": r"\|",
     "°": r"^\circ",
     "✓": r"\surd",
+    "✗": r"\times",
 }
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"  # those that LaTeX has commands for
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030c\u0327", "`'^~=\"vc", strict=True))

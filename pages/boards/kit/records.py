@@ -3,6 +3,7 @@
 A field's annotation is its whole rule: a type, msgspec's bounds, and any functions to pass.
 """
 
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import Annotated, Any, Self
@@ -90,5 +91,6 @@ def _wanted(kind: object, error: Exception) -> str:
             return f"it must be a whole number from {low} to {high}"
         case inspect.FloatType(ge=low, le=high) if high:
             return f"it must be a number from {low:g} to {high:g}"
-    message = str(error).replace("`array`", "a list in [brackets]").replace("`str`", "text")
+    message = re.sub(r"`array( \| null)?`", "a list in [brackets]", str(error))
+    message = message.replace("`str`", "text")
     return message[0].lower() + message[1:].replace("`", "")

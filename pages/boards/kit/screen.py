@@ -34,6 +34,7 @@ class Reading(NamedTuple):
     name: str
     value: float
     error: Style | None = None
+    one_draw: bool = False  # a sweep leaves it out, as its curve would show only luck
 
     def __str__(self) -> str:
         if isinstance(self.value, int):

@@ -141,7 +141,7 @@ def test_every_box_of_a_step_switches_what_it_names(view):
 
 def test_a_step_with_every_control_shows_those_of_another_model():
     tab = add(Tab("view=correction"), "Mine").send("course-control", "prior")
-    assert "samples" in tab.send("model", "fitted").items and "prior" not in tab.items
+    assert "samples" in tab.send("model", "fitted").items and "prior" not in tab.regions["side"]
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
@@ -253,4 +253,4 @@ def test_a_course_of_format_1_keeps_its_settings():
     steps = read_course((saved / "course-1.toml").read_text("utf-8")).steps
     then = json.loads((saved / "course-1-settings.json").read_text("utf-8"))
     for step, saved_then in zip(steps, then, strict=True):
-        assert saved_then.items() <= step.scenario().settings().items()
+        assert saved_then.items() <= json.loads(step.scenario().to_json())["settings"].items()
