@@ -11,6 +11,7 @@ __version__ = "0.2.0"
 
 _HOMES = {
     "Gaussian": "classes.gaussian",
+    "Mixture": "classes.mixture",
     "Discrete": "classes.discrete",
     "kl_divergence": "classes.families",
     "kl_correction": "classes.families",
@@ -38,6 +39,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from lrcore.classes.families import kl_correction as kl_correction
     from lrcore.classes.families import kl_divergence as kl_divergence
     from lrcore.classes.gaussian import Gaussian as Gaussian
+    from lrcore.classes.mixture import Mixture as Mixture
     from lrcore.correction import correction_matrix as correction_matrix
     from lrcore.forests.learned.chow_liu import chow_liu_tree as chow_liu_tree
     from lrcore.forests.learned.curves import table_path as table_path

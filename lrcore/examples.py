@@ -5,21 +5,27 @@ generators, so an existing one must keep its numbers.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from lrcore.classes.discrete import Discrete
 from lrcore.classes.gaussian import Gaussian
 
+Correlations = dict[tuple[int, int], float]  # by edge
+
+_GOLDEN_ANGLE = 2.39996  # in radians: points that turn by it never line up
+
 
 def random_pair(dim: int, seed: int = 0) -> tuple[Gaussian, Gaussian]:
     """Two classes that share most of their correlations, and overlap in any dimension."""
     rng = np.random.default_rng([dim, seed])
-    shared, gap = rng.normal(size=(dim, 2 + dim // 4)), rng.normal(size=dim)
+    shared = rng.normal(size=(dim, 2 + dim // 4))
+    gap = rng.normal(size=dim)
     gap *= rng.uniform(0.5, 1.3) / np.linalg.norm(gap)
 
     def one(mean: np.ndarray) -> Gaussian:
+        # Differences add up over the variables, so each shrinks with about the root of `dim`.
         factors = shared + rng.normal(size=shared.shape) * 0.8 / dim**0.45
         noise = 0.5 * np.exp(rng.normal(size=dim) * 0.7 / dim**0.5)
         return Gaussian(mean, factors @ factors.T / shared.shape[1] + np.diag(noise))
@@ -31,15 +37,17 @@ def plane_classes(count: int, seed: int = 0) -> list[Gaussian]:
     """Classes of varied shape on a spiral, so that adding one leaves the others in place."""
     classes = []
     for index, draw in enumerate(np.random.default_rng(seed).random((count, 5))):
-        turn, tilt = 2.39996 * index, np.pi * draw[0]
-        mean = 1.15 * np.sqrt(index + 0.6) * np.array([np.cos(turn), np.sin(turn)])
+        turn = _GOLDEN_ANGLE * index
+        on_spiral = 1.15 * np.sqrt(index + 0.6) * np.array([np.cos(turn), np.sin(turn)])
+        tilt = np.pi * draw[0]
         axes = np.array([[np.cos(tilt), -np.sin(tilt)], [np.sin(tilt), np.cos(tilt)]])
-        root = axes * [0.5 + 0.25 * draw[1], 0.8 + 0.6 * draw[2]]
-        classes.append(Gaussian(mean + 0.6 * (draw[3:] - 0.5), root @ root.T))
+        root = axes * [0.5 + 0.25 * draw[1], 0.8 + 0.6 * draw[2]]  # a short axis, and a long one
+        jitter = 0.6 * (draw[3:] - 0.5)
+        classes.append(Gaussian(on_spiral + jitter, root @ root.T))
     return classes
 
 
-def _tree(dim: int, edges: dict[tuple[int, int], float], mean: Any = 0.0) -> Gaussian:
+def _tree(dim: int, edges: Correlations, mean: float = 0.0) -> Gaussian:
     """Unit variances, these correlations on the edges, and no other dependence."""
     precision = np.eye(dim)
     for ends, r in edges.items():
@@ -48,6 +56,7 @@ def _tree(dim: int, edges: dict[tuple[int, int], float], mean: Any = 0.0) -> Gau
 
 
 def _block() -> tuple[Gaussian, Gaussian]:
+    """Seven strongly linked variables that the classes share, and five on which they differ."""
     lags = np.abs(np.subtract.outer(np.arange(12), np.arange(12)))
     p, q = 0.04 + 0.96 * np.eye(12), 0.04 + 0.96 * np.eye(12)
     p[:7, :7] = q[:7, :7] = 0.85 ** lags[:7, :7] ** 0.8
@@ -72,7 +81,7 @@ def _redundant() -> tuple[Gaussian, Gaussian]:
 
 
 def _binary() -> tuple[Discrete, Discrete]:
-    def ising(edges: dict[tuple[int, int], float]) -> Discrete:
+    def ising(edges: Correlations) -> Discrete:
         couplings = np.zeros((10, 10))
         couplings[tuple(np.transpose(list(edges)))] = np.arctanh(list(edges.values()))
         return Discrete.ising(couplings, 0.05)
@@ -80,9 +89,14 @@ def _binary() -> tuple[Discrete, Discrete]:
     return ising(_STRONG | _WEAK_P | {(0, 9): 0.3}), ising(_STRONG | _WEAK_Q | {(3, 8): -0.3})
 
 
+def _lopsided() -> tuple[Discrete, Discrete]:
+    """Its Bayes error is over the upper bound from J, which holds for Gaussians only."""
+    return Discrete(np.ones((2, 2))), Discrete([[1e-40, 1], [1, 1]])
+
+
 class Example(NamedTuple):
     title: str
-    make: Callable[[], tuple[Any, Any]]
+    make: Callable[[], tuple[Gaussian, Gaussian] | tuple[Discrete, Discrete]]
 
 
 FOREST_EXAMPLES = {
@@ -90,4 +104,5 @@ FOREST_EXAMPLES = {
     "trees": Example("Like Example I: trees that share strong edges", _trees),
     "redundant": Example("Chow-Liu wins: near-copies of one variable", _redundant),
     "binary": Example("Discrete: ten binary variables", _binary),
+    "lopsided": Example("Discrete: a lopsided 2 × 2 table", _lopsided),
 }

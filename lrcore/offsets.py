@@ -1,39 +1,70 @@
-"""Whether adding a constant to a log-ratio helps, for two Gaussian classes and wrong models."""
+"""Whether adding a constant to a log-ratio helps, for two classes and wrong Gaussian models."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.classes.error import Models, error_of_forms, log_ratio, log_ratio_forms, number_or_array
+from lrcore.classes.error import Models, check_offset, log_ratio, model_evidence, number_or_array
 from lrcore.classes.families import error_probability, kl_correction, kl_divergence
-from lrcore.classes.gaussian import Gaussian, correction_terms, expected_log_ratio
+from lrcore.classes.gaussian import Gaussian, as_gaussian
+from lrcore.classes.mixture import MOST_INTEGRATED, Mixture, TrueClass, lattice
 from lrcore.helpers.checks import check_count, check_prior
 from lrcore.helpers.lazy import lazy
 
+# Each component's weight, its mean in standard deviations towards the rival, and its variance.
+SHAPES = {
+    "outliers": ([0.8, 0.2], [0, -4], [1, 4]),
+    "skew": ([0.55, 0.3, 0.15], [-0.4, 0.6, 2], [0.5, 1, 2]),
+    "hump": ([0.65, 0.35], [0, -3], [1, 0.3]),
+}
 
-def fitted_models(p: Gaussian, q: Gaussian, samples: int, seed: int = 0) -> Models:
-    """Each class fitted to its own samples: at least d + 2, or there would be no density."""
+_ROUNDING = 1e-12  # a smaller offset is 0, and errors this close are equal
+_SCAN = 17  # offsets in each finer scan for the least error
+
+
+def fitted_models(p: TrueClass, q: TrueClass, samples: int, seed: int = 0) -> Models:
+    """Each class fitted to its own `training_rows`."""
+    p_model, q_model = map(Gaussian.fit, training_rows(p, q, samples, seed))
+    return p_model, q_model
+
+
+def training_rows(p: TrueClass, q: TrueClass, samples: int, seed: int = 0) -> list[np.ndarray]:
+    """Rows of each class: at least d + 2, or a Gaussian fitted to them would have no density."""
     count = max(samples, p.dim + 2)
-    return Gaussian.fit(p.sample(count, 2 * seed)), Gaussian.fit(q.sample(count, 2 * seed + 1))
+    return [p.sample(count, 2 * seed), q.sample(count, 2 * seed + 1)]
 
 
-def diagonal_models(p: Gaussian, q: Gaussian) -> Models:
+def diagonal_models(p: TrueClass, q: TrueClass) -> Models:
     p_model, q_model = (Gaussian(c.mean, np.diag(np.diag(c.cov))) for c in (p, q))
     return p_model, q_model
 
 
-def shifted_models(p: Gaussian, q: Gaussian, shift: float, scale: float = 1.0) -> Models:
+def shifted_models(p: TrueClass, q: TrueClass, shift: float, scale: float = 1.0) -> Models:
     """Both classes as another population has them: stretched by `scale` about their midpoint, and
     moved `shift` pooled standard deviations in the direction from p to q."""
     pooled = Gaussian((p.mean + q.mean) / 2, (p.cov + q.cov) / 2)
-    gap = q.mean - p.mean
-    distance = np.linalg.norm(pooled.whitener @ gap)
-    origin = pooled.mean + shift * (gap / distance if distance else pooled.root[:, 0])
+    origin = pooled.mean + shift * _one_deviation(pooled, q.mean - p.mean)
     p_model, q_model = (
         Gaussian(origin + scale * (c.mean - pooled.mean), scale**2 * c.cov) for c in (p, q)
     )
     return p_model, q_model
+
+
+def reshaped(p: Gaussian, rival: Gaussian, shape: str) -> Mixture:
+    """p with one of `SHAPES`: outliers or a second hump away from its rival, or skew towards it."""
+    if shape not in SHAPES:
+        raise ValueError(f"the shape must be one of {', '.join(SHAPES)}, not {shape!r}")
+    weights, means, variances = SHAPES[shape]
+    step = _one_deviation(p, rival.mean - p.mean)
+    parts = zip(means, variances, strict=True)
+    return Mixture(weights, [Gaussian(p.mean + far * step, wide * p.cov) for far, wide in parts])
+
+
+def _one_deviation(p: Gaussian, direction: np.ndarray) -> np.ndarray:
+    """A step of one of p's standard deviations: along `direction`, or if that is zero along any."""
+    length = np.linalg.norm(p.whitener @ direction)
+    return direction / length if length else p.root[:, 0]
 
 
 class Mark(NamedTuple):
@@ -49,7 +80,7 @@ class Pass(NamedTuple):
 
 
 class OffsetStudy:
-    """The exact error of ln p̂/q̂ + R + offset on data from p and q, at the offsets that matter.
+    """The exact error of ln p̂/q̂ + R̂ + offset on data from p and q, at the offsets that matter.
 
     Each is a `Mark`. The paper's offset −D̂_ij can be estimated three ways: from the test's own
     answers (`first_pass`, the paper's procedure), from the models alone (`closed_form`), or from
@@ -58,12 +89,20 @@ class OffsetStudy:
 
     Parameters
     ----------
-    p, q : Gaussian
+    p, q : Gaussian, or with `models` a Mixture
         The classes that the data come from. `divergences` holds D(p‖q) and D(q‖p).
     models : (p̂, q̂), optional
         By default the true ones. `estimated` holds D̂(i‖j) and D̂(j‖i) under the true labels.
     prior : float
         P(p), strictly between 0 and 1.
+    assumed_prior : float, optional
+        The P(p) that the test believes, if it is not the true one.
+
+    Notes
+    -----
+    `divergences`, `bayes_error`, `least_squares` and `cost` need the true log-ratio. That of a
+    Mixture is integrated in one or two dimensions. In more, `knows_truth` is False, and they
+    raise a ValueError.
 
     Examples
     --------
@@ -79,38 +118,51 @@ class OffsetStudy:
     """
 
     def __init__(
-        self, p: Gaussian, q: Gaussian, models: Models | None = None, prior: float = 0.5
+        self,
+        p: TrueClass,
+        q: TrueClass,
+        models: Models | None = None,
+        prior: float = 0.5,
+        assumed_prior: float | None = None,
     ) -> None:
-        if not 0 < prior < 1:
-            raise ValueError(f"the prior must lie strictly between 0 and 1, not {prior}")
-        self.p, self.q, self.models, self.prior = p, q, models or (p, q), prior
-        self.log_odds = check_prior(prior)  # R_ij
+        self.p, self.q = p, q
+        self.prior = prior
+        self.assumed_prior = prior if assumed_prior is None else assumed_prior
+        for name, value in (("prior", prior), ("assumed prior", self.assumed_prior)):
+            if not 0 < value < 1:
+                raise ValueError(f"the {name} must lie strictly between 0 and 1, not {value}")
+        p_model, q_model = map(as_gaussian, models or (p, q))
+        self.models = p_model, q_model
+        self.evidence = model_evidence(p, q, self.models)
+
+        self.log_odds = check_prior(self.assumed_prior)  # R̂
+        self.true_log_odds = check_prior(prior)  # R
+        under_p, under_q = self.evidence.mean.tolist()
+        self.estimated = under_p, -under_q
         self._shares = np.array([prior, 1 - prior])
-        p_model, q_model = self.models
-        self.forms = log_ratio_forms(p, q, self.models)
-        self.divergences = kl_divergence(p, q), kl_divergence(q, p)
-        self.estimated = (
-            expected_log_ratio(p_model, q_model, under=p),
-            expected_log_ratio(q_model, p_model, under=q),
-        )
-        self.terms = correction_terms(p, q)
-        # E[L] over both classes. The paper's derivation takes it to be 0.
-        self.mean_log_ratio = prior * self.divergences[0] - (1 - prior) * self.divergences[1]
-        alpha = self.mean_log_ratio - self._shares @ self.forms.mean
-        cheating = (self.estimated[1] - self.estimated[0]) / 2
-        marks = np.array([0.0, cheating, -kl_correction(p_model, q_model), alpha])
-        marks[np.abs(marks) < 1e-12] = 0
-        # Where either class's log-ratios lie, a threshold can change the error.
-        reach = self.forms.mean + self.forms.spread * np.linspace(-4, 4, 13)[:, None]
-        offsets = np.append(marks, -reach - self.log_odds)
-        errors = self.errors(offsets)
-        self.plain, self.corrected, self.closed_form, self.least_squares = (
-            Mark(float(offsets[i]), float(errors[i])) for i in range(4)
-        )
-        self._scan = offsets, errors
+        self._mixed = isinstance(p, Mixture) or isinstance(q, Mixture)
+        self.knows_truth = not self._mixed or p.dim <= MOST_INTEGRATED
 
     def errors(self, offsets: ArrayLike) -> np.ndarray:
-        return error_of_forms(self.forms, self.prior, offsets)
+        return self.evidence.error(self.prior, -check_offset(offsets, self.assumed_prior))
+
+    @lazy
+    def plain(self) -> Mark:
+        return self._mark(0.0)
+
+    @lazy
+    def corrected(self) -> Mark:
+        return self._mark(_offset(self.estimated))
+
+    @lazy
+    def closed_form(self) -> Mark:
+        return self._mark(-kl_correction(*self.models))
+
+    @lazy
+    def least_squares(self) -> Mark:
+        """α* = E[L + R] − E[L̂ + R̂], over both classes."""
+        believed = self._shares @ self.evidence.mean + self.log_odds
+        return self._mark(self.mean_log_ratio + self.true_log_odds - believed)
 
     def first_pass(self, rounds: int = 1) -> Mark:
         """The paper's procedure on endless data: D̂_ij from the labels that the test itself gives.
@@ -121,57 +173,117 @@ class OffsetStudy:
 
     def passes(self, rounds: int) -> list[Pass]:
         """Rounds 0 (the plain test) to `rounds`, at one integral each."""
-        found, estimated = [], (0.0, 0.0)
+        found = []
+        estimated = 0.0, 0.0
         for _ in range(check_count(rounds, "rounds", least=0) + 1):
-            offset = (estimated[1] - estimated[0]) / 2
+            offset = _offset(estimated)
             threshold = -self.log_odds - offset
-            says, parts = self.forms.minus(threshold).sides()  # [say q or p, under p or q]
-            error = self.prior * says[0, 0] + (1 - self.prior) * says[1, 1]
-            found.append(Pass(Mark(offset, float(error)), estimated))
-            estimated = (0.0, 0.0)  # a class that is never named gets no correction
-            if (named := says @ self._shares).all():
-                given_q, given_p = (threshold + parts @ self._shares / named).tolist()
+            # Each is indexed by [the test's answer, q then p; the true class, p then q].
+            chances, partial_means = self.evidence.sides(threshold)
+            error = float(chances.diagonal() @ self._shares)
+            found.append(Pass(Mark(offset, error), estimated))
+
+            named = chances @ self._shares
+            if named.all():
+                given_q, given_p = (threshold + partial_means @ self._shares / named).tolist()
                 estimated = given_p, -given_q
+            else:  # a class that is never named gets no correction
+                estimated = 0.0, 0.0
         return found
-
-    def cost(self, offsets: ArrayLike) -> Any:
-        """The paper's 𝓛(α) = E[(L − L̂ − α)²] at each offset α: a parabola, least at α*."""
-        alpha, cost = np.asarray(offsets, dtype=float), np.zeros(())
-        for share, under in zip(self._shares, (self.p, self.q), strict=True):
-            true, model = log_ratio(self.p, self.q, under), log_ratio(*self.models, under)
-            curve, slope, constant = (np.subtract(true[i], model[i]) for i in range(3))
-            variance = 2 * np.vdot(curve, curve) + slope @ slope
-            cost = cost + share * (variance + (np.trace(curve) + constant - alpha) ** 2)
-        return number_or_array(cost)
-
-    @lazy
-    def bayes_error(self) -> float:
-        return error_probability(self.p, self.q, prior=self.prior)
 
     @lazy
     def best(self) -> Mark:
-        """Two finer scans about the least error, then the vertex of a parabola."""
-        offsets, first = np.unique(self._scan[0].round(9), return_index=True)
-        errors = self._scan[1][first]
+        """Scan where either class's log-ratios lie, scan twice more finely, then fit a parabola."""
+        known = [0.0, _offset(self.estimated), -kl_correction(*self.models)]
+        if self.knows_truth:
+            known.insert(2, self.least_squares.offset)
+        thresholds = self.evidence.around(np.linspace(-4, 4, 13))
+        offsets = np.append(known, -thresholds - self.log_odds)
+        errors = self.errors(offsets)
+        marks = list(map(Mark, known, errors.tolist()))
+
+        offsets, first = np.unique(offsets.round(9), return_index=True)
+        errors = errors[first]
         for _ in range(2):
             low, high = offsets.take(errors.argmin() + np.array([-1, 1]), mode="clip")
-            offsets = np.linspace(low, high, 17)
+            offsets = np.linspace(low, high, _SCAN)
             errors = self.errors(offsets)
-        i = int(errors.argmin())
-        found = [Mark(float(offsets[i]), float(errors[i]))]
-        if 0 < i < 16 and (bend := errors[i - 1] - 2 * errors[i] + errors[i + 1]) > 0:
-            step = (errors[i - 1] - errors[i + 1]) / bend * (offsets[1] - offsets[0]) / 2
-            found.append(Mark(float(offsets[i] + step), float(self.errors(offsets[i] + step))))
-        marks = [self.plain, self.corrected, self.least_squares, self.closed_form, *found]
+        marks.append(self._mark(_vertex(offsets, errors)))
+        marks.append(Mark(float(offsets[errors.argmin()]), float(errors.min())))
+
+        # A known offset wins a tie, so that exact models are best at exactly 0.
         least = min(mark.error for mark in marks)
-        return next(mark for mark in marks if mark.error <= least * (1 + 1e-11))
+        return next(mark for mark in marks if mark.error <= least * (1 + 10 * _ROUNDING))
+
+    @lazy
+    def divergences(self) -> tuple[float, float]:
+        if not self._mixed:
+            return kl_divergence(self.p, self.q), kl_divergence(self.q, self.p)
+        under_p, under_q = (float(masses @ ratio) for _, masses, ratio in self._lattices)
+        return under_p, -under_q
+
+    @property
+    def mean_log_ratio(self) -> float:
+        """E[L] over both classes. The paper's derivation takes it to be 0."""
+        return self.prior * self.divergences[0] - (1 - self.prior) * self.divergences[1]
+
+    @lazy
+    def bayes_error(self) -> float:
+        if not self._mixed:
+            return error_probability(self.p, self.q, prior=self.prior)
+        # At each point, the Bayes test errs with the smaller of the two posteriors.
+        errors = [
+            masses @ np.exp(-np.logaddexp(0, abs(ratio + self.true_log_odds)))
+            for _, masses, ratio in self._lattices
+        ]
+        return float(self._shares @ errors)
+
+    def cost(self, offsets: ArrayLike) -> Any:
+        """The paper's 𝓛(α) = E[(L + R − L̂ − R̂ − α)²] at each offset α: a parabola, least at α*."""
+        means, variances = np.transpose([self._misfit(side) for side in (0, 1)])
+        gaps = means + self.true_log_odds - self.log_odds - np.expand_dims(offsets, -1)
+        return number_or_array((variances + gaps**2) @ self._shares)
+
+    def _misfit(self, side: int) -> tuple[float, float]:
+        """The mean and the variance of L − L̂ under p (side 0) or q (side 1)."""
+        if self._mixed:
+            points, masses, ratio = self._lattices[side]
+            misfit = ratio - self.models[0].logpdf(points) + self.models[1].logpdf(points)
+            return masses @ misfit, masses @ (misfit - masses @ misfit) ** 2
+        truth = as_gaussian(self.p), as_gaussian(self.q)
+        true, believed = log_ratio(*truth, truth[side]), log_ratio(*self.models, truth[side])
+        curve, slope, constant = map(np.subtract, true, believed)
+        return np.trace(curve) + constant, 2 * np.vdot(curve, curve) + slope @ slope
+
+    @lazy
+    def _lattices(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For each class: points, their masses, and the true log-ratio at each."""
+        lattices = map(lattice, (self.p, self.q))
+        return [(x, masses, self.p.logpdf(x) - self.q.logpdf(x)) for x, masses in lattices]
+
+    def _mark(self, offset: float) -> Mark:
+        offset = float(offset) if abs(offset) > _ROUNDING else 0.0
+        return Mark(offset, float(self.errors(offset)))
 
     def __repr__(self) -> str:
         marks = {"plain": self.plain, "first_pass()": self.first_pass()}
-        marks |= {
-            n: getattr(self, n) for n in ("closed_form", "corrected", "least_squares", "best")
-        }
-        lines = [
-            f"{name:<14}{offset:+9.4f}  {error:.4g}" for name, (offset, error) in marks.items()
-        ]
+        marks |= {"closed_form": self.closed_form, "corrected": self.corrected}
+        if self.knows_truth:
+            marks["least_squares"] = self.least_squares
+        marks["best"] = self.best
+        lines = [f"{name:<14}{mark.offset:+9.4f}  {mark.error:.4g}" for name, mark in marks.items()]
         return "\n".join(["OffsetStudy      offset   error", *lines])
+
+
+def _offset(divergences: tuple[float, float]) -> float:
+    """−D̂_ij, from D̂(i‖j) and D̂(j‖i)."""
+    offset = (divergences[1] - divergences[0]) / 2
+    return offset if abs(offset) > _ROUNDING else 0.0
+
+
+def _vertex(x: np.ndarray, y: np.ndarray) -> float:
+    """The low point of a parabola through the least of evenly spaced points and its neighbours."""
+    least = y.argmin()
+    before, at, after = y.take(least + np.array([-1, 0, 1]), mode="clip")
+    bend = before - 2 * at + after
+    return x[least] + (before - after) / bend * (x[1] - x[0]) / 2 if bend > 0 else x[least]

@@ -62,6 +62,7 @@ P, Q = lrcore.Gaussian.fit(SCORES), lrcore.Gaussian.fit(SCORES[:99])
 HALVES = np.arange(900) % 2
 ARGUMENTS = {
     "Gaussian": (P.mean, P.cov),
+    "Mixture": ([1, 2], [P, Q]),
     "Discrete": (np.ones((2,) * 12),),
     "kl_divergence": (P, Q),
     "kl_correction": (P, Q),

@@ -1,6 +1,6 @@
 """The exact error of any likelihood-ratio test between Gaussian models, and the J bounds."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from lrcore.classes.gaussian import (
     check_same_size,
     standardised,
 )
+from lrcore.classes.mixture import Mixture, as_mixture
 from lrcore.classes.quadratic import Quadratic
 from lrcore.helpers.checks import check_prior
 
@@ -21,10 +22,67 @@ _ROUNDING = 3e-14  # models that differ by less than this share are the same mod
 _NARROWEST = 1e6  # a model so much narrower than a class leaves its log-ratio to rounding
 
 
+class Evidence(NamedTuple):
+    """The exact distribution of the models' log-ratio, on data from p and on data from q.
+
+    Under each Gaussian component of a class it is a quadratic form, so every result is a weighted
+    sum over the components. The last axis of a result is the true class: p, then q.
+    """
+
+    forms: Quadratic  # one a component, along the last leading axis
+    weights: np.ndarray = np.eye(2)  # components × 2: each one's share of p, and of q
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.forms.mean @ self.weights
+
+    def around(self, deviations: ArrayLike) -> np.ndarray:
+        """The values that lie so many standard deviations from each component's mean."""
+        return (self.forms.mean + np.outer(deviations, self.forms.spread)).ravel()
+
+    def density(self, value: ArrayLike) -> np.ndarray:
+        return self._beyond(value).density() @ self.weights
+
+    def tails(self, threshold: ArrayLike) -> np.ndarray:
+        """How often the test says q, and how often it says p, along the first axis."""
+        return self._beyond(threshold).tails() @ self.weights
+
+    def sides(self, threshold: ArrayLike) -> np.ndarray:
+        """The `tails`, and the part of the mean of (log-ratio − threshold) that lies in each."""
+        return self._beyond(threshold).sides() @ self.weights
+
+    def error(self, prior: float, threshold: ArrayLike) -> np.ndarray:
+        says_q, says_p = self.tails(threshold)
+        return prior * says_q[..., 0] + (1 - prior) * says_p[..., 1]
+
+    def _beyond(self, threshold: ArrayLike) -> Quadratic:
+        values = np.asarray(threshold, dtype=float)
+        if np.isnan(values).any():
+            raise ValueError("a threshold must be a number, not NaN")
+        return self.forms.minus(values[..., None])
+
+
+def model_evidence(
+    p: GaussianLike | Mixture,
+    q: GaussianLike | Mixture,
+    models: tuple[GaussianLike, GaussianLike] | None = None,
+) -> Evidence:
+    """ln p̂/q̂, whitened and diagonalised under each component of p and of q."""
+    p_model, q_model = map(as_gaussian, models or (p, q))
+    p, q = as_mixture(p), as_mixture(q)
+    components = p.components + q.components
+    check_same_size(*components, p_model, q_model)
+    forms = [log_ratio(p_model, q_model, under) for under in components]
+    curve, slope, constant = map(np.array, zip(*forms, strict=True))
+    squares, axes = np.linalg.eigh(curve)
+    weights = [(weight, 0) for weight in p.weights] + [(0, weight) for weight in q.weights]
+    return Evidence(Quadratic(squares, (slope[:, None] @ axes)[:, 0], constant), np.array(weights))
+
+
 def gaussian_error(
     p: Gaussian, q: Gaussian, models: Models | None, prior: float, offset: ArrayLike
 ) -> np.ndarray:
-    return error_of_forms(log_ratio_forms(p, q, models), prior, offset)
+    return model_evidence(p, q, models).error(prior, -check_offset(offset, prior))
 
 
 def error_bounds(j_divergence: float, prior: float = 0.5) -> tuple[float, float]:
@@ -34,22 +92,9 @@ def error_bounds(j_divergence: float, prior: float = 0.5) -> tuple[float, float]
     return float(lower), float(upper)
 
 
-def log_ratio_forms(
-    p: GaussianLike, q: GaussianLike, models: tuple[GaussianLike, GaussianLike] | None = None
-) -> Quadratic:
-    """ln p̂/q̂ as two diagonal forms along the last leading axis: under p, then under q."""
-    p, q, p_model, q_model = map(as_gaussian, (p, q, *(models or (p, q))))
-    check_same_size(p, q, p_model, q_model)
-    forms = [log_ratio(p_model, q_model, under) for under in (p, q)]
-    curve, slope, constant = map(np.array, zip(*forms, strict=True))
-    squares, axes = np.linalg.eigh(curve)
-    return Quadratic(squares, (slope[:, None] @ axes)[:, 0], constant)
-
-
-def error_of_forms(forms: Quadratic, prior: float = 0.5, offset: ArrayLike = 0.0) -> np.ndarray:
-    """The error of the tests whose log-ratios are `forms`, laid out as `log_ratio_forms` does."""
-    says_q, says_p = forms.minus(-check_offset(offset, prior)[..., None]).tails()
-    return prior * says_q[..., 0] + (1 - prior) * says_p[..., 1]
+def error_of_forms(forms: Quadratic, prior: float = 0.5) -> np.ndarray:
+    """The error of tests whose log-ratios under p and under q lie along the last leading axis."""
+    return Evidence(forms).error(prior, -check_prior(prior))
 
 
 def check_offset(offset: ArrayLike, prior: float) -> np.ndarray:
@@ -67,7 +112,8 @@ def number_or_array(values: np.ndarray) -> Any:
 
 def log_ratio(p: Gaussian, q: Gaussian, under: Gaussian) -> tuple[np.ndarray, np.ndarray, float]:
     """A, b and c of ln p/q = zᵀA z + bᵀz + c, in coordinates where `under` is N(0, I)."""
-    (map_p, far_p), (map_q, far_q) = standardised(under, p), standardised(under, q)
+    map_p, far_p = standardised(under, p)
+    map_q, far_q = standardised(under, q)
     curve_p, curve_q = map_p.T @ map_p, map_q.T @ map_q
     size = np.sqrt(np.diag(curve_p) + np.diag(curve_q))
     if size.max() > _NARROWEST:

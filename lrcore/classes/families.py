@@ -13,6 +13,7 @@ from lrcore.classes import discrete, gaussian
 from lrcore.classes.discrete import Discrete
 from lrcore.classes.error import check_offset, gaussian_error, number_or_array
 from lrcore.classes.gaussian import Gaussian, GaussianLike, as_gaussian
+from lrcore.classes.mixture import Mixture
 from lrcore.forests.known import DiscretePair, GaussianPair, KnownPair
 
 Distribution = GaussianLike | Discrete
@@ -79,8 +80,8 @@ def kl_correction(p: Distribution, q: Distribution) -> float:
 
 
 def error_probability(
-    p: Distribution,
-    q: Distribution,
+    p: Distribution | Mixture,
+    q: Distribution | Mixture,
     models: tuple[Distribution, Distribution] | None = None,
     prior: float = 0.5,
     offset: ArrayLike = 0.0,
@@ -90,7 +91,7 @@ def error_probability(
     Parameters
     ----------
     p, q : Gaussian, Discrete, or one of SciPy's frozen normals
-        The classes that the data come from.
+        The classes that the data come from. With Gaussian `models`, each may be a Mixture.
     models : (p̂, q̂), optional
         The densities that the test believes; by default the true ones.
     prior : float
@@ -103,6 +104,8 @@ def error_probability(
     >>> round(error_probability(Discrete([3, 1]), Discrete([1, 3])), 4)
     0.25
     """
-    family, (p, q, p_model, q_model) = check_classes(p, q, *(models or (p, q)))
+    models = models or (p, q)
+    # A mixture is of its components' family.
+    family, _ = check_classes(*models, *(getattr(each, "components", [each])[0] for each in (p, q)))
     check_offset(offset, prior)
-    return number_or_array(family.error(p, q, (p_model, q_model), prior, offset))
+    return number_or_array(family.error(p, q, models, prior, offset))

@@ -117,6 +117,8 @@ def as_gaussian(normal: GaussianLike) -> Gaussian:
         return Gaussian(given.mean(), given.variance())
     if name == "multivariate_normal_frozen":
         return Gaussian(given.mean, given.cov)
+    if name == "Mixture":
+        raise ValueError("a Mixture can only be a true class, with Gaussian `models` beside it")
     raise ValueError(f"expected a Gaussian or one of SciPy's frozen normals, not {name}")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from lrcore.classes.gaussian import correction_terms
 from pages.boards.correction.settings import ALPHA, Settings
 from pages.boards.correction.study import applied, study
 from pages.boards.kit.figures import (
@@ -81,7 +82,7 @@ def divergences(now: Settings) -> Chart:
         "True classes: not applied": [
             ("D(i‖j)", found.divergences[0], P),
             ("D(j‖i)", found.divergences[1], Q),
-            ("Dᵢⱼ", found.terms.total, Style(MUTED)),
+            ("Dᵢⱼ", correction_terms(found.p, found.q).total, Style(MUTED)),
         ],
     }
     return bar_chart("divergences", "Mean margins, and half their gap", groups)

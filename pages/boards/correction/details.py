@@ -75,7 +75,7 @@ def _scores(now: Settings) -> Chart:
     low, high = np.add(test.span, found.log_odds)
     ends = min(low, threshold - 1, -1), max(high, threshold + 1, 1)
     # Each class has its own grid too, since one may be far narrower than the other.
-    own = found.forms.mean + found.log_odds + found.forms.spread * np.linspace(-3, 3, 60)[:, None]
+    own = found.evidence.around(np.linspace(-3, 3, 60)) + found.log_odds
     scores = np.union1d(np.linspace(*ends, 60), own)
     densities = np.nan_to_num(test.densities(scores - found.log_odds), posinf=0)
     top = rounded(0, min(densities.max(), 3 * np.quantile(densities, 0.95)))[
@@ -113,7 +113,7 @@ def _cost(now: Settings) -> Chart:
 
 
 def _terms(now: Settings) -> Chart:
-    terms, grey = study(now).terms, Style(MUTED)
+    terms, grey = correction_terms(study(now).p, study(now).q), Style(MUTED)
     groups = {
         "By definition": [
             ("trace", terms.trace, grey),
@@ -137,7 +137,9 @@ def _ratio(now: Settings) -> Chart:
     traces = [
         line(ratios, terms.total, Style(TRUTH.colour), "by definition"),
         line(ratios, terms.printed, Style(MUTED, "dashdot"), "as printed", 1.6),
-        *spots(("now", here, found.terms.total, Style(TRUTH.colour), "top left")),
+        *spots(
+            ("now", here, correction_terms(found.p, found.q).total, Style(TRUTH.colour), "top left")
+        ),
     ]
     both = np.append(terms.total, terms.printed)
     across = axis("variance of i ÷ variance of j", ratios[[0, -1]], log=True)

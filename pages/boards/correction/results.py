@@ -3,7 +3,7 @@
 import numpy as np
 
 from lrcore.classes.error import Models
-from lrcore.classes.gaussian import Gaussian
+from lrcore.classes.gaussian import Gaussian, correction_terms
 from pages.boards.correction.board import sliders
 from pages.boards.correction.settings import Settings
 from pages.boards.correction.study import applied, classes, study
@@ -15,7 +15,7 @@ from pages.boards.kit.typed import MOST_TYPED, Pair
 def readings(now: Settings) -> list[Reading]:
     found, mark = study(now), applied(now).mark
     return [
-        Reading("Dᵢⱼ", found.terms.total),
+        Reading("Dᵢⱼ", correction_terms(found.p, found.q).total),
         Reading("D̂ᵢⱼ", -mark.offset),
         Reading("Pr(err), plain", found.plain.error, PLAIN),
         Reading("Pr(err), corrected", mark.error, CORRECTED),
