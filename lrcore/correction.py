@@ -11,8 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.classes.gaussian import Gaussian, check_same_size
-from lrcore.helpers.batches import Progress, split_rows
-from lrcore.helpers.checks import check_count, check_groups, check_labels, check_scores
+from lrcore.helpers.batches import Progress, split_rows, stages
+from lrcore.helpers.checks import (
+    check_count,
+    check_groups,
+    check_labels,
+    check_scores,
+    check_weights,
+)
 from lrcore.helpers.printing import brief
 from lrcore.tournament.strategies import Game, play
 
@@ -54,9 +60,7 @@ def divergences(
     table = check_scores(scores)
     rows, classes = table.shape
     known = check_labels(labels, rows, classes)
-    weight = np.ones(rows) if weights is None else np.asarray(weights, dtype=float)
-    if weight.shape != (rows,) or not ((weight >= 0) & (weight < np.inf)).all():
-        raise ValueError(f"{rows} rows need {rows} weights, each a number from 0 up")
+    weight = check_weights(weights, rows)
     if (known < 0).all():
         known = table.argmax(axis=1)
     result = np.full((classes, classes), np.nan)
@@ -74,11 +78,12 @@ def divergences(
 def gaussian_divergences(models: Sequence[Gaussian]) -> np.ndarray:
     """D(i‖j) in closed form (estimate 1): `kl_divergence` for every pair at once."""
     check_same_size(*models)
-    roots, means = np.array([m.root for m in models]), np.array([m.mean for m in models])
+    roots = np.array([m.root for m in models])
+    means = np.array([m.mean for m in models])
     log_dets = np.array([m.log_det for m in models])
     result = np.empty((len(models), len(models)))
     for j, model in enumerate(models):
-        spread = ((model.whitener @ roots) ** 2).sum(axis=(1, 2))
+        spread = ((model.whitener @ roots) ** 2).sum(axis=(1, 2))  # tr Σ_j⁻¹ Σ_i
         distance = (((means - model.mean) @ model.whitener.T) ** 2).sum(axis=1)
         result[:, j] = (spread - spread[j] + distance + (model.log_det - log_dets)) / 2
     return result.clip(min=0)
@@ -112,7 +117,8 @@ def from_divergences(divergence: np.ndarray, gate: float | None = 1.0) -> np.nda
     half = np.where(known, divergence, 0) / 2  # halves can be added without overflow
     if gate is not None and gate < np.inf and known.any():
         nearest = np.where(known, half, np.inf).min(axis=1)[known.any(axis=1)]
-        half[np.minimum(half, half.T) > float(gate) * max(float(np.median(nearest)), 0)] = 0
+        usual = max(float(np.median(nearest)), 0)
+        half[np.minimum(half, half.T) > float(gate) * usual] = 0
     return half - half.T
 
 
@@ -155,6 +161,7 @@ class Decomposition(NamedTuple):
 
 
 def split_correction(correction: np.ndarray) -> Decomposition:
+    """The bias of each class that fits D best, in least squares, and what it leaves."""
     bias = correction.mean(axis=1)
     cyclic = correction - (bias[:, None] - bias)
     total = np.vdot(correction, correction)
@@ -206,12 +213,9 @@ def correct_groups(
     count = len(table)
     check_count(rounds, "rounds")
     result = Decisions(np.empty(count, dtype=np.intp), np.empty(count), np.empty(count, dtype=bool))
-    done = 0
-    for _, rows in split_rows(check_groups(groups, count)):
+    for (_, rows), _ in stages(list(split_rows(check_groups(groups, count))), progress):
         game = next(islice(iterate(table[rows], None, gate, priors, strategy), rounds - 1, None))
-        result.winners[rows], result.confidence[rows] = game.winners, game.confidence
+        result.winners[rows] = game.winners
+        result.confidence[rows] = game.confidence
         result.cyclic[rows] = game.outright < 0
-        done += len(rows)
-        if progress:
-            progress(done / count)
     return result

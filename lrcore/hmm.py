@@ -18,6 +18,10 @@ from lrcore.helpers.checks import check_count
 
 Sequences = Sequence[Any] | np.ndarray  # of frames × d arrays
 _NEVER = -1e300  # stands for −inf, so that a difference of two is not NaN
+_VARIANCE_FLOOR = 0.01  # of the variance of all frames: a state of few frames must not collapse
+_LEAST_STAY = 1e-3  # a state that training always left at once may still be stayed in
+# Tiny exponentials are slow, so logs are raised to where their exponentials count for nothing.
+_LEAST_LOG_SHARE, _LEAST_LOG_TERM = -200, -40
 
 
 class HMM:
@@ -36,15 +40,12 @@ class HMM:
     """
 
     def __init__(self, means: ArrayLike, variances: ArrayLike, stay: ArrayLike) -> None:
-        self.means, self.variances, self.stay = (
-            np.asarray(x, dtype=float) for x in (means, variances, stay)
-        )
+        self.means = np.asarray(means, dtype=float)
+        self.variances = np.asarray(variances, dtype=float)
+        self.stay = np.asarray(stay, dtype=float)
         shape = self.means.shape
-        if (
-            len(shape) != 2
-            or 0 in shape
-            or (self.variances.shape, self.stay.shape) != (shape, shape[:1])
-        ):
+        is_table = len(shape) == 2 and all(shape)
+        if not (is_table and self.variances.shape == shape and self.stay.shape == shape[:1]):
             raise ValueError("an HMM needs states × d means and variances, and one stay a state")
         if not (np.isfinite(self.means + self.variances).all() and (self.variances > 0).all()):
             raise ValueError("an HMM needs finite means and positive variances")
@@ -74,7 +75,8 @@ class HMM:
 
     def _weights(self, origin: np.ndarray) -> np.ndarray:
         """ln(stay · density) of a frame x is this times `_powers(x − origin)`."""
-        means, precision = self.means - origin, 1 / self.variances
+        means = self.means - origin
+        precision = 1 / self.variances
         constant = -(means**2 * precision + np.log(2 * np.pi * self.variances)).sum(axis=1) / 2
         return np.column_stack([constant + np.log(self.stay), means * precision, -precision / 2])
 
@@ -82,7 +84,9 @@ class HMM:
 def score(models: Sequence[HMM], sequences: Sequences, progress: Progress = None) -> np.ndarray:
     """The n × N log-likelihoods of n sequences under N models, by the forward algorithm.
 
-    Models that begin with the same states share that part of the work.
+    Models that begin with the same states share that part of the work: their chains are merged
+    into a tree, and `alpha` holds each node's log probability of the frames so far. Each distinct
+    state's log densities are one matrix product, for a batch of sequences of like length.
     """
     if not len(models):
         raise ValueError("scoring needs at least one model")
@@ -103,13 +107,12 @@ def score(models: Sequence[HMM], sequences: Sequences, progress: Progress = None
         alpha = np.full((len(parent), len(some)), _NEVER)
         alpha[0] = 0
         for t in range(powers.shape[1]):
-            live = slice(1, reached[min(t, len(reached) - 1)])
+            live = slice(1, reached[min(t, len(reached) - 1)])  # the nodes at most t + 1 deep
             _log_add(alpha[live], alpha.take(parent[live], axis=0))
             alpha[live] += (weights @ powers[:, t].T).take(state[live], axis=0)
             alpha[0] = _NEVER
-            first, stop = lengths[some].searchsorted([t + 1, t + 2])
-            if first < stop:
-                result[some[first:stop]] = alpha[last, first:stop].T
+            ending = slice(*lengths[some].searchsorted([t + 1, t + 2]))
+            result[some[ending]] = alpha[last, ending].T
         if progress:
             progress(part.stop / len(lengths))
     result[result < _NEVER / 2] = -np.inf
@@ -133,8 +136,8 @@ def train(sequences: Sequences, chains: Sequence[Any] | np.ndarray, iterations: 
     if not visits.all():
         raise ValueError(f"no sequence passes through state {visits.argmin()}")
     origin, spread = frames.mean(axis=0), frames.var(axis=0)
-    floor = np.where(spread > 0, spread, 1) / 100
-    batches = []
+    floor = _VARIANCE_FLOOR * np.where(spread > 0, spread, 1)
+    batches = []  # of sequences with equally many states, and nearly as many frames
     for size, alike in split_rows(sizes):
         alike = alike[np.argsort(lengths[alike])]
         for part in blocks(len(alike), size, cells=1 << 11):
@@ -144,7 +147,7 @@ def train(sequences: Sequences, chains: Sequence[Any] | np.ndarray, iterations: 
 
     weights = None
     for _ in range(iterations + 1):
-        sums = np.zeros((len(visits), 1 + 2 * len(origin)))
+        sums = np.zeros((len(visits), 1 + 2 * len(origin)))  # each state's `_powers`, summed
         for powers, length, states in batches:
             if weights is None:
                 even = np.arange(powers.shape[1]) * states.shape[1] // length[:, None]
@@ -153,7 +156,7 @@ def train(sequences: Sequences, chains: Sequence[Any] | np.ndarray, iterations: 
                 share = _occupancy(weights[states] @ powers.mT, length)
             np.add.at(sums, states, share @ powers)
         means, squares = np.split(sums[:, 1:] / sums[:, :1], 2, axis=1)
-        stay = (1 - visits / sums[:, 0]).clip(min=1e-3)
+        stay = (1 - visits / sums[:, 0]).clip(min=_LEAST_STAY)
         bank = HMM(means + origin, np.maximum(squares - means**2, floor), stay)
         weights = bank._weights(origin)
     return bank
@@ -204,7 +207,7 @@ def _occupancy(emitted: np.ndarray, lengths: np.ndarray) -> np.ndarray:
             _log_add(beta[t, :-1], after[1:])
         beta[t, -1, lengths == t + 1] = 0
     total = alpha[lengths - 1, -1, np.arange(len(lengths))]
-    return np.exp((alpha + beta - total).clip(min=-200)).T.copy()
+    return np.exp((alpha + beta - total).clip(min=_LEAST_LOG_SHARE)).T.copy()
 
 
 def _log_add(total: np.ndarray, other: np.ndarray) -> None:
@@ -212,7 +215,7 @@ def _log_add(total: np.ndarray, other: np.ndarray) -> None:
     gap = np.minimum(total, other)
     np.maximum(total, other, out=total)
     gap -= total
-    np.exp(gap.clip(-40, 0, out=gap), out=gap)
+    np.exp(gap.clip(_LEAST_LOG_TERM, 0, out=gap), out=gap)
     gap += 1
     total += np.log(gap, out=gap)
 
@@ -220,7 +223,8 @@ def _log_add(total: np.ndarray, other: np.ndarray) -> None:
 def _prefix_tree(chains: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, list[int], np.ndarray]:
     """Each node's parent and state, the node count at each depth, and each chain's last node."""
     nodes = {(-1, 0): 0}  # (parent, state) → node; node 0 is the start
-    last, reached = np.zeros(len(chains), dtype=int), []
+    last = np.zeros(len(chains), dtype=int)
+    reached = []
     for depth in range(max(map(len, chains))):
         for n, chain in enumerate(chains):
             if depth < len(chain):
@@ -250,4 +254,5 @@ def _padded(frames: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.n
 
 
 def _powers(x: np.ndarray) -> np.ndarray:
+    """1, x and x²: a diagonal Gaussian's log density is linear in them."""
     return np.concatenate([np.ones_like(x[..., :1]), x, x * x], axis=-1)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from lrcore.helpers.lazy import lazy
-from lrcore.tournament.cycles import Challenge, Sequel, count_triangles, top_cycles, watch_cycles
+from lrcore.tournament.cycles import Challenge, OnCycle, count_triangles, watch_cycles
 from lrcore.tournament.matches import Index, Matches
-from lrcore.tournament.random_orders import count_winners, random_orders
 from lrcore.tournament.strategies import Game, check_strategy
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ class Match(NamedTuple):
     margin: float
     flipped: bool
     cycle: tuple[int, ...] = ()
-    then: Sequel = ""
+    then: Literal["", "restart", "fall back", "drop"] = ""
     dropped: int = -1
 
     @property
@@ -43,7 +42,9 @@ class Match(NamedTuple):
 
 class _OneRow(Matches):
     def __init__(self, matches: Matches, row: int) -> None:
-        self.scores, self._all, self._row = matches.scores[[row]], matches, matches.rows[row]
+        self.scores = matches.scores[[row]]
+        self._all = matches
+        self._row = matches.rows[row]
 
     def margin(self, rows: Index, i: Index, j: Index) -> np.ndarray:
         return self._all.margin(rows + self._row, i, j)
@@ -69,68 +70,68 @@ class RowGame:
     @lazy
     def top_cycle(self) -> np.ndarray:
         """The classes of the smallest set that beats all others: one, if it wins outright."""
-        return np.flatnonzero(top_cycles(self._matches, self._matches.rows)[0])
-
-    @lazy
-    def in_cycle(self) -> np.ndarray:
-        """N × N: whether i's win over j lies on some cycle."""
-        # The k classes with most wins beat all the rest exactly when they hold every such win.
-        ranked = np.argsort(-self.wins, kind="stable")
-        closes = np.cumsum(self.wins[ranked]) == np.cumsum(np.arange(len(ranked))[::-1])
-        tier = np.empty_like(ranked)
-        tier[ranked] = np.cumsum(closes) - closes
-        return self.beats & (tier[:, None] == tier)
+        return np.flatnonzero(Game(self._matches).top_cycle)
 
     def histogram(self, tournaments: int = 1000, seed: int = 0) -> np.ndarray:
         """How many sequential tournaments in random orders each class wins."""
-        orders = random_orders(len(self.wins), tournaments, seed)
-        return count_winners(self._matches, self._matches.rows, orders)[0]
+        return Game(self._matches, tournaments=tournaments, seed=seed).histogram[0]
 
     def winner(self, strategy: str, order: Sequence[int] | np.ndarray) -> int:
         return int(Game(self._matches, strategy, order).winners[0])
 
     def played(self, strategy: str, order: Sequence[int] | np.ndarray) -> list[Match]:
         """The matches of a knockout, of skip or of break, in the order played."""
-        how, order = check_strategy(strategy), Game(self._matches, order=order).order
+        how = check_strategy(strategy)
+        order = Game(self._matches, order=order).order
         if how.on_cycle != "count":
-            steps: list[Challenge] = []
-            watch_cycles(self._matches, order, how.on_cycle, steps)
-            return [self._match(number, step) for number, step in enumerate(steps, start=1)]
+            return self._watched(order, how.on_cycle)
         if how.bracket is None:
             raise ValueError(f"the strategy {strategy!r} plays many orders, not one")
         log: list[Match] = []
-        rounds = dict.fromkeys(order.tolist(), 0)
+        last_round = dict.fromkeys(order.tolist(), 0)
 
         def meet(i: int, j: int) -> int:
-            log.append(match := self._match(max(rounds[i], rounds[j]) + 1, Challenge(i, j)))
-            rounds[match.winner] = match.round
+            match = self._match(max(last_round[i], last_round[j]) + 1, i, j)
+            log.append(match)
+            last_round[match.winner] = match.round
             return match.winner
 
-        how.bracket(meet, list(rounds))
+        how.bracket(meet, order.tolist())
         return log
 
-    def _match(self, number: int, step: Challenge) -> Match:
-        i, j, cycle, then, dropped = step
-        won = (i, j) if self.beats[i, j] else (j, i)
-        margin, flipped = float(self.margins[won]), bool(self.flipped[won])
-        return Match(number, i, j, won[0], margin, flipped, cycle, then, dropped)
+    def _watched(self, order: np.ndarray, action: OnCycle) -> list[Match]:
+        challenges: list[Challenge] = []
+        watch_cycles(self._matches, order, action, challenges)
+        log = []
+        for number, (champion, player, cycle) in enumerate(challenges, start=1):
+            match = self._match(number, champion, player)._replace(cycle=cycle)
+            if cycle and action == "break":
+                weakest = min(cycle, key=lambda each: (self.scores[each], -each))
+                match = match._replace(then="drop", dropped=weakest)
+            elif cycle:
+                match = match._replace(then="restart" if challenges[number:] else "fall back")
+            log.append(match)
+        return log
 
-    def example_cycles(self, limit: int = 10, first: int = -1) -> list[tuple[int, int, int]]:
+    def _match(self, number: int, i: int, j: int) -> Match:
+        won = (i, j) if self.beats[i, j] else (j, i)
+        return Match(number, i, j, won[0], float(self.margins[won]), bool(self.flipped[won]))
+
+    def example_cycles(self, limit: int = 10, first: int = -1) -> list[tuple[int, ...]]:
         """Up to `limit` triangles, those through class `first` or the strongest classes first.
 
         Each class of a triangle loses to the next.
         """
-        ranked = self.contenders(len(self.wins))
-        ranked = ranked[np.argsort(ranked != first, kind="stable")]
-        loses = self.in_cycle.T[np.ix_(ranked, ranked)]
-        triangles = (
-            (int(ranked[a]), int(ranked[a + b]), int(ranked[a + c]))
-            for a in np.flatnonzero(loses.any(axis=1))
+        ranked = sorted(self.contenders().tolist(), key=lambda each: each != first)
+        loses = self.beats.T[np.ix_(ranked, ranked)]
+        triangles = (  # each is found once, from its class of highest rank, a
+            (ranked[a], ranked[a + b], ranked[a + c])
+            for a in range(len(ranked))
             for b, c in np.argwhere(loses[a, a:, None] & loses[a:, a:] & loses[a:, a])
         )
-        return list(islice(triangles, limit))
+        return list(islice(triangles, min(limit, self.triangles)))
 
-    def contenders(self, limit: int) -> np.ndarray:
+    def contenders(self, limit: int | None = None) -> np.ndarray:
         """Up to `limit` classes, by wins and then by score: the top cycle comes first."""
         return np.lexsort((-self.scores, -self.wins))[:limit]
 
@@ -143,13 +144,10 @@ class RowGame:
         for node, score, wins in zip(nodes, self.scores.tolist(), self.wins.tolist(), strict=True):
             graph.add_node(node, score=score, wins=wins)
         for i, j in np.argwhere(self.beats):
-            graph.add_edge(
-                nodes[j],
-                nodes[i],
-                margin=float(self.margins[i, j]),
-                flipped=bool(self.flipped[i, j]),
-                in_cycle=bool(self.in_cycle[i, j]),
-            )
+            margin, flipped = float(self.margins[i, j]), bool(self.flipped[i, j])
+            graph.add_edge(nodes[j], nodes[i], margin=margin, flipped=flipped, in_cycle=False)
+        for component in nx.strongly_connected_components(graph):
+            nx.set_edge_attributes(graph.subgraph(component), True, "in_cycle")
         return graph
 
     def __repr__(self) -> str:

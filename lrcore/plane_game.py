@@ -10,7 +10,7 @@ from lrcore.examples import plane_classes
 from lrcore.helpers.lazy import lazy
 from lrcore.one_row import RowGame
 from lrcore.tournament.matches import Corrected
-from lrcore.tournament.strategies import play
+from lrcore.tournament.strategies import Game, play
 
 SAMPLES = 12_000
 
@@ -41,7 +41,8 @@ class PlaneGame:
         placed: Mapping[int, Gaussian] | None = None,
         shift: tuple[float, float] | None = None,
     ) -> None:
-        self.classes = [(placed or {}).get(*each) for each in enumerate(plane_classes(count, seed))]
+        seeded = enumerate(plane_classes(count, seed))
+        self.classes = [(placed or {}).get(number, each) for number, each in seeded]
         self.names = [chr(ord("A") + i % 26) + "′" * (i // 26) for i in range(count)]
         if shift is None:
             self.models = self.classes
@@ -60,17 +61,22 @@ class PlaneGame:
         return np.random.default_rng(number).permutation(count) if number else np.arange(count)
 
     @lazy
+    def game(self) -> Game:
+        """The sequential tournaments of 12,000 samples of the classes."""
+        return play(self._sampled, self.D)
+
+    @lazy
     def errors(self) -> tuple[float, float]:
-        """The plain and the corrected (sequential) error, on 12,000 samples of the classes."""
-        scores = self._sampled
-        truth = np.arange(len(scores)) // (SAMPLES // len(self.classes))
-        plain, corrected = scores.argmax(axis=1), play(scores, self.D).winners
-        return float(np.mean(plain != truth)), float(np.mean(corrected != truth))
+        """The plain and the corrected error of those samples."""
+        truth = np.arange(len(self.classes)).repeat(SAMPLES // len(self.classes))
+        plain = self._sampled.argmax(axis=1)
+        return float(np.mean(plain != truth)), float(np.mean(self.game.winners != truth))
 
     @lazy
     def _sampled(self) -> np.ndarray:
         """The models' scores of equally many samples of each class, class after class."""
-        rng, each = np.random.default_rng(0), SAMPLES // len(self.classes)
+        rng = np.random.default_rng(0)
+        each = SAMPLES // len(self.classes)
         return score_matrix(self.models, np.vstack([c.sample(each, rng) for c in self.classes]))
 
     def __repr__(self) -> str:

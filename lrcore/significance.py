@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.helpers.checks import check_groups
+from lrcore.helpers.probabilities import LEVEL
 
-LEVEL = 0.05  # a difference is beyond chance when its p is under this
 _Z = NormalDist().inv_cdf(1 - LEVEL / 2)
 _EXACT_GROUPS = 500  # past this many, a sum over groups is as good as normal
 
@@ -71,18 +71,15 @@ def compare(
     before, after = np.asarray(wrong_before, dtype=bool), np.asarray(wrong_after, dtype=bool)
     if before.shape != after.shape:
         raise ValueError(f"a paired test needs the same rows, not {before.shape} and {after.shape}")
-    first, second, total = int(before.sum()), int(after.sum()), before.size
-    fixed, broken = int((before & ~after).sum()), int((after & ~before).sum())
-    group = several_groups(groups, total)
+    fixed = int((before & ~after).sum())
+    broken = int((after & ~before).sum())
+    p_proportions = proportions_test(int(before.sum()), int(after.sum()), before.size)
+    group = several_groups(groups, before.size)
+    counts = rate(before, group), rate(after, group), fixed, broken, p_proportions
     if group is None:
-        p_paired, count = mcnemar(fixed, broken), 0
-    else:
-        gains = np.bincount(group, before) - np.bincount(group, after)
-        p_paired, count = sign_flip_test(gains), len(gains)
-    rates = rate(before, group), rate(after, group)
-    return Comparison(
-        *rates, fixed, broken, proportions_test(first, second, total), p_paired, count
-    )
+        return Comparison(*counts, mcnemar(fixed, broken))
+    gains = np.bincount(group, before) - np.bincount(group, after)
+    return Comparison(*counts, sign_flip_test(gains), len(gains))
 
 
 def rate(wrong: ArrayLike, groups: ArrayLike | None = None) -> Rate:
@@ -92,7 +89,8 @@ def rate(wrong: ArrayLike, groups: ArrayLike | None = None) -> Rate:
     much as the groups do.
     """
     rows = np.asarray(wrong, dtype=bool)
-    whole, group = wilson(int(rows.sum()), rows.size), several_groups(groups, rows.size)
+    whole = wilson(int(rows.sum()), rows.size)
+    group = several_groups(groups, rows.size)
     if group is None:
         return whole
     excess = np.bincount(group, rows - whole.value)
@@ -125,9 +123,11 @@ def proportions_test(first: int, second: int, total: int) -> float:
 
 def mcnemar(fixed: int, broken: int) -> float:
     """The exact paired test over rows: only those on which the two differ carry evidence."""
-    n, k = fixed + broken, min(fixed, broken)
-    if n - 2 * k <= 1:
+    if abs(fixed - broken) <= 1:
         return 1.0
+    n = fixed + broken
+    k = min(fixed, broken)
+    # The binomial tail, summed from its largest term by the ratio of each term to the next.
     largest = exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) - n * log(2))
     below = np.arange(k, 0, -1)
     return 2 * largest * (1 + float(np.cumprod(below / (n + 1 - below)).sum()))
@@ -140,7 +140,8 @@ def sign_flip_test(gains: ArrayLike) -> float:
     row a group it is McNemar's test. It is at least 2 / 2^groups: under 0.05 takes six groups.
     """
     net = np.asarray(gains, dtype=int)
-    sizes, against = abs(net[net != 0]), min(net[net > 0].sum(), -net[net < 0].sum())
+    sizes = abs(net[net != 0])
+    against = (sizes.sum() - abs(net.sum())) // 2  # the total on the losing side
     if len(sizes) > _EXACT_GROUPS:
         excess = max(abs(net.sum()) - 1, 0)
         return erfc(excess / sqrt(2 * np.square(sizes, dtype=float).sum()))
@@ -160,6 +161,6 @@ def several_groups(groups: ArrayLike | None, rows: int) -> np.ndarray | None:
 
 def _student(freedom: int) -> float:
     """Student's 97.5% point. With t = √ν tan θ, the density of θ is cos^(ν − 1) θ."""
-    edges = np.linspace(0, min(np.pi / 2, 10 / sqrt(freedom)), 2001)
+    edges = np.linspace(0, min(np.pi / 2, 10 / sqrt(freedom)), 2001)  # out to ten deviations
     mass = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
-    return sqrt(freedom) * float(np.tan(np.interp(0.95 * mass[-1], mass, edges[1:])))
+    return sqrt(freedom) * float(np.tan(np.interp((1 - LEVEL) * mass[-1], mass, edges[1:])))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -18,14 +18,17 @@ from lrcore.correction import (
     score_matrix,
 )
 from lrcore.forests.learned.folds import assign_folds
-from lrcore.helpers.batches import Progress, split_rows, stages
+from lrcore.helpers.batches import Progress, stages
 from lrcore.helpers.checks import check_labels, check_scores
 from lrcore.significance import several_groups
 
 if TYPE_CHECKING:
     from lrcore.tables import Dataset
 
-CLOSED_FORM, TRAINING, MONTE_CARLO = "Closed form", "Training labels", "Monte Carlo"
+MONTE_CARLO = "Monte Carlo"
+_GAUSSIAN_DRAWS, _WORD_DRAWS = 500, 12  # of each model, for Monte Carlo; words are dear to score
+_ROW_FOLDS, _GROUP_FOLDS = 10, 20
+_MOST_FOR_GAUSSIANS = 100  # columns, or classes: past it, full covariances take too long
 
 
 class Fold(NamedTuple):
@@ -49,7 +52,7 @@ class Task(NamedTuple):
     simulated: bool = False
 
     def __repr__(self) -> str:
-        rows = f"{len(self.labels):,} {'simulated ' * self.simulated}rows"
+        rows = f"{len(self.labels):,} {'simulated rows' if self.simulated else 'rows'}"
         groups = "no" if self.groups is None else f"{len(np.unique(self.groups)):,}"
         return f"Task({rows}, {len(self.classes):,} classes, {groups} groups)"
 
@@ -91,9 +94,13 @@ def word_task(corpus: words.Corpus, seed: int = 0, progress: Progress = None) ->
     >>> word_task(words.simulate(150)).sizes
     (75, 150)
     """
-    scores, size = hmm.score(corpus.models, corpus.sequences, progress), len(corpus.words)
+    scores = hmm.score(corpus.models, corpus.sequences, progress)
+    size = len(corpus.words)
     sizes = (*(each for each in words.VOCABULARIES if each < size and size % each == 0), size)
-    fold = Fold(np.arange(len(scores)), partial(_word_estimates, corpus.models, seed))
+    fold = Fold(
+        np.arange(len(scores)),
+        lambda: {MONTE_CARLO: sampled_divergences(corpus.models, _WORD_DRAWS, seed, hmm.score)},
+    )
     return Task(scores, corpus.labels, corpus.speakers, corpus.words, sizes, (fold,), True)
 
 
@@ -117,10 +124,12 @@ def gaussian_task(
     training = np.concatenate([each.sample(training_rows, rng) for each in truth])
     models, estimates = _fit(training, np.repeat(classes, training_rows), len(truth), seed)
     x = np.concatenate([each.sample(groups * test_rows, rng) for each in truth])
-    labels, group = np.repeat(classes, groups * test_rows), np.arange(len(x)) % groups
+    labels = classes.repeat(groups * test_rows)
+    group = np.arange(len(x)) % groups
     spread = np.sqrt(np.mean([np.diag(each.cov) for each in truth], axis=0))
     x += (shift * spread * rng.normal(size=(groups, len(spread))))[group]
-    names, folds = [str(each + 1) for each in classes], (Fold(np.arange(len(x)), estimates),)
+    names = [str(each + 1) for each in classes]
+    folds = (Fold(np.arange(len(x)), estimates),)
     return Task(score_matrix(models, x), labels, group, names, (len(truth),), folds, simulated=True)
 
 
@@ -142,30 +151,41 @@ def held_out_task(
     x = np.asarray(features, dtype=float)
     if x.ndim != 2:
         raise ValueError(f"the features must be rows × columns, not shape {x.shape}")
-    known, group = check_labels(labels, len(x), len(classes)), several_groups(groups, len(x))
-    fold = assign_folds(known, x, group, 10 if group is None else 20).numbers
-    scores, folds = np.empty((len(x), len(classes))), []
-    for (number, rows), _ in stages(list(split_rows(fold)), progress):
-        models, estimates = _fit(x, np.where(fold == number, -1, known), len(classes), seed=0)
-        scores[rows] = score_matrix(models, x[rows])
-        folds.append(Fold(rows, estimates))
+    known = check_labels(labels, len(x), len(classes))
+    group = several_groups(groups, len(x))
+    scores = np.empty((len(x), len(classes)))
+    folds = []
+    for held, _ in stages(_held_out(known, x, group), progress):
+        models, estimates = _fit(x, np.where(held, -1, known), len(classes), seed=0)
+        scores[held] = score_matrix(models, x[held])
+        folds.append(Fold(np.flatnonzero(held), estimates))
     return Task(scores, known, group, list(classes), (len(classes),), tuple(folds))
 
 
-def held_out_scores(features: ArrayLike, labels: ArrayLike, groups: ArrayLike) -> np.ndarray:
-    """The n × N scores of `held_out_task`."""
-    classes = [str(label) for label in range(np.max(labels) + 1)]
-    return held_out_task(features, labels, groups, classes).scores
-
-
 def table_task(table: Dataset, progress: Progress = None) -> Task:
-    """`held_out_task` for a table of measurements."""
-    numbers = table.features.select_dtypes("number")
-    if numbers.shape != table.features.shape or numbers.isna().any(axis=None):
-        raise ValueError("Gaussian models need columns of numbers, with no gaps")
-    if max(numbers.shape[1], len(table.classes)) > 100:
-        raise ValueError("Gaussian models are fitted to at most 100 columns and 100 classes")
-    return held_out_task(numbers, table.labels, table.groups, table.classes, progress)
+    """`held_out_task` where Gaussians can be fitted. Otherwise each class is a Chow-Liu tree,
+    which takes categories, gaps and rare classes; the task then has no `folds`."""
+    from lrcore.tables.learning.learner import learn
+
+    features, labels, classes = table.features, table.labels, table.classes
+    measured = features.select_dtypes("number").dropna().shape == features.shape
+    if measured and max(features.shape[1], len(classes)) <= _MOST_FOR_GAUSSIANS:
+        with suppress(ValueError):  # too few rows, or a column that follows from the others
+            return held_out_task(features, labels, table.groups, classes, progress)
+
+    ranks = features.apply(lambda column: column.factorize(sort=True)[0]).to_numpy(float)
+    groups = several_groups(table.groups, len(labels))
+    scores = np.full((len(labels), len(classes)), -np.inf)  # for a class that a fold never saw
+    for held, _ in stages(_held_out(labels, ranks, groups), progress):
+        trees = learn(features[~held], labels[~held], "chow-liu", k=features.shape[1], rounds=1)
+        log_likelihoods = trees.log_probabilities(features[held]) - np.log(trees.priors)
+        scores[np.ix_(held, trees.classes)] = log_likelihoods
+    return scores_task(scores, labels, groups, classes)
+
+
+def _held_out(labels: np.ndarray, x: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """folds × rows: the rows that each fold holds out."""
+    return assign_folds(labels, x, groups, _ROW_FOLDS if groups is None else _GROUP_FOLDS).held
 
 
 def _fit(
@@ -175,18 +195,8 @@ def _fit(
     if np.bincount(labels[labels >= 0], minlength=classes).min() <= x.shape[1]:
         raise ValueError("each class needs more training rows than there are columns")
     models = [Gaussian.fit(x[labels == label]) for label in range(classes)]
-    return models, partial(_gaussian_estimates, models, x, labels, seed)
-
-
-def _gaussian_estimates(
-    models: list[Gaussian], x: np.ndarray, labels: np.ndarray, seed: int
-) -> dict[str, np.ndarray]:
-    return {
-        CLOSED_FORM: gaussian_divergences(models),
-        TRAINING: divergences(score_matrix(models, x), labels),
-        MONTE_CARLO: sampled_divergences(models, 500, seed),
+    return models, lambda: {
+        "Closed form": gaussian_divergences(models),
+        "Training labels": divergences(score_matrix(models, x), labels),
+        MONTE_CARLO: sampled_divergences(models, _GAUSSIAN_DRAWS, seed),
     }
-
-
-def _word_estimates(models: list[hmm.HMM], seed: int) -> dict[str, np.ndarray]:
-    return {MONTE_CARLO: sampled_divergences(models, 12, seed, hmm.score)}

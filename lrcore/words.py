@@ -11,7 +11,7 @@ import numpy as np
 from lrcore import hmm
 
 VOCABULARIES = (75, 150, 300, 600)
-ROWS_AT_600 = 7291
+ROWS_AT_600 = 7291  # the size of the paper's test set
 CONSONANTS, VOWELS = "bdfgklmnprstvz", "aeiou"
 PHONES = CONSONANTS + VOWELS
 PHONE_STATES, DIMENSIONS = 2, 6
@@ -81,6 +81,7 @@ def simulate(
     pull = mismatch * rng.normal(size=(len(PHONES) + 1, *shape))  # by neighbour, or silence
 
     def record(words: list[str], rows: int, speakers: int) -> tuple[np.ndarray, ...]:
+        """The sequences, labels and speakers of so many recordings."""
         turn, labels = np.divmod(np.arange(rows), len(words))
         voices = (turn + labels) % speakers  # everyone says every word
         offsets = speaker_shift * rng.normal(size=(speakers, DIMENSIONS))

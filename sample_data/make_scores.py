@@ -11,7 +11,7 @@ WORDS = ["up", "down", "left", "right", "stop", "go"]
 def vowel_scores() -> pd.DataFrame:
     """Each speaker's vowels, scored by full Gaussians fitted to the other speakers."""
     data = samples.dataset("vowel")
-    scores = sources.held_out_scores(data.features, data.labels, np.asarray(data.groups))
+    scores = sources.table_task(data).scores
     names = pd.read_csv(samples.FEATURES["vowel"].path)[["speaker", "vowel"]]
     return names.join(pd.DataFrame(scores.round(3), columns=data.classes))
 

@@ -12,7 +12,7 @@ TRUTH = [Gaussian([0, 0], np.eye(2)), Gaussian([2, 0], 2 * np.eye(2)), Gaussian(
 def test_a_group_is_scored_by_models_that_never_saw_it():
     x = np.random.default_rng(0).normal(size=(90, 2))
     labels, groups = np.arange(90) % 2, np.arange(90) % 3
-    scores = sources.held_out_scores(x, labels, groups)
+    scores = sources.held_out_task(x, labels, groups, "ab").scores
     others = x[(groups != 1) & (labels == 0)]
     model = multivariate_normal(others.mean(axis=0), np.cov(others.T))
     assert scores[groups == 1, 0] == pytest.approx(model.logpdf(x[groups == 1]))
@@ -55,12 +55,17 @@ def test_a_table_without_groups_is_cross_validated():
     assert (task.scores.argmax(axis=1) != task.labels).mean() < 0.07
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("house_votes", "numbers"), ("glass", "training rows")]
-)
-def test_a_table_that_gaussians_cannot_model(name, cause):
-    with pytest.raises(ValueError, match=cause):
-        sources.table_task(samples.dataset(name))
+@pytest.mark.parametrize(("name", "error"), [("house_votes", 0.09), ("zoo", 0.2), ("glass", 0.6)])
+def test_a_table_that_gaussians_cannot_model_is_scored_by_trees(name, error):
+    task = sources.table_task(samples.dataset(name))
+    assert not task.folds and (task.scores.argmax(axis=1) != task.labels).mean() < error
+
+
+def test_trees_never_see_the_labels_of_the_rows_that_they_score():
+    table = samples.dataset("house_votes")
+    noise = np.random.default_rng(0).integers(2, size=len(table.labels))
+    task = sources.table_task(table._replace(labels=noise))
+    assert (task.scores.argmax(axis=1) != noise).mean() > 0.42
 
 
 @pytest.mark.parametrize(
@@ -78,5 +83,5 @@ def test_scores_that_make_no_task(labels, groups, classes, cause):
 
 def test_one_group_cannot_be_left_out_so_its_rows_are():
     x, labels = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 2
-    alone, none = (sources.held_out_scores(x, labels, groups) for groups in (["a"] * 60, None))
+    alone, none = (sources.held_out_task(x, labels, g, "ab").scores for g in (["a"] * 60, None))
     assert np.array_equal(alone, none)

@@ -49,7 +49,8 @@ class RowFacts(NamedTuple):
 
     def kinds(self) -> dict[str, np.ndarray]:
         """The rows of each kind. A cyclic row has no outright winner."""
-        before, after = self._known & (self.plain != self.labels), self._wrong
+        before = self._known & (self.plain != self.labels)
+        after = self._wrong
         masks = {
             "fixed": before & ~after,
             "broken": after & ~before,
@@ -72,12 +73,17 @@ class RowFacts(NamedTuple):
 
     def coverage(self, points: int = 200) -> dict[str, Curve]:
         """Reject the least trusted rows first, by three measures. Equals go together."""
-        by_cycles = -(self.top_cycle + self.triangles / (self.triangles.max() + 1))
-        measures = {"cycles": by_cycles, "margin": self.margin, "confidence": self.confidence}
-        curves, wrong = {}, self._wrong[self._known]
-        for name, measure in measures.items():
-            doubt = -measure[self._known]
-            ends = np.cumsum(np.unique(doubt, return_counts=True)[1])
+        tie_break = self.triangles / (self.triangles.max() + 1)  # under 1
+        doubts = {
+            "cycles": self.top_cycle + tie_break,
+            "margin": -self.margin,
+            "confidence": -self.confidence,
+        }
+        wrong = self._wrong[self._known]
+        curves = {}
+        for name, every_row in doubts.items():
+            doubt = every_row[self._known]
+            ends = np.unique_counts(doubt).counts.cumsum()
             kept = ends[np.linspace(0, len(ends) - 1, min(points, len(ends))).round().astype(int)]
             errors = np.cumsum(wrong[np.argsort(doubt)])[kept - 1]
             curves[name] = Curve(kept / len(wrong), errors / kept)
@@ -107,8 +113,9 @@ class RowFacts(NamedTuple):
         return self._known & (self.top_cycle > 1)
 
     def _least(self, trust: np.ndarray) -> np.ndarray:
-        """Marks as many labelled rows as are cyclic."""
-        return np.lexsort((trust, ~self._known)).argsort() < self._cyclic.sum()
+        """Marks the labelled rows of least `trust`: as many as are cyclic."""
+        rank = np.lexsort((trust, ~self._known)).argsort()
+        return rank < self._cyclic.sum()
 
     def _groups(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.groups is None else self.groups[rows]

@@ -4,16 +4,13 @@ Errors count labelled rows only, and are judged over the task's groups if it has
 but `TRUE_LABELS` sees a test label.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.correction import correction_matrix, from_divergences, iterate
+from lrcore.correction import correction_matrix, from_divergences
 from lrcore.experiment.rejection import RowFacts, top_two_gap
 from lrcore.helpers.batches import Progress, split_rows, stages
 from lrcore.helpers.lazy import lazy
@@ -107,11 +104,14 @@ class Experiment:
         """A cell of Tables 1 to 4. `method` is a name in `METHODS`, or a strategy of `play`."""
         strategy, tournaments = _strategy(method)
         meets_cycles = STRATEGIES[strategy].on_cycle != "count"
-        winners, (spread, met) = np.zeros_like(self.plain), np.zeros((2, len(self.plain)))
-        for (rows, classes), (game,) in self._games(method, progress):
+        winners = np.zeros_like(self.plain)
+        spread, met = np.zeros((2, len(winners)))
+        for _, (rows, classes), game in self._games(method, progress):
             winners[rows] = game.winners + classes.start
-            spread[rows] = game.typical_winners if tournaments > 1 else 1
-            met[rows] = game.met.cycles if meets_cycles else 0
+            if tournaments > 1:
+                spread[rows] = game.typical_winners
+            if meets_cycles:
+                met[rows] = game.met.cycles
         return Run(
             self.compare(self.plain, winners),
             Spread(spread.mean(), spread.var(), spread.max()) if tournaments > 1 else None,
@@ -125,23 +125,26 @@ class Experiment:
         """rounds × n. The first round takes D from the plain answers, or with `cheat` from the
         true labels; each later one takes it from the last one's winners."""
         winners = np.zeros((rounds, len(self.plain)), dtype=int)
-        for (rows, classes), games in self._games(method, progress, rounds, cheat):
-            winners[:, rows] = [game.winners + classes.start for game in games]
+        for number, (rows, classes), game in self._games(method, progress, rounds, cheat):
+            winners[number, rows] = game.winners + classes.start
         return winners
 
     def compare(self, before: np.ndarray, after: np.ndarray) -> Comparison:
         """Any two sets of answers, one a row, such as the winners of two methods."""
-        labels, groups, known = self.task.labels, self.task.groups, self.task.labels >= 0
-        wrong = ((answers != labels)[known] for answers in (before, after))
-        return compare(next(wrong), next(wrong), None if groups is None else groups[known])
+        labels, groups = self.task.labels, self.task.groups
+        known = labels >= 0
+        groups = None if groups is None else groups[known]
+        return compare((before != labels)[known], (after != labels)[known], groups)
 
     def iterations(self, method: str, rounds: int, progress: Progress = None) -> list[Comparison]:
         """Figure 2's middle lines: each round against the plain scores."""
-        return [self.compare(self.plain, x) for x in self.winners(method, rounds, False, progress)]
+        return [
+            self.compare(self.plain, x) for x in self.winners(method, rounds, progress=progress)
+        ]
 
     def ceiling(self, method: str, progress: Progress = None) -> Comparison:
         """Figure 2's bottom line: D from the true test labels."""
-        return self.compare(self.plain, self.winners(method, 1, True, progress)[0])
+        return self.compare(self.plain, self.winners(method, cheat=True, progress=progress)[0])
 
     def estimates(self, progress: Progress = None) -> dict[str, Comparison]:
         """The sequential strategy under every estimate of D that the task allows."""
@@ -168,7 +171,7 @@ class Experiment:
         """What Figure 1 and the coverage curves are drawn from, under the sequential strategy."""
         winners, top_cycle, triangles = np.zeros((3, len(self.plain)), dtype=int)
         margin, confidence = np.zeros((2, len(self.plain)))
-        for part, (game,) in self._games("Sequential", progress):
+        for _, part, game in self._games("Sequential", progress):
             winners[part.rows] = game.winners + part.classes.start
             margin[part.rows] = top_two_gap(self.task.scores[part])
             confidence[part.rows] = game.confidence
@@ -183,10 +186,12 @@ class Experiment:
         The true class, the plain choice, the sequential winner and a cycle through it come first.
         """
         part = next(part for part in self._parts if row in part.rows)
-        scores, first = self.task.scores[[row], part.classes], part.classes.start
+        first = part.classes.start
+        scores = self.task.scores[[row], part.classes]
         correction = correction_matrix(self.task.scores[part], gate=self.gate)
         game = play(scores, correction)
-        winner, whole = game.winners[0], RowGame(game.matches)
+        whole = RowGame(game.matches)
+        (winner,) = game.winners
         cycle = whole.example_cycles(1, winner)[0] if len(game.open_rows) else ()
         named = [self.task.labels[row] - first, self.plain[row] - first, winner, *cycle]
         wanted = dict.fromkeys([*named, *whole.contenders(limit)])
@@ -209,32 +214,23 @@ class Experiment:
         return [part for _, rows in split_rows(groups) for part in self._vocabularies(rows)]
 
     def _vocabularies(self, rows: np.ndarray) -> Iterator[Part]:
+        """Each row plays within the run of `size` classes that holds its label."""
         for number, members in split_rows(self.task.labels[rows].clip(min=0) // self.size):
             yield Part(rows[members], slice(number * self.size, (number + 1) * self.size))
 
     def _games(
         self, method: str, progress: Progress, rounds: int = 1, cheat: bool = False
-    ) -> Iterator[tuple[Part, Iterator[Game]]]:
-        """Each part, with its game of each round."""
+    ) -> Iterator[tuple[int, Part, Game]]:
+        """The game of each round, counted from 0, in each part."""
         strategy, tournaments = _strategy(method)
-        for part, report in stages(self._parts, progress):
+        for part, in_part in stages(self._parts, progress):
+            scores = self.task.scores[part]
             labels = self.task.labels[part.rows] - part.classes.start if cheat else None
-            settings = self.gate, None, strategy, tournaments, self.seed
-            yield (
-                part,
-                _rounds(
-                    partial(iterate, self.task.scores[part], labels, *settings), rounds, report
-                ),
-            )
-
-
-def _rounds(start: Callable[..., Iterator[Game]], count: int, progress: Progress) -> Iterator[Game]:
-    """The first games of `start`, whose own progress begins again with each."""
-    done = 0
-    games = start(lambda fraction: progress and progress((done + fraction) / count))
-    while done < count:
-        yield next(games)
-        done += 1
+            for number, in_round in stages(range(rounds), in_part):
+                correction = correction_matrix(scores, labels, self.gate)
+                game = play(scores, correction, strategy, None, tournaments, self.seed, in_round)
+                yield number, part, game
+                labels = game.winners
 
 
 def _strategy(method: str) -> tuple[str, int]:

@@ -9,11 +9,14 @@ from lrcore.helpers.printing import brief
 from lrcore.tournament.matches import Index, Matches
 
 OnCycle = Literal["count", "skip", "break"]
-Sequel = Literal["", "restart", "fall back", "drop"]
+
+_FIRST_QUOTA = 4  # members of a top cycle whose rivals are sought in the first round
+_SEARCH_CELLS = 1 << 21  # a search takes many rounds, so large batches repay their overhead
+_FIRST_LINKS = 16  # room for a chain of champions, which is about ln N long
 
 
 @brief
-class Outcome(NamedTuple):
+class Played(NamedTuple):
     """Each row's winner and, where the strategy looks for cycles, those it met in play."""
 
     winners: np.ndarray
@@ -22,13 +25,11 @@ class Outcome(NamedTuple):
 
 
 class Challenge(NamedTuple):
-    """One match of `watch_cycles`, the cycle that it closed, and what followed."""
+    """One match of `watch_cycles`, and the cycle that it closed, if any."""
 
     champion: int
     player: int
     cycle: tuple[int, ...] = ()
-    then: Sequel = ""
-    dropped: int = -1
 
 
 def meet(matches: Matches, rows: np.ndarray, i: Index, j: Index) -> np.ndarray:
@@ -43,8 +44,10 @@ def leaders(matches: Matches, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     last one beats each other class, or beats a leader that did, so it is in the top cycle.
     """
     size = len(matches.classes)
-    leader, outright = matches.scores.argmax(axis=1)[rows], np.ones(len(rows), dtype=bool)
-    live, candidates = np.arange(len(rows)), np.ones((len(rows), size), dtype=bool)
+    leader = matches.scores.argmax(axis=1)[rows]
+    outright = np.ones(len(rows), dtype=bool)
+    candidates = np.ones((len(rows), size), dtype=bool)  # they beat every leader so far
+    live = np.arange(len(rows))
     while len(live):
         replaced = []
         for part in blocks(len(live), size):
@@ -63,30 +66,34 @@ def leaders(matches: Matches, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 def top_cycles(matches: Matches, rows: np.ndarray) -> np.ndarray:
     """len(rows) × N: the members of the smallest set that beats every class outside it.
 
-    The leader is a member, and so is whoever beats a member.
+    The leader is a member, and so is whoever beats a member. Each round asks a quota of the
+    members who beats them. A few often bring in nearly everyone: it is then cheaper to ask each
+    of the classes left outside whether it beats a member.
     """
     size = len(matches.classes)
     members = leaders(matches, rows)[0][:, None] == matches.classes
-    for part in blocks(len(rows), size, cells=1 << 21):
-        some, inside = rows[part], members[part]
-        live, unasked, quota = np.arange(len(some)), inside.copy(), 4
+    for part in blocks(len(rows), size, _SEARCH_CELLS):
+        live = np.arange(part.start, part.stop)
+        unasked = members[live]
+        quota = _FIRST_QUOTA
         while len(live):
-            # A few members often bring in nearly everyone. Then it is cheaper to ask the rest.
-            outside = ~inside[live]
-            few_left = outside.sum(axis=1) <= np.minimum(unasked.sum(axis=1), 2 * quota)
-            asked = unasked & ((unasked.cumsum(axis=1) <= quota) & ~few_left[:, None])
-            found = outside & _rivals_of_any(matches, some[live], asked)
-            found |= _beating_any(matches, some[live], outside & few_left[:, None], unasked)
-            inside[live] |= found
-            unasked = (unasked & ~asked & ~few_left[:, None]) | found
+            outside = ~members[live]
+            few_left = (outside.sum(axis=1) <= unasked.sum(axis=1).clip(max=2 * quota))[:, None]
+            asked = unasked & (unasked.cumsum(axis=1) <= quota) & ~few_left
+            found = outside & _rivals_of_any(matches, rows[live], asked)
+            found |= _beating_any(matches, rows[live], outside & few_left, unasked)
+            members[live] |= found
+            unasked = (unasked & ~asked & ~few_left) | found
             growing = unasked.any(axis=1)
-            live, unasked, quota = live[growing], unasked[growing], min(2 * quota, size)
+            live, unasked = live[growing], unasked[growing]
+            quota = min(2 * quota, size)
     return members
 
 
 def _rivals_of_any(matches: Matches, rows: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Every class that beats one of its row's `targets`."""
-    found, size = np.zeros_like(targets), targets.shape[1]
+    """Every class that beats one of its row's `targets`. Rivals are merged eight to a byte."""
+    size = len(matches.classes)
+    found = np.zeros_like(targets)
     row, target = np.nonzero(targets)
     for part in blocks(len(row), size):
         starts = np.flatnonzero(np.diff(row[part], prepend=-1))
@@ -114,9 +121,15 @@ def count_triangles(wins: np.ndarray, size: Index) -> np.ndarray:
     return size * (size - 1) * (size - 2) // 6 - pairs
 
 
+def best_among(scores: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """The column of each row's largest score `among` some; the first of equals."""
+    top = np.where(among, scores, -np.inf).max(axis=1, keepdims=True)
+    return (among & (scores == top)).argmax(axis=1)
+
+
 def watch_cycles(
     matches: Matches, order: np.ndarray, action: OnCycle, log: list[Challenge] | None = None
-) -> Outcome:
+) -> Played:
     """A sequential tournament that keeps its chain of champions and looks for cycles in it.
 
     When a new champion loses to earlier ones, the chain from the earliest of them is a cycle.
@@ -124,61 +137,72 @@ def watch_cycles(
     fewer remain. "break" drops the cycle's lowest score and, unless that was the newcomer, lets
     the newcomer challenge again. "count" plays on. For a single row, `log` gathers the matches.
     """
-    count, size = matches.scores.shape
-    chain = np.full((count, min(size, 16)), order[0])
-    depth = np.ones(count, dtype=int)
-    champion = chain[:, 0].copy()
-    cycles, longest = np.zeros((2, count), dtype=int)
-    stranded = np.zeros(count, dtype=bool)
-    for place, player in enumerate(order[1:], start=1):
-        if depth.max(initial=0) == chain.shape[1]:
-            chain = np.hstack([chain, chain])
+    chains = _Chains(matches, order[0])
+    cycles, longest = np.zeros((2, len(matches.rows)), dtype=int)
+    stranded = np.zeros(len(matches.rows), dtype=bool)
+    for place, player in enumerate(order.tolist()[1:], start=1):
         rows = matches.rows
         while len(rows):
-            if log is not None and depth[0]:
-                log.append(Challenge(int(champion[0]), int(player)))
-            rows = rows[matches.beats(rows, player, champion[rows]) | (depth[rows] == 0)]
+            if log is not None and chains.length[0]:
+                log.append(Challenge(int(chains.champion[0]), player))
+            rows, start = chains.challenge(rows, player)
             if not len(rows):
                 break
-            slots = np.arange(depth[rows].max() + 1)
-            lost = matches.beats(rows[:, None], chain[rows, : len(slots)], player)
-            lost &= slots < depth[rows, None]
-            chain[rows, depth[rows]] = champion[rows] = player
-            depth[rows] += 1
-            cyclic = lost.any(axis=1)
-            rows, start = rows[cyclic], lost[cyclic].argmax(axis=1)
             cycles[rows] += 1
-            longest[rows] = np.maximum(longest[rows], depth[rows] - start)
-            if log and len(rows):
-                log[-1] = log[-1]._replace(cycle=tuple(chain[0, start[0] : depth[0]].tolist()))
-            if action == "skip":
-                depth[rows], stranded[rows] = 0, size - place <= 2
-                if log and len(rows):
-                    log[-1] = log[-1]._replace(then="fall back" if stranded[0] else "restart")
-            if action != "break" or not len(rows):
-                break
-            links = chain[rows, : len(slots)]
-            in_cycle = (slots >= start[:, None]) & (slots < depth[rows, None])
-            weakest = _weakest(matches.scores[rows[:, None], links], links, in_cycle)
+            longest[rows] = np.maximum(longest[rows], chains.length[rows] - start)
             if log:
-                log[-1] = log[-1]._replace(then="drop", dropped=int(links[0, weakest[0]]))
-            closed_up = slots[:-1] + (slots[:-1] >= weakest[:, None])
-            chain[rows, : len(slots) - 1] = np.take_along_axis(links, closed_up, axis=1)
-            again = weakest < depth[rows] - 1
-            depth[rows] -= 1 + again
-            champion[rows] = chain[rows, depth[rows] - 1]
-            rows = rows[again]
-    champion[stranded] = matches.scores[stranded].argmax(axis=1)
-    return Outcome(champion, cycles, longest)
+                cycle = chains.links[0, start[0] : chains.length[0]]
+                log[-1] = log[-1]._replace(cycle=tuple(cycle.tolist()))
+            if action == "skip":
+                chains.length[rows] = 0
+                stranded[rows] = len(order) - place <= 2
+            if action != "break":
+                break
+            rows = chains.drop_weakest(rows, start)
+    chains.champion[stranded] = matches.scores[stranded].argmax(axis=1)
+    return Played(chains.champion, cycles, longest)
 
 
-def best_among(scores: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """The column of each row's largest score `among` some; the first of equals."""
-    top = np.where(among, scores, -np.inf).max(axis=1, keepdims=True)
-    return (among & (scores == top)).argmax(axis=1)
+class _Chains:
+    """Each row's champions so far: its first `length` links, each of which beat the one before."""
 
+    def __init__(self, matches: Matches, first: int) -> None:
+        self.matches = matches
+        self.links = np.full((len(matches.rows), _FIRST_LINKS), first)
+        self.length = np.ones_like(matches.rows)
+        self.champion = self.links[:, 0].copy()
 
-def _weakest(scores: np.ndarray, classes: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """The column of each row's lowest score `among` some; of equals, the highest class."""
-    bottom = np.where(among, scores, np.inf).min(axis=1, keepdims=True)
-    return np.where(among & (scores == bottom), classes, -1).argmax(axis=1)
+    def challenge(self, rows: np.ndarray, player: int) -> tuple[np.ndarray, np.ndarray]:
+        """Add `player` wherever it wins. Gives the rows where it closes a cycle, and from where."""
+        rows = rows[
+            self.matches.beats(rows, player, self.champion[rows]) | (self.length[rows] == 0)
+        ]
+        if not len(rows):
+            return rows, rows
+        length = self.length[rows]
+        places = np.arange(length.max() + 1)
+        if len(places) > self.links.shape[1]:
+            self.links = np.tile(self.links, 2)
+        lost = self.matches.beats(rows[:, None], self.links[rows, : len(places)], player)
+        lost &= places < length[:, None]
+        self.links[rows, length] = self.champion[rows] = player
+        self.length[rows] += 1
+        cyclic = lost.any(axis=1)
+        return rows[cyclic], lost[cyclic].argmax(axis=1)
+
+    def drop_weakest(self, rows: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """Take out each cycle's lowest score, or of equals the highest class.
+
+        Gives the rows where that was not the newcomer, which steps back to challenge again.
+        """
+        length = self.length[rows]
+        places = np.arange(length.max())
+        links = self.links[rows, : len(places)]
+        outside = (places < start[:, None]) | (places >= length[:, None])
+        weakest = np.lexsort((-links, self.matches.scores[rows[:, None], links], outside))[:, 0]
+        kept = places[:-1] + (places[:-1] >= weakest[:, None])
+        self.links[rows, : len(places) - 1] = np.take_along_axis(links, kept, axis=1)
+        again = weakest < length - 1
+        self.length[rows] -= 1 + again
+        self.champion[rows] = self.links[rows, self.length[rows] - 1]
+        return rows[again]

@@ -4,8 +4,6 @@ Class i beats j when its margin S_ij is positive. An exact tie, and a match betw
 that both score −inf, goes to the larger score and then to the lower index.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -17,6 +15,9 @@ from lrcore.helpers.lazy import lazy
 
 Index = int | np.ndarray
 
+_ROUNDING = 1e-6  # of D's largest entry: so far may D_ij be from −D_ji, as in single precision
+_FEW_CORRECTED = 1 / 50  # of D's entries: with no more, ranking is faster than playing every match
+
 
 def check_correction(correction: ArrayLike, classes: int) -> np.ndarray:
     """A finite N × N array with D_ij = −D_ji exactly."""
@@ -26,7 +27,7 @@ def check_correction(correction: ArrayLike, classes: int) -> np.ndarray:
     if not np.isfinite(matrix).all():
         raise ValueError("D must be finite: it holds NaN or infinity")
     exact = (matrix - matrix.T) / 2
-    if np.abs(matrix - exact).max() > 1e-6 * np.abs(matrix).max():
+    if np.abs(matrix - exact).max() > _ROUNDING * np.abs(matrix).max():
         raise ValueError("D must be antisymmetric: D[i, j] = −D[j, i]")
     return exact
 
@@ -58,7 +59,7 @@ class Matches(ABC):
     def beaten_by(self, rows: np.ndarray, i: np.ndarray) -> np.ndarray:
         """For one class a row, which of the N classes beat it."""
         margins = self.margins(rows, i)
-        margins[np.arange(len(rows)), i] = 1
+        margins[np.arange(len(rows)), i] = 1  # no class is beaten by itself
         return ~self._settle(margins, rows[:, None], i[:, None], self.classes)
 
     def ahead(self, rows: Index, i: Index, j: Index) -> np.ndarray:
@@ -80,6 +81,7 @@ class Matches(ABC):
         return f"The matches of {len(self.classes)} classes on {len(self.rows):,} rows"
 
     def _settle(self, margin: np.ndarray, rows: Index, i: Index, j: Index) -> np.ndarray:
+        """Whether i wins. Ties are rare, so only they are looked up in the scores."""
         won = margin > 0
         decided = won | (margin < 0)
         if not decided.all():
@@ -96,7 +98,7 @@ class Corrected(Matches):
         self.correction = check_correction(correction, self.scores.shape[1])
 
     def margin(self, rows: Index, i: Index, j: Index) -> np.ndarray:
-        size = len(self.correction)
+        size = len(self.correction)  # `take` on the flat arrays is faster than two indices
         start = rows * size
         first, second = self.scores.take(start + i), self.scores.take(start + j)
         with np.errstate(invalid="ignore", over="ignore"):  # −inf against −inf is NaN, a tie
@@ -109,7 +111,7 @@ class Corrected(Matches):
 
     def wins(self, rows: np.ndarray) -> np.ndarray:
         first, second = np.nonzero(np.triu(self.correction))
-        if len(first) > self.correction.size / 50:
+        if len(first) > _FEW_CORRECTED * self.correction.size:
             return super().wins(rows)
         # A gate leaves few pairs corrected: rank the scores, then move the flipped wins.
         wins = np.empty((len(rows), len(self.classes)), dtype=np.int32)

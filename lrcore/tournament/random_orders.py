@@ -1,10 +1,16 @@
 """Many sequential tournaments at once: the histogram of winners behind RANDn and 2^H."""
 
+from functools import partial, reduce
+
 import numpy as np
 
-from lrcore.helpers.batches import Progress, blocks
+from lrcore.helpers.batches import Progress, blocks, split_rows
 from lrcore.tournament.cycles import meet, top_cycles
 from lrcore.tournament.matches import Matches
+
+_CLASSES_AN_ORDER = 8  # with fewer orders than one for so many classes, all classes simply play
+_BATCH_CELLS = 6_400_000  # of the tables of who beats whom, in one batch of rows
+_CELLS_AN_ORDER = 400  # so that a batch plays at most 16,000 tournaments, which stay in the cache
 
 
 def random_orders(classes: int, tournaments: int, seed: int) -> np.ndarray:
@@ -18,33 +24,30 @@ def count_winners(
 ) -> np.ndarray:
     """len(rows) × N: how many of the sequential tournaments in `orders` each class wins.
 
-    Only the order within a row's top cycle matters, so only its members play.
+    Only the order within a row's top cycle matters, so only its members play. Rows whose top
+    cycles are of like size play together, with outsiders, who cannot win, in the spare places.
     """
     tournaments, size = orders.shape
     counts = np.zeros((len(rows), size), dtype=np.int32)
-    steps = orders.T.astype(np.int32, order="C")
-    if tournaments * 8 <= size:  # too few to repay finding the top cycles
+    entering = orders.T.astype(np.int32, order="C")  # turn × tournaments: who enters
+    if tournaments * _CLASSES_AN_ORDER <= size:
         for part in blocks(len(rows), tournaments, cells=1 << 14):
-            champions = np.tile(steps[0], (len(rows[part]), 1))
-            for players in steps[1:]:
-                champions = meet(matches, rows[part, None], champions, players)
+            champions = reduce(partial(meet, matches, rows[part, None]), entering)
             counts[part] = _histogram(champions, size)
         return counts
 
     members = top_cycles(matches, rows)
-    widths = _round_up(members.sum(axis=1), size)
-    places = np.argsort(orders, axis=1).T.astype(np.int32, order="C")
+    turn_of = np.argsort(entering, axis=0).astype(np.int32)  # class × tournaments
     done = 0
-    for width in np.unique(widths).tolist():
-        alike = np.flatnonzero(widths == width)
-        for part in blocks(len(alike), max(width**2, 400 * tournaments), cells=6_400_000):
+    for width, alike in split_rows(_round_up(members.sum(axis=1), size)):
+        for part in blocks(len(alike), max(width**2, _CELLS_AN_ORDER * tournaments), _BATCH_CELLS):
             some = alike[part]
             if width == size:
-                players, turns = matches.classes[None], steps[:, None]
-            else:  # outsiders fill the spare places: they cannot change a winner
+                players, turns = matches.classes[None], entering[:, None]
+            else:
                 players = np.argsort(~members[some], axis=1, kind="stable")[:, :width]
-                turns = _turns(places[players])
-            champions = _run(matches, rows[some], players, turns)
+                turns = _in_turn(turn_of[players])
+            champions = _champions(matches, rows[some], players, turns)
             counts[some[:, None], players] = _histogram(champions, width)
             done += len(some)
             if progress:
@@ -53,43 +56,53 @@ def count_winners(
 
 
 def typical_winners(counts: np.ndarray) -> np.ndarray:
-    """2^H of each histogram along the last axis."""
+    """2^H = 1 / ∏ share^share, of each histogram along the last axis."""
     share = counts / counts.sum(axis=-1, keepdims=True)
-    return np.exp2(-(share * np.log2(share, out=np.zeros_like(share), where=share > 0)).sum(-1))
+    return 1 / (share**share).prod(axis=-1)
 
 
 def _round_up(widths: np.ndarray, size: int) -> np.ndarray:
-    """Few distinct widths, so that rows share batches; all N where sorting would cost more."""
+    """Four widths an octave, so that rows share batches; all N where sorting would cost more."""
     step = 2 ** np.maximum(np.log2(widths).astype(int) - 2, 0)
     return np.where(widths > size / 2, size, -(-widths // step) * step)
 
 
-def _turns(places: np.ndarray) -> np.ndarray:
-    """rows × players × tournaments of places in the order → turn × rows × tournaments."""
-    width = places.shape[1]
+def _in_turn(turn_of: np.ndarray) -> np.ndarray:
+    """From each player's turn (rows × players × tournaments), who enters (turn × rows × …).
+
+    This is `argsort`, made several times faster by sorting turns with the player in their low bits.
+    """
+    width = turn_of.shape[1]
     bits = width.bit_length()
-    keys = places.astype(np.int32 if places.max() < 1 << (31 - bits) else np.int64) << bits
+    fits = turn_of.max() < 1 << (31 - bits)
+    keys = turn_of.astype(np.int32 if fits else np.int64) << bits
     keys |= np.arange(width, dtype=np.int32)[:, None]
     keys.sort(axis=1)
     keys &= (1 << bits) - 1
     return keys.transpose(1, 0, 2)
 
 
-def _run(matches: Matches, rows: np.ndarray, players: np.ndarray, turns: np.ndarray) -> np.ndarray:
-    """rows × tournaments of winners, as places in `players`, by one table look-up a match."""
+def _champions(
+    matches: Matches, rows: np.ndarray, players: np.ndarray, turns: np.ndarray
+) -> np.ndarray:
+    """rows × tournaments of winners, as places in `players`, by one table look-up a match.
+
+    Line r·width + a of the table says, for row r, whether each player dethrones player a. A
+    tournament's whole state is then where its champion's line starts.
+    """
     width = players.shape[1]
     players = np.broadcast_to(players, (len(rows), width))
-    # Line r·width + a of the table: on row r, does each player dethrone player a?
-    row, champion = np.divmod(np.arange(len(rows) * width), width)
-    dethrones = np.empty((len(row), width), dtype=bool)
-    for part in blocks(len(row), width):
-        line, holder = row[part], players[row[part], champion[part]]
+    row_of_line = np.arange(len(rows)).repeat(width)
+    champion_of_line = players.ravel()
+    dethrones = np.empty((players.size, width), dtype=bool)
+    for part in blocks(*dethrones.shape):
+        row, champion = row_of_line[part], champion_of_line[part]
         if width == len(matches.classes):
-            dethrones[part] = matches.beaten_by(rows[line], holder)
+            dethrones[part] = matches.beaten_by(rows[row], champion)
         else:
-            dethrones[part] = matches.beats(rows[line, None], players[line], holder[:, None])
+            dethrones[part] = matches.beats(rows[row, None], players[row], champion[:, None])
     first_cell = np.arange(len(rows), dtype=np.int32)[:, None] * width**2
-    line_start = np.broadcast_to(turns[0] * width, (len(rows), turns.shape[2])).copy()
+    line_start = turns[0] * width + np.zeros_like(first_cell)
     for turn in turns[1:]:  # arithmetic, as a masked copy is slow when champions change often
         line_start += dethrones.take(first_cell + line_start + turn) * (turn * width - line_start)
     return line_start // width

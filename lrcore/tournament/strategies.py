@@ -17,12 +17,15 @@ from lrcore.helpers.batches import Progress, blocks
 from lrcore.helpers.checks import check_count
 from lrcore.helpers.lazy import lazy
 from lrcore.tournament import cycles
-from lrcore.tournament.cycles import Outcome
+from lrcore.tournament.cycles import Played
 from lrcore.tournament.matches import Corrected, Matches
 from lrcore.tournament.random_orders import count_winners, random_orders, typical_winners
 
 Meet = Callable[[Any, Any], Any]  # two players in, the winner out
 Bracket = Callable[[Meet, Sequence[Any]], Any]
+
+_GROUPS = 8  # of the World Cup
+_LARGEST_EXPONENT = 600  # e^600, summed over the classes, does not overflow
 
 
 def sequential(meet: Meet, players: Sequence[Any]) -> Any:
@@ -39,29 +42,30 @@ def tree(meet: Meet, players: Sequence[Any]) -> Any:
 
 def world_cup(meet: Meet, players: Sequence[Any]) -> Any:
     """Eight sequential groups, the larger ones first, then a tree of their winners."""
-    size, spare = divmod(len(players), 8)
-    cuts = [group * size + min(group, spare) for group in range(9)]
+    size, spare = divmod(len(players), _GROUPS)
+    cuts = [group * size + min(group, spare) for group in range(_GROUPS + 1)]
     return tree(meet, [sequential(meet, players[a:b]) for a, b in pairwise(cuts) if a < b])
 
 
-def _knockout(game: Game) -> Outcome:
+def _knockout(game: Game) -> Played:
     """An outright winner wins any bracket, so only the other rows play."""
     bracket = STRATEGIES[game.strategy].bracket or sequential
     winners = game.outright.copy()
     for part in blocks(len(game.open_rows), 1, cells=1 << 13):
         rows = game.open_rows[part]
         winners[rows] = bracket(partial(cycles.meet, game.matches, rows), game.order.tolist())
-    return Outcome(winners)
+    return Played(winners)
 
 
-def _most_wins(game: Game) -> Outcome:
-    winners, counts = game.outright.copy(), game.open_histogram
+def _most_wins(game: Game) -> Played:
+    winners = game.outright.copy()
+    counts = game.open_histogram
     most = counts == counts.max(axis=1, keepdims=True)
     winners[game.open_rows] = cycles.best_among(game.matches.scores[game.open_rows], most)
-    return Outcome(winners)
+    return Played(winners)
 
 
-def _watched(game: Game) -> Outcome:
+def _watched(game: Game) -> Played:
     return cycles.watch_cycles(game.matches, game.order, STRATEGIES[game.strategy].on_cycle)
 
 
@@ -69,7 +73,7 @@ class Strategy(NamedTuple):
     title: str
     summary: str
     bracket: Bracket | None = None  # a knockout needs only this
-    rule: Callable[[Game], Outcome] = _knockout
+    rule: Callable[[Game], Played] = _knockout
     shuffles: bool = True  # with no order given: a seeded random one, or else 0, 1, 2…
     on_cycle: cycles.OnCycle = "count"
 
@@ -118,10 +122,12 @@ class Game:
     ) -> None:
         how = check_strategy(strategy)
         check_count(tournaments, "tournaments")
-        self.matches: Matches = matches
-        self.strategy: str = strategy
-        self._tournaments, self._seed, self._progress = tournaments, seed, progress
-        self.order: np.ndarray = matches.classes
+        self.matches = matches
+        self.strategy = strategy
+        self._tournaments = tournaments
+        self._seed = seed
+        self._progress = progress
+        self.order = matches.classes
         if order is not None:
             given = _check_orders(order, matches.classes, several=strategy == "random")
             self.order = given[0]
@@ -129,9 +135,9 @@ class Game:
                 self.orders = given
         elif how.shuffles:
             self.order = random_orders(len(self.order), 1, seed)[0]
-        self._outcome = how.rule(self)
-        self._progress = None
-        self.winners = self._outcome.winners
+        self._played = how.rule(self)
+        self._progress = None  # what is worked out later is no part of the work reported on
+        self.winners = self._played.winners
 
     @lazy
     def orders(self) -> np.ndarray:
@@ -152,7 +158,7 @@ class Game:
     @lazy
     def open_histogram(self) -> np.ndarray:
         """`histogram[open_rows]`."""
-        if not len(self.open_rows):
+        if not len(self.open_rows):  # spare drawing the orders
             return np.zeros((0, len(self.order)), dtype=np.int32)
         return count_winners(self.matches, self.open_rows, self.orders, self._progress)
 
@@ -193,9 +199,9 @@ class Game:
         return self.triangles > 0
 
     @lazy
-    def met(self) -> Outcome:
+    def met(self) -> Played:
         """`.cycles` and `.longest`: what skip, break, or a sequential pass in `order` meets."""
-        return _watched(self) if self._outcome.cycles is None else self._outcome
+        return _watched(self) if self._played.cycles is None else self._played
 
     @lazy
     def confidence(self) -> np.ndarray:
@@ -207,7 +213,9 @@ class Game:
         for part in blocks(*self.matches.scores.shape):
             margins = self.matches.margins(self.matches.rows[part], self.winners[part])
             margins[np.isnan(margins)] = 0
-            confidence[part] = 1 / np.exp(-margins.clip(-600, 600)).sum(axis=1)
+            confidence[part] = 1 / np.exp(-margins.clip(-_LARGEST_EXPONENT, _LARGEST_EXPONENT)).sum(
+                axis=1
+            )
         return confidence
 
     def __repr__(self) -> str:
@@ -220,6 +228,7 @@ class Game:
         )
 
     def _all_rows(self, open_values: np.ndarray, outright_value: int) -> np.ndarray:
+        """n × N, from the values of the open rows and that of an outright winner."""
         table = np.zeros(self.matches.scores.shape, dtype=open_values.dtype)
         table[self.matches.rows, self.outright] = outright_value
         table[self.open_rows] = open_values
@@ -261,7 +270,9 @@ def play(
 
 def _check_orders(order: ArrayLike, classes: np.ndarray, several: bool) -> np.ndarray:
     orders = np.atleast_2d(order)
-    fits = orders.shape[1:] == classes.shape and (len(orders) == 1 or (several and len(orders)))
-    if not fits or (np.sort(orders, axis=1) != classes).any():
+    right_count = len(orders) >= 1 if several else len(orders) == 1
+    if not (
+        right_count and orders.shape[1:] == classes.shape and (np.sort(orders) == classes).all()
+    ):
         raise ValueError(f"an order must list each class from 0 to {classes[-1]} once")
     return orders.astype(np.intp)

@@ -8,7 +8,8 @@ import numpy as np
 from lrcore.experiment import Experiment
 from lrcore.experiment_scenario import ExperimentScenario
 from lrcore.helpers.batches import split_rows, stages
-from lrcore.significance import LEVEL, Comparison, compare, mcnemar
+from lrcore.helpers.probabilities import LEVEL
+from lrcore.significance import Comparison, compare, mcnemar
 from pages.boards.claims.verdicts import Case, Claim, Setting, change
 from pages.boards.experiment.words import p_value
 from pages.boards.kit import cache

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrcore.significance import LEVEL, mcnemar
+from lrcore.helpers.probabilities import LEVEL
+from lrcore.significance import mcnemar
 from pages.boards.kit.text import percents
 
 HOLDS, ONLY_WHEN, NOT_HERE = "Holds", "Holds only when", "Not here"

@@ -2,7 +2,8 @@
 
 from lrcore.experiment.rejection import RowFacts
 from lrcore.experiment.runs import GATES
-from lrcore.significance import LEVEL, Comparison
+from lrcore.helpers.probabilities import LEVEL
+from lrcore.significance import Comparison
 from pages.boards.kit import markup
 from pages.boards.kit.markup import Term
 from pages.boards.kit.text import counted, in_html, percent, percents
