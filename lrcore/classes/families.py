@@ -14,7 +14,6 @@ from lrcore.classes.discrete import Discrete
 from lrcore.classes.error import check_offset, gaussian_error, number_or_array
 from lrcore.classes.gaussian import Gaussian, GaussianLike, as_gaussian
 from lrcore.classes.mixture import Mixture
-from lrcore.forests.known import DiscretePair, GaussianPair, KnownPair
 
 Distribution = GaussianLike | Discrete
 
@@ -22,12 +21,11 @@ Distribution = GaussianLike | Discrete
 class Family(NamedTuple):
     expected_log_ratio: Callable[..., float]  # (p, q, under)
     error: Callable[..., np.ndarray]  # (p, q, models, prior, offset)
-    pair: type[KnownPair] | None = None  # only `forest_path` needs it
 
 
 FAMILIES: dict[type, Family] = {
-    Gaussian: Family(gaussian.expected_log_ratio, gaussian_error, GaussianPair),
-    Discrete: Family(discrete.expected_log_ratio, discrete.error_probability, DiscretePair),
+    Gaussian: Family(gaussian.expected_log_ratio, gaussian_error),
+    Discrete: Family(discrete.expected_log_ratio, discrete.error_probability),
 }
 
 
@@ -39,13 +37,6 @@ def check_classes(*classes: Distribution) -> tuple[Family, list[Any]]:
             return family, known
     kinds = " and ".join(sorted({type(c).__name__ for c in known}))
     raise ValueError(f"the classes and models must be of one family, not {kinds}")
-
-
-def known_pair(p: Distribution, q: Distribution) -> KnownPair:
-    family, classes = check_classes(p, q)
-    if family.pair is None:
-        raise ValueError(f"{type(p).__name__} classes have no forests")
-    return family.pair(*classes)
 
 
 def kl_divergence(p: Distribution, q: Distribution) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from lrcore.classes import discrete
 from lrcore.classes.discrete import Discrete
 from lrcore.classes.error import error_bounds, error_of_forms
+from lrcore.classes.families import Distribution, check_classes
 from lrcore.classes.gaussian import Gaussian, check_same_size
 from lrcore.classes.quadratic import Quadratic
 from lrcore.forests.least_error import Guess, Rows, three_ways
@@ -192,6 +193,17 @@ class DiscretePair(KnownPair):
         terms = [(edge, self.pmi[edge][0]) for edge in forests[0]]
         terms += [(edge, -self.pmi[edge][1]) for edge in forests[1]]
         return _summed([p - q for p, q in self.nodes], terms)
+
+
+PAIRS: dict[type, type[KnownPair]] = {Gaussian: GaussianPair, Discrete: DiscretePair}
+
+
+def known_pair(p: Distribution, q: Distribution) -> KnownPair:
+    _, classes = check_classes(p, q)
+    for kind, pair in PAIRS.items():
+        if isinstance(classes[0], kind):
+            return pair(*classes)
+    raise ValueError(f"{type(p).__name__} classes have no forests")
 
 
 def _summed(nodes: list[np.ndarray], edges: list[tuple[tuple[int, int], np.ndarray]]) -> np.ndarray:

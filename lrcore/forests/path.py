@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrcore.classes.families import Distribution, error_probability, kl_divergence, known_pair
+from lrcore.classes.families import Distribution, error_probability, kl_divergence
 from lrcore.forests import least_error, trees
 from lrcore.forests.error_curve import ErrorCurve
-from lrcore.forests.known import KnownPair
+from lrcore.forests.known import KnownPair, known_pair
 from lrcore.forests.trees import Forests
 from lrcore.helpers.checks import check_count
 from lrcore.helpers.lazy import lazy

@@ -4,6 +4,7 @@ from scipy import stats
 
 from lrcore import Discrete, Gaussian, error_probability, forest_path, kl_correction, kl_divergence
 from lrcore.classes.families import FAMILIES, Family
+from lrcore.forests.known import PAIRS
 
 
 @pytest.mark.parametrize("measure", [kl_divergence, kl_correction, error_probability])
@@ -57,5 +58,6 @@ def test_a_new_family_needs_one_line(monkeypatch):
     monkeypatch.setitem(FAMILIES, Coins, Family(family.expected_log_ratio, family.error))
     assert kl_divergence(p, q) == pytest.approx(np.log(3) / 2)
     assert error_probability(p, q) == pytest.approx(0.25)
+    monkeypatch.delitem(PAIRS, Discrete)
     with pytest.raises(ValueError, match="Coins classes have no forests"):
         forest_path(p, q)
