@@ -1,5 +1,15 @@
 """Likelihood-ratio classifiers: the KL correction, its tournaments, and discriminative forests.
 
+The core, on NumPy alone
+    classes, ratio_test, examples      known classes, their divergences and exact errors
+    correction, offsets                the first paper's correction
+    tournament, one_row, plane_game    its tournaments and cycles
+    forests                            the second paper, from known classes or an array of rows
+The experiments
+    experiment, experiment_scenario, sources, hmm, words, digits, significance
+People's own data
+    tables, rescoring, samples, splits, cli
+
 Names and submodules load on first use, so `import lrcore` costs nothing.
 """
 
