@@ -1,11 +1,13 @@
 """/tournaments, One game: Gaussian classes in the plane, and their matches at one point."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from lrcore.correction import split_correction
+from lrcore.plane_game import PlaneGame
 from lrcore.tournament.random_orders import typical_winners
 from pages.boards.game import words
 from pages.boards.game.board import board
@@ -13,7 +15,7 @@ from pages.boards.game.picture import FINE, decision_map
 from pages.boards.game.settings import Placed, Settings, matches, plane, point, reach
 from pages.boards.kit import exports, geometry
 from pages.boards.kit.items import Download
-from pages.boards.kit.screen import Reading, Screen, Sweep, field_sweep, stops
+from pages.boards.kit.screen import Gain, Reading, Screen, Sweep, field_sweep, stops
 from pages.boards.kit.theme import CORRECTED, PLAIN
 
 
@@ -41,8 +43,7 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
         case ["seed"]:
             now = now.changed(reach=None, placed=())
         case ["pinwheel"]:
-            fields = ("classes", "placed", "shift", "point", "reach")
-            return now.reset(*fields)
+            return now.reset("classes", "placed", "shift", "point", "reach")
     return now.changed(**{event: value})
 
 
@@ -57,6 +58,7 @@ def readings(now: Settings) -> list[Reading]:
     row = game.at(point(now))
     return [
         Reading("Cyclic share of D", split_correction(game.D).cyclic_share),
+        Reading("Share with no outright winner", float(np.mean(game.game.outright < 0))),
         Reading("Triangles at the point", row.triangles),
         Reading("2^H at the point", float(typical_winners(row.histogram()))),
         Reading("Pr(err), plain", game.errors[0], PLAIN),
@@ -66,16 +68,25 @@ def readings(now: Settings) -> list[Reading]:
 
 def sweeps(now: Settings) -> dict[str, Sweep]:
     still = now.changed(point=point(now))
+    length = float(np.hypot(*now.shift))
+    direction = np.divide(now.shift, length) if length else np.array(Settings().shift)
+    sizes, gates = np.linspace(0, 2, 21).tolist(), [0.5, 1, 2, 4, 8, 16, 32]
 
-    def shifted(times: float) -> Settings:
-        return still.changed(model="shifted", shift=[times * each for each in now.shift])
+    def shifted(along: Any) -> Callable[[float], Settings]:
+        return lambda size: still.changed(model="shifted", shift=np.multiply(size, along))
 
     return {
-        "Correction": field_sweep(still, "strength", stops(now, "strength", 0.25)),
+        "Correction": field_sweep(still, "strength", stops(now, "strength", 0.125)),
+        "Shift of the models": Sweep(sizes, shifted(direction), length * (now.model == "shifted")),
         "Classes": field_sweep(still, "classes", stops(now, "classes", 3)),
-        "Gate": field_sweep(still, "gate", [0.5, 1, 2, 4, 8, 16, 32], log=True),
-        "Multiple of the models' shift": Sweep(np.linspace(0, 2, 9).tolist(), shifted, 1),
+        "Gate": field_sweep(still, "gate", gates, log=True)._replace(at=now.gate or gates[-1]),
+        "Multiple of the models' shift": Sweep(sizes, shifted(now.shift), None),
     }
+
+
+def _error_saved(now: Settings) -> float:
+    plain, corrected = PlaneGame(now.classes, **now.options).errors
+    return plain - corrected
 
 
 def files(now: Settings) -> list[Download]:
@@ -93,8 +104,8 @@ def files(now: Settings) -> list[Download]:
 SCREEN = Screen(
     Settings,
     "Tournaments",
-    "The correction gives each pair of classes its own handicap, so a classifier must compare "
-    "them two at a time, in matches. Is there always a winner?",
+    "Each pair of classes has its own correction, so a classifier must compare them two at a "
+    "time, in matches. Is there always a winner?",
     board,
     changed,
     readings,
@@ -102,4 +113,5 @@ SCREEN = Screen(
     script=words.script,
     files=files,
     symbols=words.SYMBOLS,
+    gain=Gain("the correction", _error_saved),
 )

@@ -1,9 +1,6 @@
 """The items of One game, in screen order."""
 
-import numpy as np
-
 from lrcore.correction import split_correction
-from lrcore.tournament.random_orders import typical_winners
 from lrcore.tournament.strategies import STRATEGIES
 from pages.boards.game import tournament, words
 from pages.boards.game.picture import picture
@@ -11,7 +8,7 @@ from pages.boards.game.settings import BRACKETS, Settings, plane, point
 from pages.boards.kit import cache
 from pages.boards.kit.figures import matrix
 from pages.boards.kit.items import Button, Chart, Choice, Item, Note, Slider
-from pages.boards.kit.match_graph import Drawn, match_graph
+from pages.boards.kit.match_graph import chart, match_graph
 from pages.boards.kit.screen import Board, slider
 
 MODELS = {"exact": "Right models", "shifted": "Wrong models"}
@@ -20,12 +17,14 @@ GRID = '"map graph" 1.35fr "map bracket" 1fr "map played" auto "map match" 2.8re
 
 def board(now: Settings) -> Board:
     game = plane(now.world)
-    row, names, order = game.at(point(now)), game.names, game.order(now.order)
+    names = game.names
+    row = game.at(point(now))
+    order = game.order(now.order)
     matches, winner = row.played(now.strategy, order), row.winner(now.strategy, order)
     rough = cache.moving() not in ("", "point", "order", "played")
     errors = None if rough and now.many else game.errors
-    orders, frames = sorted({*range(51), now.order}), range(len(matches) + 1)
-    how, arrows = STRATEGIES[now.strategy], "Arrows point at winners."
+    how = STRATEGIES[now.strategy]
+    orders = sorted({*range(51), now.order})
     side = [
         Note("formula", words.formulas(row, matches, names), "formula", "played"),
         slider(now, "classes", "Classes", span=6),
@@ -34,43 +33,27 @@ def board(now: Settings) -> Board:
         Choice("strategy", "Bracket", now.strategy, BRACKETS, help=how.summary),
         Slider("order", "Order of play", now.order, orders, span=7, help="0 is A, B, C…"),
         Button("next-cycle", "Next cycle", span=5, help="Moves the test point to a cycle."),
-        Note("verdict", words.verdict(now, row, errors), "verdict"),
+        Note("verdict", words.verdict(now, row, winner, errors), "verdict"),
     ]
+
+    graph = match_graph(names, row, winner)
+    bracket = tournament.bracket(matches, order.tolist(), names, winner)
+    frames = range(len(matches) + 1)
+    played = min(now.played, len(matches))
     stage = [
         *picture(now, rough),
-        _chart("graph", "The matches at the point", match_graph(names, row, winner), arrows),
-        _chart(
-            "bracket",
-            f"{how.title} bracket",
-            tournament.bracket(matches, order.tolist(), names, winner),
-            "Read it upwards.",
-            scrub="played",
-        ),
-        Slider(
-            "played",
-            "Matches played",
-            min(now.played, frames[-1]),
-            frames,
-            play=True,
-            steppers=True,
-        ),
+        chart("graph", "The matches at the point", graph, "Arrows point at winners."),
+        chart("bracket", f"{how.title} bracket", bracket, "Read it upwards.", scrub="played"),
+        Slider("played", "Matches played", played, frames, play=True, steppers=True),
         Note("match", words.commentary(matches, names, winner), scrub="played"),
     ]
-    return Board(
-        side, stage, GRID, [_winners(row.histogram(), names), _correction(now.world), *_rarer(now)]
+
+    counts = row.histogram()
+    bars = tournament.winners(counts, names)
+    winners = chart(
+        "winners", "Winners of 1,000 random orders", bars, words.lottery(counts), span=6
     )
-
-
-def _chart(
-    name: str, title: str, drawn: Drawn, about: str, span: int = 12, scrub: str = ""
-) -> Chart:
-    return Chart(name, title, drawn[0], lambda: drawn[1], about, scrub=scrub, span=span)
-
-
-def _winners(counts: np.ndarray, names: list[str]) -> Chart:
-    about = f"The typical number of winners, 2^H, is {typical_winners(counts):.2f}."
-    drawn = tournament.winners(counts, names)
-    return _chart("winners", "Winners of 1,000 random orders", drawn, about, 6)
+    return Board(side, stage, GRID, [winners, _correction(now.world), *_rarer(now)])
 
 
 @cache.remembered
@@ -80,7 +63,7 @@ def _correction(world: Settings) -> Chart:
     about = f"{source}. Its cyclic share is {split_correction(game.D).cyclic_share:.0%}."
     data = {"class": game.names} | dict(zip(game.names, game.D.T, strict=True))
     drawn = matrix(game.D, game.names, 1.5 * abs(game.D).max()), data
-    return _chart("correction", "The handicaps D, row against column", drawn, about, 6)
+    return chart("correction", "The corrections D, row against column", drawn, about, span=6)
 
 
 def _rarer(now: Settings) -> list[Item]:

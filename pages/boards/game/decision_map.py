@@ -12,6 +12,7 @@ from pages.boards.kit import geometry
 
 Paths = list[np.ndarray]
 _FAR = 1e9  # stands for a margin that was not worked out, away from any border
+_SPOTS = 6  # of each kind
 
 
 class DecisionMap:
@@ -39,7 +40,8 @@ class DecisionMap:
         """Closed paths round where each class wins outright, and round where none does."""
         matches = self._game.matches
         won: list[Paths] = []
-        rows, best = matches.rows.reshape(self.outright.shape), np.full(self.outright.shape, -_FAR)
+        rows = matches.rows.reshape(self.outright.shape)
+        best = np.full(rows.shape, -_FAR)
         for each in matches.classes:
             inside = self.outright == each
             if not inside.any():
@@ -47,7 +49,8 @@ class DecisionMap:
                 continue
             box = tuple(slice(max(at.min() - 1, 0), at.max() + 2) for at in np.nonzero(inside))
             # A class's worst margin is zero on its border, so the paths need no fine grid.
-            near, lead = _blur(inside[box]) % 1 > 0, np.where(inside[box], _FAR, -_FAR)
+            near = _blur(inside[box]) % 1 > 0  # neither wholly inside nor wholly outside
+            lead = np.where(inside[box], _FAR, -_FAR)
             margins = matches.margin(rows[box][near], each, matches.classes[:, None])
             margins[each] = np.inf
             lead[near] = margins.min(axis=0)
@@ -65,7 +68,7 @@ class DecisionMap:
         found = []
         for region in (self.outright < 0, self.has_cycle & (self.outright >= 0)):
             depth = _depth(region)
-            for _ in range(6):
+            for _ in range(_SPOTS):
                 if not depth.any():
                     break
                 deepest = np.unravel_index(depth.argmax(), depth.shape)

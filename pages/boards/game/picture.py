@@ -7,17 +7,20 @@ import numpy as np
 from pages.boards.game.decision_map import DecisionMap, Paths
 from pages.boards.game.settings import ANY_CYCLE, Settings, plane, point, reach
 from pages.boards.kit import cache, geometry
-from pages.boards.kit.figures import area, axis, figure, joined, line, same_scale, xy
+from pages.boards.kit.figures import area, axis, figure, joined, line, points, same_scale, xy
 from pages.boards.kit.items import Chart, Columns, Handle, Handles, Item
 from pages.boards.kit.match_graph import colour
 from pages.boards.kit.theme import CYCLE, INK, MUTED, Style, tint
 
 FINE, ROUGH = 140, 52  # points across the map
 BORDERS = "uncorrected borders"
+_DOTS = 240  # samples on show, of all classes
 
 
 def picture(now: Settings, rough: bool) -> list[Item]:
-    game, far, held = plane(now.world), reach(now), now.held
+    game = plane(now.world)
+    far = reach(now)
+    held = now.held
 
     def handle(name: str, label: str, at: np.ndarray, number: int, **more: Any) -> Handle:
         x, y = at.clip(-far, far).tolist()
@@ -35,8 +38,9 @@ def picture(now: Settings, rough: bool) -> list[Item]:
         handles.append(handle("shift", "Model", game.models[held].mean, held, layer="models"))
     handles.append(Handle("point", "Test point", *point(now), shape="ring", follows_clicks=True))
     # With many classes, these two layers cost more than a drag can wait.
-    dear = (x not in now.hidden and not (rough and now.many) for x in (ANY_CYCLE, BORDERS))
-    drawn = _map(now.world, far, ROUGH if rough else FINE, *dear)
+    hidden = (ANY_CYCLE, BORDERS) if rough and now.many else now.hidden
+    cycles, borders = ANY_CYCLE not in hidden, BORDERS not in hidden
+    drawn = _map(now.world, far, ROUGH if rough else FINE, cycles, borders)
     return [drawn, Handles("handles", "map", handles)]
 
 
@@ -61,7 +65,12 @@ def _map(world: Settings, far: float, across: int, cycles: bool, borders: bool) 
         area(*_outline(undecided), CYCLE, "no outright winner", 0.25, width=1.5, fillpattern=hatch),
         line(*_outline([path for paths in plain for path in paths]), Style(MUTED), BORDERS, 1),
     ]
-    shapes, width = {("classes", "solid"): game.classes}, 1 if world.many else 2
+    if not world.many:
+        for i, each in enumerate(game.classes):
+            dots = xy(each.sample(_DOTS // world.classes, i).round(3))
+            traces.append(points(*dots, Style(tint(colour(i), 0.6)), size=4, legendgroup="samples"))
+    shapes = {("classes", "solid"): game.classes}
+    width = 1 if world.many else 2
     about = "Drag the test point ⊙, a class, or a diamond to reshape it."
     if world.model == "shifted":
         about = "Drag the empty disc to move all the models."

@@ -86,7 +86,19 @@ class Settings(Scenario, frozen=True):
         return self.without("chosen", "point", "reach", "strategy", "order", "played")
 
     @property
+    def options(self) -> dict[str, Any]:
+        """The keywords of `PlaneGame`."""
+        return {
+            "seed": self.seed,
+            "strength": self.strength,
+            "gate": self.gate,
+            "placed": {x.number: x.gaussian() for x in self.placed if x.number < self.classes},
+            "shift": self.shift if self.model == "shifted" else None,
+        }
+
+    @property
     def many(self) -> bool:
+        """Whether the map is too dear to draw in full during a drag."""
         return self.classes > 8
 
     @property
@@ -96,9 +108,7 @@ class Settings(Scenario, frozen=True):
 
 @remembered
 def plane(world: Settings) -> PlaneGame:
-    placed = {each.number: each.gaussian() for each in world.placed}
-    shift = world.shift if world.model == "shifted" else None
-    return PlaneGame(world.classes, world.seed, world.strength, world.gate, placed, shift)
+    return PlaneGame(world.classes, **world.options)
 
 
 def point(now: Settings) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from pages.boards.kit.match_graph import RESULTS, RING, Drawn, beats, colour
 from pages.boards.kit.text import percent
 from pages.boards.kit.theme import INK, MUTED, Style, tint
 
-_ROOMY = 10  # with more classes, only the latest match names its winner
+_ROOMY = 10  # with more classes, most labels are left out
 
 
 def bracket(
@@ -83,9 +83,9 @@ def winners(counts: np.ndarray, names: Sequence[str]) -> Drawn:
     traces = [
         boxes(at - 0.4, at + 0.4, 0, shares[i], Style(colour(i))) for at, i in enumerate(ranked)
     ]
-    written = [
-        f"{names[i]} {percent(shares[i], 0)}" if len(ranked) < 7 else names[i] for i in ranked
-    ]
+    written = [names[i] for i in ranked]
+    if len(ranked) <= _ROOMY:
+        written = [f"{names[i]} {percent(shares[i], 0)}" for i in ranked]
     traces.append(labels(np.arange(len(ranked)), shares[ranked], written, INK, "top center", True))
     x = axis("", (-0.6, max(len(ranked), 3) - 0.4), visible=False)
     drawn = figure(traces, x, axis("share of orders", (0, 1.12), percent=True))

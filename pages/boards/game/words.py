@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from lrcore.helpers import scripts
 from lrcore.one_row import Match, RowGame
-from pages.boards.game.settings import Settings, plane, point
+from lrcore.tournament.random_orders import typical_winners
+from pages.boards.game.settings import BRACKETS, Settings, plane, point
 from pages.boards.game.tournament import told
 from pages.boards.kit import markup
 from pages.boards.kit.markup import Term
@@ -13,7 +17,7 @@ from pages.boards.kit.theme import CORRECTED, CYCLE, PLAIN
 SYMBOLS = {
     "Sᵢⱼ": "The score of class i's match against class j. Class i wins if it is positive.",
     "pᵢ": "The density of the model of class i at the test point.",
-    "Dᵢⱼ": "The correction, a handicap for each pair: ½ (D(i‖j) − D(j‖i)), in nats.",
+    "Dᵢⱼ": "The correction, one for each pair: ½ (D(i‖j) − D(j‖i)), in nats.",
     "cycle": "Classes that beat each other in a ring, as in rock, paper, scissors.",
     "flipped": "A match that the less likely class wins, because of the correction.",
     "outright winner": "A class that beats all the others. It wins any knockout, in any order.",
@@ -34,13 +38,13 @@ def formulas(game: RowGame, matches: Sequence[Match], names: Sequence[str]) -> l
         i, j = match.winner, match.loser
         D = round(game.scores[i] - game.scores[j] - match.margin, 2)
         shown = match.margin, round(match.margin, 2) + D, D  # rounded so that they add up
-        score, plain, handicap = (number(x, digits=2) for x in shown)
+        score, plain, correction = (number(x, digits=2) for x in shown)
         terms = (
             Term("S_{ij}", score, f"{names[i]} beats {names[j]}"),
             "=",
             Term(r"\ln (p_i/p_j)", plain, "log-ratio", PLAIN.colour),
             "-",
-            Term("D_{ij}", handicap, "handicap", CORRECTED.colour),
+            Term("D_{ij}", correction, "correction", CORRECTED.colour),
         )
         written.append(markup.formula(*terms))
     return [written[0], *written]
@@ -52,31 +56,47 @@ def commentary(matches: Sequence[Match], names: Sequence[str], winner: int) -> l
     return ["Press play, or step through the matches.", *lines]
 
 
-def verdict(now: Settings, game: RowGame, errors: tuple[float, float] | None) -> str:
+def verdict(now: Settings, game: RowGame, winner: int, errors: tuple[float, float] | None) -> str:
     """`errors` is None while they are not known."""
     plain, corrected = percents(*errors) if errors else ("…", "…")
-    sentence = f"{_at_the_point(game, plane(now.world).names)} {_on_the_whole(now, errors)}"
+    sentence = f"{_at_the_point(now, game, winner)} {_on_the_whole(now, errors)}"
+    top = len(game.top_cycle)
+    label = "possible winners" if top > 1 else "possible winner"
+    if now.strategy in ("skip", "break"):  # they can discard the whole top cycle
+        label = "in the top cycle"
     return markup.verdict(
         explained(sentence, SYMBOLS),
-        (
-            "possible winner" + "s" * (len(game.top_cycle) > 1),
-            str(len(game.top_cycle)),
-            CYCLE.colour,
-        ),
+        (label, str(top), CYCLE.colour),
         ("plain error", plain, PLAIN.colour),
         ("corrected", corrected, CORRECTED.colour),
     )
 
 
-def _at_the_point(game: RowGame, names: Sequence[str]) -> str:
-    top = [names[each] for each in game.top_cycle]
-    if len(top) > 1:
-        ring = f"{', '.join(top[:-1])} and {top[-1]}" if len(top) <= 5 else f"{len(top)} classes"
-        return f"<b>No [outright winner] here:</b> {ring} form a [cycle], so the order decides."
-    likeliest = names[game.scores.argmax()]
-    but = "" if top == [likeliest] else f", though {likeliest} is likelier"
-    losers = "; only losers form a [cycle]" if game.triangles else ""
-    return f"<b>{top[0]} beats all others here</b>{but}{losers}."
+def _at_the_point(now: Settings, game: RowGame, winner: int) -> str:
+    names = plane(now.world).names
+    *others, last = top = [names[each] for each in game.top_cycle]
+    if others:
+        ring = f"{', '.join(others)} and {last}" if len(top) <= 5 else f"{len(top)} classes"
+        said = f"<b>No [outright winner] here:</b> {ring} form a [cycle]"
+        ending = f", and in this order {names[winner]} wins."
+    else:
+        likeliest = names[game.scores.argmax()]
+        but = "" if last == likeliest else f", though {likeliest} is likelier"
+        said = f"<b>{last} beats all others here</b>{but}"
+        ending = "; only losers form a [cycle]." if game.triangles else "."
+    if names[winner] not in top:
+        ending = f". Yet {names[winner]} wins, as {BRACKETS[now.strategy]} sets classes aside."
+    return said + ending
+
+
+def lottery(counts: np.ndarray) -> str:
+    """What the winners of random orders show."""
+    ever = np.count_nonzero(counts)
+    if ever == 1:
+        return "One class wins in every order."
+    if ever == 3:
+        return "In a cycle of three each wins a third: to take the tallest bar is a lottery."
+    return f"The paper takes the tallest bar. 2^H is {typical_winners(counts):.2f} winners."
 
 
 def _on_the_whole(now: Settings, errors: tuple[float, float] | None) -> str:
@@ -86,34 +106,33 @@ def _on_the_whole(now: Settings, errors: tuple[float, float] | None) -> str:
         if errors and errors[1] < errors[0]:
             return "With right models, the gain on these samples is chance."
         return "With right models, correcting can only cost."
-    gain = errors[0] - errors[1] if errors else 0
-    effect = "helps" if gain > CHANCE else "hurts" if gain < -CHANCE else "changes little"
-    return f"With these shifted models, correcting by the [first pass] {effect if errors else '…'}."
+    effect = "…"
+    if errors:
+        gain = errors[0] - errors[1]
+        effect = "changes little" if abs(gain) <= CHANCE else "helps" if gain > 0 else "hurts"
+    return f"With these shifted models, correcting by the [first pass] {effect}."
 
 
 def script(now: Settings) -> str:
-    arguments = f"{now.classes}, seed={now.seed}, strength={now.strength}, gate={now.gate}"
-    lines = [
-        f"    {each.number}: lrcore.{each.gaussian()!r},\n"
-        for each in now.placed
-        if each.number < now.classes
-    ]
-    placed = f"placed = {{\n{''.join(lines)}}}\n" if lines else ""
-    arguments += ", placed=placed" * bool(lines) + f", shift={now.shift}" * (now.model != "exact")
-    return f"""import lrcore
-from lrcore import correction
-from lrcore.plane_game import PlaneGame
-
-{placed}plane = PlaneGame({arguments})
-point = {point(now)}
+    options = now.options | {"placed": scripts.Variable("placed")}
+    return scripts.script(
+        "placed = {",
+        *(
+            f"    {number}: {scripts.call('lrcore.Gaussian', each.mean, each.cov)},"
+            for number, each in now.options["placed"].items()
+        ),
+        "}",
+        f"plane = {scripts.call('plane_game.PlaneGame', now.classes, **options)}",
+        f"""point = {point(now)}
 scores = correction.score_matrix(plane.models, [point])
 game = lrcore.play(scores, plane.D, "{now.strategy}", plane.order({now.order}))
 graph = plane.at(point).graph(plane.names)  # a networkx DiGraph; edges point at the winner
 
 print("Cyclic share of D", correction.split_correction(plane.D).cyclic_share)
+print("Share with no outright winner", (plane.game.outright < 0).mean())
 print("Triangles", game.triangles[0])
 print("2^H", game.typical_winners[0])
 print("Pr(err), plain", plane.errors[0])
 print("Pr(err), corrected", plane.errors[1])
-print("Winner", plane.names[game.winners[0]])
-"""
+print("Winner", plane.names[game.winners[0]])""",
+    )

@@ -1,6 +1,7 @@
 """Who beats whom, as a picture: classes on a circle, and an arrow to the winner of each match."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from pages.boards.kit.figures import (
     same_scale,
     xy,
 )
-from pages.boards.kit.items import Columns
+from pages.boards.kit.items import Chart, Columns
 from pages.boards.kit.text import number
 from pages.boards.kit.theme import CORRECTED, CYCLE, HUES, INK, MUTED, Style, tint
 
@@ -30,6 +31,11 @@ RESULTS = {False: ("likelier wins", Style(MUTED)), True: ("flipped by D", CORREC
 RING = Style(tint(CYCLE.colour, 0.3))
 _HUES = (*HUES[:6], HUES[7])  # no red, which marks cycles
 _ROOMY = 12  # with more classes, arrows are thin and have no tips
+
+
+def chart(name: str, title: str, drawn: Drawn, about: str = "", **more: Any) -> Chart:
+    picture, data = drawn
+    return Chart(name, title, picture, lambda: data, about, **more)
 
 
 def colour(place: int) -> str:

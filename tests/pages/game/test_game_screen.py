@@ -10,6 +10,7 @@ from scipy import stats
 from lrcore import kl_correction, play
 from pages.boards.game import SCREEN
 from pages.boards.game.settings import BRACKETS, plane, point
+from pages.boards.game.words import verdict
 from tests.pages.tab import Tab
 
 OPENING = "v=2&view=game"
@@ -50,9 +51,9 @@ def test_the_formula_is_the_score_of_the_match_just_played():
             *(stats.multivariate_normal.logpdf([0.7, -0.4], c.mean, c.cov) for c in (p, q))
         )
         html = tab.send("played", played).html("formula")
-        score, plain, handicap = numbers(html)
-        assert " beats ".join(names) in html and score == pytest.approx(plain - handicap)
-        assert [plain, handicap] == pytest.approx([ratio, kl_correction(p, q)], abs=0.011)
+        score, plain, correction = numbers(html)
+        assert " beats ".join(names) in html and score == pytest.approx(plain - correction)
+        assert [plain, correction] == pytest.approx([ratio, kl_correction(p, q)], abs=0.011)
 
 
 @pytest.mark.parametrize("strategy", BRACKETS)
@@ -67,6 +68,35 @@ def test_every_bracket_steps_to_the_winner_of_the_library(strategy):
         assert (
             frames == [len(rows(tab, "bracket")) + 1] * 2 == [len(tab.items["played"]["stops"])] * 2
         )
+
+
+@pytest.mark.parametrize("strategy", BRACKETS)
+def test_words_bracket_and_graph_name_one_winner_among_thirty_classes(strategy):
+    tab, outsiders = Tab(f"{OPENING}&classes=30&strategy={strategy}").press("next-cycle"), 0
+    for order in (1, 2, 3):
+        now = tab.send("order", order).scenario
+        game = plane(now.world)
+        row = game.at(now.point)
+        winner = play([row.scores], game.D, strategy, game.order(order)).winners[0]
+        wins = f"{game.names[winner]} wins"
+        (crown,) = tab.items["bracket"]["figure"]["data"][-1]["meta"]["pieces"]
+        assert wins in crown and f" {wins}" in tab.html("verdict") and wins in tab.html("match")
+        if winner not in row.top_cycle:
+            outsiders += 1
+            assert "possible" not in tab.html("verdict") and "Yet" in tab.html("verdict")
+    assert outsiders or strategy != "skip"
+
+
+def test_the_map_of_gains_agrees_with_the_readings_and_its_sweeps_are_absolute():
+    now = Tab(OPENING).scenario
+    for name, sweep in SCREEN.sweeps(now).items():
+        there = sweep.apply(sweep.values[2])
+        *_, plain, corrected = SCREEN.readings(there)
+        assert SCREEN.gain.saved(there) == plain.value - corrected.value
+        if sweep.at is not None:
+            again = SCREEN.sweeps(there)[name]
+            assert again.at == pytest.approx(sweep.values[2])
+            assert again.apply(sweep.values[4]) == sweep.apply(sweep.values[4])
 
 
 def test_skip_and_break_say_what_follows_a_cycle():
@@ -144,7 +174,8 @@ def test_the_verdict_never_contradicts_its_errors():
             strength=rng.choice([0, 0.05, 0.1, 1, 3]),
             model=str(rng.choice(["exact", "shifted"])),
         )
-        html = SCREEN.board(now).side[-1].html
+        game = plane(now.world)
+        html = verdict(now, game.at(now.point), 0, game.errors)
         gain = np.subtract(*numbers(html)[1:])
         holds = {"only cost": gain <= 0, "chance": gain > 0, "helps": gain > 0, "hurts": gain < 0}
         holds |= {"changes little": abs(gain) < 0.51, "No pair": gain == 0}
@@ -156,8 +187,11 @@ def test_the_verdict_never_contradicts_its_errors():
 
 def test_every_winner_has_a_named_bar_among_thirty_classes():
     tab = Tab("view=game&classes=30")
-    ever = {row["class"] for row in rows(tab, "winners") if int(row["orders won"])}
-    assert set(tab.items["winners"]["figure"]["data"][-1]["text"]) == ever
+    game = plane(tab.scenario.world)
+    ever = set(np.compress(game.at(point(tab.scenario)).histogram(), game.names))
+    written = tab.items["winners"]["figure"]["data"][-1]["text"]
+    assert {each.split()[0] for each in written} == ever
+    assert {row["class"] for row in rows(tab, "winners")} == ever
 
 
 def test_a_drag_keeps_every_item_in_place():
