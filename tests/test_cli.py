@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -41,7 +42,7 @@ def test_classify_and_predict(run):
 
 
 def test_classify_says_what_it_guessed_and_puts_both_errors_first(run):
-    _, out, err = run("classify votes.csv --ignore el-salvador-aid")
+    _, out, err = run("classify votes.csv --ignore el-salvador-aid --predict new.tsv")
     assert "100 rows, 2 features, 2 classes" in out
     assert [line.split()[0] for line in out.splitlines()[2:5]] == ["true", "democrat", "republican"]
     assert err.startswith("Took 'party' as the target")
@@ -91,7 +92,7 @@ def test_overrides(run):
 def test_an_output_that_cannot_fit_is_refused_before_the_work(run, monkeypatch):
     monkeypatch.setattr("lrcore.tables.analysis.features.Validation", None)
     pd.read_csv("votes.csv").assign(note="x" * 40_000).to_csv("long.csv", index=False)
-    assert "too long for an xlsx" in run("classify long.csv --output o.xlsx")[2]
+    assert "too long for an xlsx" in run("classify long.csv --target party --output o.xlsx")[2]
 
 
 def test_rescore(run):
@@ -121,14 +122,16 @@ def test_rescore_without_labels_says_how_to_opt_in(run):
         ("rescore scores.csv --output absent/o.csv", "existing folder"),
         ("rescore scores.csv --output o.json", "must end in"),
         ("rescore scores.csv --method magic", "unknown method"),
-        ("rescore scores.csv --encoding klingon", "unknown encoding"),
+        ("rescore scores.csv --encoding klingon", "not text in 'klingon'"),
         ("rescore votes.csv --label party", "not the name of a score column"),
         ("rescore scores.csv --cost hid", "expected CLASS=COST"),
-        ("classify votes.csv --cost whig=2", "no class 'whig'"),
-        ("classify votes.csv --cost democrat=-1", "above 0"),
+        ("classify votes.csv --target party --cost whig=2", "no class 'whig'"),
+        ("classify votes.csv --target party --cost democrat=-1", "above 0"),
         ("classify votes.csv --report votes.csv", "is an input"),
         ("classify votes.csv --report o.txt --output o.txt", "same file"),
         ("classify votes.csv --probabilities", "needs --output"),
+        ("classify votes.csv", "Which is it? 'party', "),
+        ("classify votes.csv", "(--target)"),
         ("rescore", "required"),
         ("--port 70000", "port must be"),
     ],
@@ -141,18 +144,32 @@ def test_a_refusal_is_one_line(run, line, cause):
 
 def test_no_command_starts_the_dashboard_on_this_machine_only(run, monkeypatch):
     calls = []
-    monkeypatch.setattr("lrcore.dashboard.serve", lambda **options: calls.append(options))
+    monkeypatch.setattr("streamlit.web.cli.main", lambda words, **_: calls.append(set(words)))
     run("")
     run("--port 9000 --no-browser")
-    assert calls == [
-        {"host": "127.0.0.1", "port": None, "browser": True},
-        {"host": "127.0.0.1", "port": 9000, "browser": False},
-    ]
+    assert {"--server.address=127.0.0.1", "--server.headless=False"} < calls[0]
+    assert {"--server.address=127.0.0.1", "--server.headless=True", "--server.port=9000"} < calls[1]
 
 
 def test_publish_prints_what_was_written(run, monkeypatch):
-    monkeypatch.setattr("lrcore.dashboard.publish", "Wrote {} from {}.".format, raising=False)
+    monkeypatch.setattr("pages.site.publish.publish", "Wrote {} from {}.".format)
     assert run("publish site --course c.toml") == (0, "Wrote site from c.toml.\n", "")
+
+
+def test_an_unwritable_folder_is_found_before_the_work(run, monkeypatch):
+    def refuse(**_):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", refuse)  # Modes do not stop an administrator.
+    assert "cannot be written" in run("classify absent.csv --output o.csv")[2]
+
+
+def test_being_terminated_leaves_no_draft(run, monkeypatch):
+    before = set(Path().iterdir())
+    monkeypatch.setattr(Path, "replace", lambda *_: signal.raise_signal(signal.SIGTERM))
+    with pytest.raises(SystemExit, match="143"):
+        run("rescore scores.csv --output o.csv")
+    assert set(Path().iterdir()) == before
 
 
 def test_version(capsys):
@@ -163,6 +180,7 @@ def test_version(capsys):
 
 def test_classify_imports_neither_scikit_learn_nor_scipy(run):
     command = [sys.executable, "-X", "importtime", "-m", "lrcore", "classify", "votes.csv"]
+    command += ["--target", "party"]
     env = os.environ | {"PYTHONPATH": str(samples.APP_FOLDER)}
     done = subprocess.run(command, capture_output=True, text=True, check=True, env=env)
     assert not any(name in done.stderr for name in ("sklearn", "scipy", "networkx"))

@@ -2,7 +2,6 @@
 
 import secrets
 import threading
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -84,9 +83,8 @@ def _job(file: File) -> Job:
     job, chosen, file.asked = Job(file.name), file.choices, None
     try:
         table = job.source = file.read()
-        _guess(table, chosen)
-        target, group = chosen["target"], chosen["group"]
-        if chosen["holds"] == "scores":
+        holds, target, group, *_ = tables.guess_roles(table, chosen)
+        if holds == "scores":
             ignore, columns = chosen.get("ignore", []), chosen.get("scores", [])
             found = tables.score_set(table, target, group, ignore, columns)
             logs = log_scores(found.scores) if found.probabilities else found.scores
@@ -101,30 +99,6 @@ def _job(file: File) -> Job:
     except ValueError as error:
         job.problem = file.refuse(error)
     return job
-
-
-def _guess(table: tables.Table, chosen: dict[str, Any]) -> None:
-    """Fill in the roles that the user has not chosen."""
-    if "holds" not in chosen:
-        chosen["holds"] = "scores" if tables.looks_like_scores(table) else "features"
-        if chosen["holds"] == "features" and (label := _beside_one_probability(table)):
-            chosen |= {"holds": "scores", "target": label}
-    if chosen["holds"] == "scores" and "target" not in chosen:
-        chosen["target"] = tables.guess_label(table)
-    if chosen["holds"] == "features" and not chosen.get("target"):
-        chosen["target"] = tables.guess_target(table)
-    if "group" not in chosen or (chosen["group"] and chosen["group"] == chosen["target"]):
-        chosen["group"] = tables.guess_group(table, [chosen["target"]])
-
-
-def _beside_one_probability(table: tables.Table) -> str | None:
-    """The labels of a table that holds only them, a probability and perhaps an identifier."""
-    columns = table.columns.values()
-    if len(columns) <= 3 and sum(tables.guess_kind(c) != "identifier" for c in columns) == 2:
-        with suppress(ValueError):
-            tables.score_set(table, label := tables.guess_target(table))
-            return label
-    return None
 
 
 def _second(file: File, job: Job) -> Second:

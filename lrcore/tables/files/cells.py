@@ -1,6 +1,8 @@
-"""Numbers and dates as people type them."""
+"""Numbers, times and dates as people type them."""
 
 import datetime
+import re
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,12 @@ _NUMBER = {
     + rf"(?:[{mark}]\d*)?)$"
     for mark, other in (".,", ",.")
 }
+CLOCK = (  # a time of day, or a duration
+    r"(?i)^\s*(?:(?P<days>\d+) days?,? )?(?P<hours>\d+):(?P<minutes>[0-5]\d(?:\.\d+)?)"
+    r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?\s?(?P<half>[ap]m)?\s*$"
+)
+# A number with a currency before it, or with a currency or a word after it.
+_QUANTITY = r"^[-+−–(\s]*(?:\p{Sc}[-\s]?[\d., ]+\)?|\d[\d.,'’\s\pZ]*[\pL\p{Sc}°][^\d\s]*)\s*$"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
     r"(?i)^(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|"
@@ -33,6 +41,10 @@ _DATE = (
 class Numbers(NamedTuple):
     values: np.ndarray  # NaN for gaps and for text
     text: np.ndarray  # True where a cell holds text
+
+
+def are_whole(values: np.ndarray) -> bool:
+    return not (values[np.isfinite(values)] % 1).any()
 
 
 def as_text(cell: object) -> str:
@@ -48,8 +60,8 @@ def matches(cells: pa.Array, pattern: str) -> np.ndarray:
 
 
 def _bare(cells: pa.Array) -> pa.Array:
-    """Cells without what people type round a number: spaces, currencies, accountants' signs."""
-    marks = r" ?[%$€£¥] ?|^\*\b"  # A star marks the highest of a row's probabilities.
+    """Cells without what people type round a number: spaces, % and accountants' signs."""
+    marks = r" ?% ?|^\*\b"  # A star marks the highest of a row's probabilities.
     cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), marks, "")
     cells = pc.utf8_trim(cells, " \t\r\n\0")
     cells = pc.replace_substring_regex(cells, r"^[−–](\d)|^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2\3")
@@ -58,14 +70,15 @@ def _bare(cells: pa.Array) -> pa.Array:
 
 def decimal_mark(cells: pa.Array) -> str | None:
     """The mark that most cells call for. `1,234` fits either, and has no say."""
-    cells = _bare(cells)
+    cells = _bare(pc.replace_substring_regex(cells, r"\p{Sc}", ""))
     lead = matches(cells, _NUMBER["."]).sum() - matches(cells, _NUMBER[","]).sum()
     return None if lead == 0 else "." if lead > 0 else ","
 
 
 def parse_numbers(cells: pa.Array, mark: str) -> Numbers:
     """A cell that fits only the other decimal mark is read with that. `14%` is 0.14."""
-    values, percent = np.full(len(cells), np.nan), matches(cells, "%")
+    values = np.full(len(cells), np.nan)
+    percent = matches(cells, "%")
     cells = _bare(cells)
     left = pc.is_valid(cells).to_numpy(zero_copy_only=False).copy()
     for point, other in (".,", ",.") if mark == "." else (",.", ".,"):
@@ -74,16 +87,33 @@ def parse_numbers(cells: pa.Array, mark: str) -> Numbers:
         values[places] = pc.replace_substring(digits, ",", ".").cast(pa.float64())
         left[places] = False
     values[percent] = [float(f"{value / 100:.15g}") for value in values[percent]]
-    return Numbers(values, left)
+    clocks = np.flatnonzero(left)[matches(cells.filter(left), CLOCK)]
+    values[clocks] = [_seconds(cell) for cell in cells.take(clocks).to_pylist()]
+    return Numbers(values, left & np.isnan(values))
 
 
-def without_unit(cells: pa.Array) -> pa.Array:
-    """Drop a unit that follows every number, as in `12 kg`. Without the space it may be `12k`."""
-    found = pc.extract_regex(cells[:1000], r"^\s*[-+]?[\d.,]+\s(?P<unit>[^\d\s%]+)\s*$").drop_null()
-    units = found.field("unit").unique().to_pylist()
-    if len(units) == 1 and len(found) > 0.8 * len(cells[:1000]):
-        return pc.replace_substring(cells, units[0], "")
-    return cells
+def _seconds(clock: str) -> float:
+    """`1:30` is an hour and a half, as in a spreadsheet."""
+    *parts, half = re.findall(CLOCK, clock)[0]
+    days, hours, minutes, seconds = (float(part or 0) for part in parts)
+    if half:
+        hours = hours % 12 + (12 if half.lower() == "pm" else 0)
+    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+
+
+def units(cells: pa.Array) -> list[str]:
+    """The currencies and words that go with numbers, as in `$3` or `12 kg`, the commonest first."""
+    quantities = cells.filter(matches(cells, _QUANTITY))
+    found = pc.replace_substring_regex(quantities, r"[-+−–()\d.,'’\s\pZ]", "")
+    return [unit for unit, _ in Counter(found.to_pylist()).most_common()]
+
+
+def without_unit(cells: pa.Array, unit: str) -> pa.Array:
+    """`m` is dropped from `2 m`, and not from `850mm`."""
+    if not unit:
+        return cells
+    pattern = rf"^([-+−–(\s]*)\Q{unit}\E ?([-\d.])|([\d.,])[\s\pZ]*\Q{unit}\E\.?\s*$"
+    return pc.replace_substring_regex(cells, pattern, r"\1\2\3")
 
 
 def are_dates(cells: pa.Array) -> bool:
@@ -102,13 +132,12 @@ def day_first(cells: pa.Array) -> bool | None:
 def parse_dates(cells: pa.Array, day_first: bool | None) -> Numbers:
     """Seconds since 1970."""
     cells = _bare(cells)
-    seconds, texts = np.full(len(cells), np.nan), cells.to_numpy(zero_copy_only=False)
-    dates, short = matches(cells, _DATE), matches(cells, r"^\d\d?[-/.]\d")
+    seconds = np.full(len(cells), np.nan)
+    texts = cells.to_numpy(zero_copy_only=False)
+    dates = matches(cells, _DATE)
+    short = matches(cells, r"^\d\d?[-/.]\d")  # the year is not first
     if day_first is None and (dates & short).any():
-        raise ValueError(
-            f"{texts[dates & short][0]!r} may start with the day or the month; "
-            "write dates as 2024-01-31, or leave the column out with --ignore"
-        )
+        raise ValueError(f"{texts[dates & short][0]!r} may start with the day or the month")
     for left, order in (dates & short, bool(day_first)), (dates & ~short, False):
         while left.any():  # One format reads many cells at once. Those without one go singly.
             form = guess_datetime_format(texts[left.argmax()], dayfirst=order) or "mixed"

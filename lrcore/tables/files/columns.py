@@ -1,10 +1,10 @@
 """Columns keep their cells as they came, and are read as numbers, dates or labels on demand."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -13,10 +13,26 @@ import pyarrow.compute as pc
 from lrcore.helpers.lazy import lazy
 from lrcore.tables.files import cells as typed
 from lrcore.tables.files.cells import GAPS, Numbers
-from lrcore.tables.files.names import listed, match, tidy
+from lrcore.tables.files.messages import Question, listed
+from lrcore.tables.files.names import match, tidy
 
 # A text file's cells, which a format that has types may store as numbers or dates.
 UNTYPED = pd.ArrowDtype(pa.string())
+# Beside the first form, the second has two readings: is 14 a percent, and is 45:10 in minutes?
+_CLASHES = {
+    "%": r"^\s*-?([2-9]|[1-9]\d|1[.,]\d*[1-9])[\d.,]*\s*$",
+    r":\d\d:": r"^\s*(2[5-9]|[3-5]\d):\d\d\s*$",
+}
+
+
+def as_pandas(source: object) -> object:
+    """Any library's data frame as one of pandas, with its names. Anything else stays as it is."""
+    if isinstance(source, pd.DataFrame):
+        return source
+    frame = nw.from_native(source, pass_through=True)  # type: ignore[call-overload]
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    return frame.to_pandas() if isinstance(frame, nw.DataFrame) else source
 
 
 class Labels(NamedTuple):
@@ -61,32 +77,59 @@ class Column:
 
     @lazy
     def numbers(self) -> Numbers:
-        if not pa.types.is_temporal(self.cells.type):
-            with suppress(pa.ArrowException):
-                self._plain_numbers(self.cells[:100])  # A long cast is slow to fail.
-                return Numbers(self._plain_numbers(self.cells), np.zeros(len(self.cells), bool))
-        distinct = typed.without_unit(self.distinct)
+        if self._plain is None:
+            return self.numbers_in(self.unit)
+        return Numbers(self._plain, np.zeros(len(self.cells), bool))
+
+    @lazy
+    def unit(self) -> str:
+        """The unit that all of the numbers have, if there is one. A currency may be left off."""
+        units = typed.units(self.distinct) if self._plain is None else []
+        if len(units) != 1:
+            return ""
+        some_are_bare = typed.matches(self.distinct, r"^[-+\s]*\d[\d.,\s]*$").any()
+        return "" if some_are_bare and units[0] not in "$€£¥" else units[0]
+
+    def numbers_in(self, unit: str) -> Numbers:
+        """The cells as numbers of `unit`. Those in another unit are text."""
+        distinct = typed.without_unit(self.distinct, unit)
         mark = typed.decimal_mark(distinct[:1000]) or self.decimal
         values, text = typed.parse_numbers(distinct, mark or ".")
-        if not text.any():
-            if mark is None and (commas := distinct.filter(typed.matches(distinct, ","))):
-                raise ValueError(
+
+        def holding(pattern: str) -> pa.Array:
+            return distinct.filter(typed.matches(distinct, pattern) & ~text)
+
+        if text.sum() <= np.isfinite(values).sum() / 10:  # The column is one of numbers.
+            if mark is None and (commas := holding(",")):
+                raise Question(
                     f"{commas[0].as_py()!r} in column {self.name!r} may have a decimal comma or a "
-                    "thousands comma; give the decimal mark with --decimal"
+                    "thousands comma. Which is the decimal mark?",
+                    "decimal",
+                    ".,",
                 )
-            percent = typed.matches(distinct, "%")
-            if percent.any() and (bare := distinct.filter(~percent & (abs(values) > 1))):
-                raise ValueError(
-                    f"column {self.name!r} mixes percents with {bare[0].as_py()!r}; "
-                    "give all of its numbers a % sign, or none"
-                )
+            for form, doubt in _CLASHES.items():
+                if holding(form) and (doubtful := holding(doubt)):
+                    raise Question(
+                        f"column {self.name!r} mixes {holding(form)[0].as_py()!r} with "
+                        f"{doubtful[0].as_py()!r}; write them all one way, or leave it out:",
+                        "ignore",
+                        [self.name],
+                    )
         return self._spread(values, text)
 
-    def _plain_numbers(self, cells: pa.Array) -> np.ndarray:
+    @lazy
+    def _plain(self) -> np.ndarray | None:
         """The quick way, for a column of nothing but bare numbers and empty cells."""
-        if self.decimal == "," and cells.type == pa.string():  # A point may separate thousands.
-            cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
-        return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        if pa.types.is_temporal(self.cells.type):
+            return None
+        try:
+            for cells in self.cells[:100], self.cells:  # A long cast is slow to fail.
+                if self.decimal == "," and cells.type == pa.string():  # 1.234 is not plain then.
+                    cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+                numbers = cells.cast(pa.float64(), safe=False)
+        except pa.ArrowException:
+            return None
+        return numbers.to_numpy(zero_copy_only=False)
 
     def dates(self, day_first: bool | None = None) -> Numbers:
         """Seconds since 1970. `day_first` settles `01/02/2024` where no other cell does."""
@@ -99,7 +142,9 @@ class Column:
                 *typed.parse_dates(self.distinct, day_first if own is None else own)
             )
         except ValueError as error:
-            raise ValueError(f"in column {self.name!r}, {error}") from None
+            advice = "write dates as 2024-01-31, or leave it out:"
+            cause = f"in column {self.name!r}, {error}; {advice}"
+            raise Question(cause, "ignore", [self.name]) from None
 
     @lazy
     def labels(self) -> Labels:
@@ -132,8 +177,10 @@ class Column:
         if self.original is not None:
             return self.original.iloc[:head].reset_index(drop=True)
         cells = self.cells[:head]
-        thousands = self.decimal != "." and typed.matches(cells, r"\d\.\d").any()  # maybe: 1.234
-        return pd.Series(cells, dtype="string" if thousands else UNTYPED)
+        # Only the file's mark tells what 1.234 is, and a writer does not know that mark.
+        doubtful = self.decimal != "." and typed.matches(cells, r"\d\.\d").any()
+        stays_text = doubtful and not typed.decimal_mark(self.distinct[:1000])
+        return pd.Series(cells, dtype="string" if stays_text else UNTYPED)
 
     def cell(self, row: int) -> str:
         return tidy(str(self.cells[int(row)]))[:40]
@@ -170,15 +217,22 @@ class Table:
         index = names.index(name) if name in self.columns else match([tidy(name)], names)[0]
         if index < 0 and name.isdecimal() and 1 <= int(name) <= len(names):
             return self.columns[names[int(name) - 1]]
+        if index < 0 and not self.has_header:
+            raise Question(f"there is no column {name!r}, as no header row was found", "header")
         if index < 0:
-            cause = "" if self.has_header else " (found no header row; name it with --header)"
-            raise ValueError(f"there is no column {name!r}{cause}; there are {listed(names)}")
-        column, twin = self.columns[names[index]], self.columns.get(f"{names[index]} (2)")
+            raise ValueError(f"there is no column {name!r}; there are {listed(names)}")
+        column = self.columns[names[index]]
+        twin = self.columns.get(f"{column.name} (2)")
         if twin is not None and not twin.cells.equals(column.cells):
             raise ValueError(
                 f"two different columns are called {column.name!r}; rename one or give its place"
             )
         return column
+
+    def first(self, column: Column, marked: np.ndarray) -> str:
+        """The first marked cell of a column, and where it is, for a message."""
+        row = int(marked.argmax())
+        return f"{column.cell(row)!r} in row {self.rows[row]}"
 
     def frame(self, numeric: Iterable[str] = (), head: int | None = None) -> pd.DataFrame:
         """The cells exactly as they came, except that the `numeric` columns become numbers."""

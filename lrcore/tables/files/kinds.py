@@ -1,22 +1,23 @@
 """The one column typer, for files and data frames: what a first table teaches reads a second."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lrcore.tables.files.cells import Numbers, are_dates, day_first, matches
-from lrcore.tables.files.columns import Column, Labels
-from lrcore.tables.files.names import listed, loosely
+from lrcore.tables.files.cells import CLOCK, Numbers, are_dates, are_whole, day_first, matches
+from lrcore.tables.files.columns import Column
+from lrcore.tables.files.messages import listed
+from lrcore.tables.files.names import match
 
 Kind = Literal["number", "date", "category", "identifier", "ignore"]
-KINDS: tuple[Kind, ...] = ("number", "date", "category", "identifier", "ignore")
+KINDS = get_args(Kind)
 FEW = 20  # With more distinct values than this, a column of mostly numbers is numeric.
-_IDENTIFIER = re.compile(
+_STRAY = 0.02  # Words in at most this share of the rows, or in one row, are stray.
+IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?id|id[ _.-].*|index|row|no\.?|#|unnamed: 0|__index_level_\d+__)|.*[a-z]I[dD]"
 )
 _MAYBE_IDENTIFIER = re.compile(
@@ -38,15 +39,17 @@ def value_kind(column: Column) -> Kind:
     values, text = column.numbers
     if text.any():
         numbers = values[np.isfinite(values)]
-        if len(numbers) > text.sum() and len(pd.unique(numbers[:5000])) > FEW:
+        stray = text.sum() <= max(1, _STRAY * len(numbers)) and len(numbers) >= 10
+        if stray or (len(numbers) > text.sum() and len(pd.unique(numbers[:5000])) > FEW):
             return "number"
         return "date" if are_dates(column.distinct[:1000]) else "category"
     if np.isnan(values).all():
         return "ignore"
     # Whole numbers that a data frame holds as text, and that repeat, are codes such as postcodes.
     declared = column.original is not None and isinstance(column.original.dtype, pd.StringDtype)
-    codes = declared and are_whole(values) and len(column.distinct) <= max(FEW, len(values) / 4)
-    return "category" if codes else "number"
+    if declared and are_whole(values) and len(column.distinct) <= max(FEW, len(values) / 4):
+        return "number" if column.unit or matches(column.distinct, CLOCK).any() else "category"
+    return "number"
 
 
 def guess_kind(column: Column) -> Kind:
@@ -69,38 +72,15 @@ def guess_kind(column: Column) -> Kind:
     return "identifier" if unique else kind
 
 
-def are_whole(values: np.ndarray) -> bool:
-    return not (values[np.isfinite(values)] % 1).any()
-
-
 def _numbers_rows(name: str, numbers: np.ndarray) -> bool:
     """Whole numbers that are called an id and mostly differ, or that count the rows."""
     if not are_whole(numbers[:100]) or len(numbers) < 3:
         return False
-    if _IDENTIFIER.fullmatch(name):
+    if IDENTIFIER.fullmatch(name):
         return len(pd.unique(numbers)) > len(numbers) / 2
     dense = len(numbers) - 1 <= np.ptp(numbers) < 1.5 * len(numbers)
     suspect = bool(dense or _MAYBE_IDENTIFIER.fullmatch(name))
     return suspect and len(pd.unique(numbers)) == len(numbers) > 10
-
-
-def usual_spellings(column: Column, rare: float = np.inf) -> Labels:
-    """The labels, with `RED` or `red.` as the far commoner `red`, if in at most `rare` rows."""
-    codes, names = column.labels
-    counts, keys = np.bincount(codes[codes >= 0]), list(map(loosely, names))
-    usual = {keys[i]: i for i in counts.argsort(kind="stable")}
-    best = np.array([usual[key] for key in keys], int)
-    slips = (counts[best] >= 5 * counts) & (counts <= rare)
-    kept, recode = np.unique(np.where(slips, best, np.arange(len(names))), return_inverse=True)
-    return Labels(np.append(recode, -1)[codes], [names[i] for i in kept])
-
-
-def classes_of(column: Column, notes: list[str]) -> Labels:
-    """Classes stay as typed, since `e` and `E` may be two, but for a slip in one row or two."""
-    classes = usual_spellings(column, rare=2)
-    if slips := sorted(set(column.labels.names) - set(classes.names)):
-        notes.append(f"Taken as slips for the usual spelling of a class: {listed(slips)}.")
-    return classes
 
 
 class Field(NamedTuple):
@@ -111,32 +91,34 @@ class Field(NamedTuple):
     levels: tuple[str, ...] = ()
     decimal: str | None = None
     day_first: bool | None = None
+    unit: str = ""
+    is_time: bool = False  # a date, a time of day or a duration
 
     @classmethod
     def learn(cls, column: Column, kind: Kind) -> "Field":
-        codes, names = usual_spellings(column) if kind == "category" else (np.zeros(0, int), [])
-        levels = tuple(names[i] for i in pd.unique(codes) if i >= 0)  # in no order of spelling
-        order = day_first(column.distinct) if kind == "date" else None
+        if kind == "category":
+            codes, names = column.labels
+            levels = tuple(names[i] for i in pd.unique(codes) if i >= 0)  # in no order of spelling
+            return cls(column.name, kind, levels)
+        if kind == "date":
+            return cls(column.name, kind, day_first=day_first(column.distinct), is_time=True)
         decimal = column.decimal if column.original is None else None
-        return cls(column.name, kind, levels, decimal, order)
+        is_time = bool(matches(column.cells[:100].cast(pa.string()), CLOCK).any())
+        return cls(column.name, kind, decimal=decimal, unit=column.unit, is_time=is_time)
 
     def read(self, column: Column) -> Numbers:
         """Numbers, seconds or level numbers. Cells that fit none are NaN, and marked as text."""
         if self.kind == "number":
             if column.decimal is None and self.decimal:
                 column = replace(column, decimal=self.decimal)
-            return column.numbers
+            return (
+                column.numbers if self.unit in ("", column.unit) else column.numbers_in(self.unit)
+            )
         if self.kind == "date":
             return column.dates(self.day_first)
         codes, names = column.labels
-        place = {level: i for i, level in enumerate(self.levels)}
-        if unknown := set(names) - set(place):
-            keys = list(map(loosely, self.levels))
-            shared = Counter(keys)
-            alike = {key: i for i, key in enumerate(keys) if shared[key] == 1}
-            place |= {name: alike[key] for name in unknown if (key := loosely(name)) in alike}
-        values = np.array([*(place.get(name, np.nan) for name in names), np.nan])[codes]
-        return Numbers(values, np.isnan(values) & (codes >= 0))
+        levels = np.append(match(names, self.levels, shared=True), -1)[codes]
+        return Numbers(np.where(levels < 0, np.nan, levels), (levels < 0) & (codes >= 0))
 
 
 @dataclass(frozen=True, repr=False)

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import takewhile
+from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,12 +14,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore.tables.files import formats
-from lrcore.tables.files.cells import GAPS, decimal_mark, parse_numbers
-from lrcore.tables.files.columns import Column, Table
+from lrcore.tables.files.cells import are_whole, decimal_mark, parse_numbers
+from lrcore.tables.files.columns import Column, Table, as_pandas
+from lrcore.tables.files.delimited import read_text
 from lrcore.tables.files.limits import check, check_shape
-from lrcore.tables.files.names import listed, tidy
+from lrcore.tables.files.messages import Note, Question, listed
+from lrcore.tables.files.names import tidy
 
-Source: TypeAlias = Table | str | Path | bytes | pd.DataFrame
+Source: TypeAlias = Table | str | Path | bytes | pd.DataFrame  # or any library's data frame
 _TOP = 30  # The header is looked for in this many rows,
 _SAMPLE = 300  # which are compared with this many.
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean|```", re.I)
@@ -32,12 +36,14 @@ def read_table(
     header: int | None = None,
     separator: str | None = None,
     decimal: str | None = None,
+    like: Table | None = None,
 ) -> Table:
-    """Read `source`: a path, an upload's bytes or a data frame. The content decides the format.
+    """Read `source`: a path, an upload's bytes or any data frame. The content decides the format.
 
     `name` is for messages. The rest are worked out unless given: the `encoding` of text; a
     workbook's `sheet`; the number of the `header` row, from 1, or 0 for none; the `separator`, one
-    character or `tab` or `space`; and the `decimal` mark.
+    character or `tab` or `space`; and the `decimal` mark. A second file takes the encoding,
+    separator and decimal mark that were given for the table that it is `like`.
 
     >>> table = read_table(b"Trees in May\\nheight;tree\\n7,9;oak\\n11,9;elm\\n8,2;oak\\n")
     >>> table
@@ -53,33 +59,39 @@ def read_table(
         raise ValueError(f"the header row must be counted from 1, or be 0 for none, not {header}")
     if isinstance(source, Table):
         return source
-    if not isinstance(source, bytes | pd.DataFrame):
+    options: dict = {"encoding": encoding, "separator": separator, "decimal": decimal}
+    if like is not None:
+        options = {key: value or like.options.get(key) for key, value in options.items()}
+    options |= {"sheet": sheet, "header": header}
+    given = {option: value for option, value in options.items() if value is not None}
+    if isinstance(source, str | PathLike):
         path = Path(source)
         check("MB", path.stat().st_size / 2**20)
-        name, source = name or path.name, path.read_bytes()
-    name = name or "table"
+        name = name or path.name
+        source = path.read_bytes()
     try:
-        if isinstance(source, pd.DataFrame):
-            table = _from_frame(name, source, decimal)
-        elif (data := formats.unpacked(source)).startswith(b"PAR1\x15"):
-            table = _from_frame(name, formats.read_parquet(data), decimal)
-        elif data.startswith(b"PK\x03\x04"):
-            table = _locate(name, formats.read_workbook(data, sheet), header, decimal)
-        else:
-            grid = formats.read_text(data, encoding, separator, max((header or 0) - 1, 0))
-            table = _locate(name, grid, header, decimal)
+        table = _read(as_pandas(source), name or "table", given)
     except pa.ArrowMemoryError:
         raise
     except formats.DAMAGE:
         raise ValueError(formats.DAMAGED) from None
-    given = {
-        "encoding": encoding,
-        "sheet": sheet,
-        "header": header,
-        "separator": separator,
-        "decimal": decimal,
-    }
-    return replace(table, options={key: value for key, value in given.items() if value is not None})
+    return replace(table, options=given)
+
+
+def _read(source: object, name: str, given: dict) -> Table:
+    header, decimal = given.get("header"), given.get("decimal")
+    if isinstance(source, pd.DataFrame):
+        return _from_frame(name, source, decimal)
+    if not isinstance(source, bytes):
+        raise TypeError(f"a table is a path, bytes or a data frame, not {type(source).__name__}")
+    data = formats.unpacked(source)
+    if data.startswith(b"PAR1\x15"):
+        return _from_frame(name, formats.read_parquet(data), decimal)
+    if data.startswith(b"PK\x03\x04"):
+        grid = formats.read_workbook(data, given.get("sheet"))
+    else:
+        grid = read_text(data, given.get("encoding"), given.get("separator"), (header or 1) - 1)
+    return _locate(name, grid, header, decimal)
 
 
 def _from_frame(name: str, frame: pd.DataFrame, decimal: str | None) -> Table:
@@ -92,7 +104,7 @@ def _from_frame(name: str, frame: pd.DataFrame, decimal: str | None) -> Table:
 
 
 def _locate(name: str, grid: formats.Grid, header_row: int | None, decimal: str | None) -> Table:
-    body = pa.table(grid.columns, names=[""] * len(grid.columns))
+    body = grid.body
     rows = _filled_rows(body)
     if header_row:
         if header_row - 1 not in rows:
@@ -102,10 +114,13 @@ def _locate(name: str, grid: formats.Grid, header_row: int | None, decimal: str 
         raise ValueError("the file is empty")
     sample = _texts(body, rows[:_SAMPLE])
     decimal = decimal or decimal_mark(pa.array(sample.ravel()[-5000:], pa.string())) or grid.decimal
-    header, skipped = (0 if header_row else None), list[int]()
-    if header_row is None:
-        header, skipped = _find_header(sample, decimal)
-    notes, top = list(grid.notes), [] if header is None else [rows[header]]
+    notes = list(grid.notes)
+    header, skipped = _find_header(sample, decimal) if header_row is None else (None, [])
+    if header_row:
+        header = 0
+    elif header_row is None:
+        notes += _on_header(None if header is None else sample[header], rows[0] + 1)
+    top = [] if header is None else [rows[header]]
     titles = [""] * body.num_columns if header is None else list(sample[header])
     data = np.delete(rows, skipped)
     if top:
@@ -113,8 +128,6 @@ def _locate(name: str, grid: formats.Grid, header_row: int | None, decimal: str 
     footers = _footers(body, data, decimal)
     if passed := [int(row) + 1 for row in (*rows[skipped], *data[len(data) - footers :])]:
         notes.append(f"Skipped as titles, units or totals: row {listed(passed)}.")
-    if not top and header_row is None:
-        notes.append("Found no header row, so the columns are numbered; --header names one.")
     if not len(rows := data[: len(data) - footers]):
         raise ValueError("the file has no rows of data")
     check_shape(len(rows), body.num_columns)
@@ -123,29 +136,45 @@ def _locate(name: str, grid: formats.Grid, header_row: int | None, decimal: str 
     used = [i for i, title in enumerate(titles) if title or len(_filled_rows(body.select([i])))]
     _check_lengths(grid.lengths, np.r_[top, rows], used[-1] + 1)
     names, renamed = _distinct([titles[i] for i in used])
-    columns = {}
-    for title, i in zip(names, used, strict=True):
-        mark, original = decimal, None
-        if grid.values is not None:
-            values = grid.values[rows, i]
-            original = pd.Series(np.where(values == "", None, values), dtype=object)
-            mark = "." if float in map(type, values) else decimal
-        columns[title] = Column(title, body[i], mark, original)
+    columns = {
+        title: _column(
+            title, body[i], None if grid.values is None else grid.values[rows, i], decimal
+        )
+        for title, i in zip(names, used, strict=True)
+    }
     target = dict(zip(used, names, strict=True)).get(-1 if grid.target is None else grid.target)
     notes += renamed
     return Table(name, columns, rows + 1, tuple(notes), bool(top), grid.sheets, grid.sheet, target)
+
+
+def _column(name: str, cells: pa.Array, values: np.ndarray | None, decimal: str | None) -> Column:
+    """A sheet has `values` too, and its real numbers were written as text with a point."""
+    if values is None:
+        return Column(name, cells, decimal)
+    original = pd.Series(np.where(values == "", None, values), dtype=object)
+    return Column(name, cells, "." if float in map(type, values) else decimal, original)
+
+
+def _on_header(titles: np.ndarray | None, first_row: int) -> list[str]:
+    """A note wherever the guess may have been wrong."""
+    if titles is None:
+        return [Note("Found no header, so the columns are numbered.", "header", [int(first_row)])]
+    if all(title.isdecimal() for title in titles):
+        return [Note("Took the first row's numbers as the columns' names.", "header", [0])]
+    return []
 
 
 def _check_lengths(lengths: dict[int, int], rows: np.ndarray, width: int) -> None:
     """Nothing tells which cell a row lacks or has too many, so its cells may have shifted."""
     uneven = rows[np.isin(rows, list(lengths))].astype(int).tolist()
     if wrong := [row for row in uneven if lengths[row] != width]:
-        count, also = lengths[wrong[0]], [row + 1 for row in wrong[1:]]
-        raise ValueError(
-            f"row {wrong[0] + 1} has {count} cells where the table has {width}"
+        also = [row + 1 for row in wrong[1:]]
+        raise Question(
+            f"row {wrong[0] + 1} has {lengths[wrong[0]]} cells where the table has {width}"
             + (f" (also wrong: row {listed(also)})" if also else "")
             + "; give each row one cell a column, with quotes round text that holds the separator, "
-            "or name another with --separator"
+            "or name another separator",
+            "separator",
         )
 
 
@@ -165,56 +194,52 @@ def _texts(body: pa.Table, rows: np.ndarray) -> np.ndarray:
 
 
 def _find_header(sample: np.ndarray, decimal: str | None) -> tuple[int | None, list[int]]:
-    """The header's place in the sample, if there is one, and the places of titles and units."""
+    """The header's place in the sample, if there is one, and the places of titles and units.
+
+    The header is the first row of full width, unless that is plainly data.
+    """
     filled = sample != ""
     wide = filled.sum(1) > np.median(filled.sum(1)) / 2
-    naming, worded = _naming_rows(sample, decimal)
-    top = range(len(naming))
-    start = next((i for i in top if wide[i] and not naming[i]), len(naming))
+    values, text = parse_numbers(pa.array(sample.ravel(), pa.string()), decimal or ",")
+    values, text = values.reshape(sample.shape), text.reshape(sample.shape)
+    lower = slice(min(_TOP, len(sample) // 2), None)  # rows that are surely data
+    numeric = np.isfinite(values[lower]).sum(0) > text[lower].sum(0)
+    distinct = np.array([len(set(cells)) for cells in sample.T])
+    repeating = distinct < min(len(sample), len(sample) / 2 + 2)
+
+    def is_data(i: int) -> bool:
+        """More of its cells are like those below them than unlike."""
+        same = sample == sample[i]
+        copies = same.all(1)
+        # A header that recurs now and then, as in joined files, does not vouch for itself.
+        recurs = same[~copies].any(0) | (copies.sum() > max(2, len(sample) / 5))
+        numbers = numeric & np.isfinite(values[i])
+        alike = filled[i] & repeating & recurs & ~numeric
+        if not _may_be_names(values[i, numbers], values[lower, numbers]):
+            alike |= numbers
+        unlike = text[i] & (numeric | repeating) & ~recurs
+        return bool(alike.sum() > unlike.sum())
+
+    top = range(min(_TOP, len(sample)))
+    start = next((i for i in top if wide[i] and is_data(i)), len(top))
     above = [i for i in range(start) if wide[i]]
     if not above:
-        return None, [i for i in range(start) if naming[i]]
-    used = filled[min(start, len(sample) - 1) :].any(0)
-    header = max(above, key=lambda i: len(set(sample[i, used]) - {""}) - filled[i, ~used].sum())
-    return header, [*range(header), *(i for i in range(header + 1, start) if worded[i])]
+        return None, list(takewhile(lambda i: not is_data(i), range(start)))
+    used = filled[lower].any(0)
+    used[0] = False  # Row names often have no header.
+    header = max(above, key=lambda i: len(set(sample[i, used]) - {""}))
+    under = header + 1
+    has_units = under < start and text[under, numeric].any() and np.isnan(values[under]).all()
+    return header, [*range(header), under] if has_units else list(range(header))
 
 
-def _naming_rows(sample: np.ndarray, decimal: str | None) -> tuple[np.ndarray, np.ndarray]:
-    """Which of the top rows name the columns rather than fill them, and which of those have only
-    words above the numbers."""
-    parsed = parse_numbers(pa.array(sample.ravel(), pa.string()), decimal or ",")
-    values, text = (part.reshape(sample.shape) for part in parsed)
-    number = ~np.isnan(values)
-    lower = slice(min(_TOP, len(sample) // 2), None)
-    numeric = number[lower].sum(0) > text[lower].sum(0)
-    fractional = (np.nan_to_num(values[lower], posinf=0, neginf=0) % 1 != 0).any(0)
-    # A header that recurs, as in joined files, must not make its own words look like data.
-    others = sample[np.r_[True, (sample[1:] != sample[0]).any(1)]]
-    counts = {j: Counter(others[:, j]) for j in np.flatnonzero(~numeric)}
-    repeating = {j: count for j, count in counts.items() if len(count) <= 0.5 * len(others) + 1}
-    naming, worded = [], []
-    for i, row in enumerate(sample[:_TOP]):
-        words, numbers = text[i, numeric].sum(), values[i, numeric & number[i]]
-        seen = [count[row[j]] > 1 for j, count in repeating.items() if row[j] not in GAPS]
-        if words:
-            naming.append(words >= len(numbers) or not any(seen))
-        elif len(numbers):
-            among_fractions = fractional[numeric & number[i]].all()
-            naming.append(not any(seen) and _are_names(numbers, among_fractions, bool(seen)))
-        else:
-            naming.append(sum(seen) < len(seen) / 2 or not seen)
-        worded.append(numeric.any() and not len(numbers) and not any(seen))
-    return np.array(naming), np.array(worded)
-
-
-def _are_names(numbers: np.ndarray, among_fractions: bool, beside_words: bool) -> bool:
-    """Numbers may name columns too: the classes 0 to 9, years, or a spectrum's wavelengths."""
-    if len(numbers) < 2 or np.isinf(numbers).any() or len(set(numbers)) < len(numbers):
+def _may_be_names(numbers: np.ndarray, below: np.ndarray) -> bool:
+    """Numbers name columns too: the classes 0 to 9, years, or a spectrum's wavelengths."""
+    if not 1 < len(numbers) == len(set(numbers)):
         return False
     steps = np.diff(numbers)
-    counting = len(numbers) > 2 and (beside_words or numbers[0] in (0, 1)) and (steps == 1).all()
-    rising = beside_words and len(numbers) > 4 and (steps > 0).all()
-    return bool(counting or rising or (among_fractions and not (numbers % 1).any()))
+    rising = (steps > 0).all() and len(numbers) > (2 if (steps == 1).all() else 7)
+    return bool(rising or (are_whole(numbers) and not any(map(are_whole, below.T))))
 
 
 def _footers(body: pa.Table, rows: np.ndarray, decimal: str | None) -> int:

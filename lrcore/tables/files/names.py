@@ -1,22 +1,11 @@
-"""Names of columns and classes: tidying them, matching them and quoting them in messages."""
+"""Names of columns and classes: tidying them and matching them."""
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
-
-
-class Question(ValueError):
-    """Several readings fit. The setting called `option` takes one of `choices`."""
-
-    def __init__(self, question: str, option: str, choices: Sequence[str]) -> None:
-        super().__init__(question, option, choices)
-        self.option, self.choices = option, list(choices)
-
-    def __str__(self) -> str:
-        return f"{self.args[0]} Choose with --{self.option}: {listed(self.choices)}"
 
 
 def tidy(text: str | None) -> str:
@@ -30,23 +19,24 @@ def loosely(name: str) -> str:
     return re.sub(r"_|(?<=[^\W\d])[.-](?=[^\W\d])", " ", name.casefold()).removesuffix(".")
 
 
-def match(names: Sequence[str], known: Sequence[str]) -> np.ndarray:
+def match(names: Sequence[str], known: Sequence[str], shared: bool = False) -> np.ndarray:
     """The index in `known` of each name, or −1.
 
-    `1.0` finds `1`. `Cat` finds `cat` and `7` finds `007`, unless another name has a claim on it.
+    A name that is not there as it is spelt finds the only one like it: `1.0` finds `1`, `Cat`
+    finds `cat` and `7` finds `007`. Unless they may be `shared`, no two names find the same one.
     """
     place = {name: i for i, name in enumerate(known)}
     found = [place.get(name, place.get(re.sub(r"(?<=\d)[.,]0+$", "", name), -1)) for name in names]
     alike = defaultdict(list)
-    for i in set(place.values()) - set(found):
+    for i in set(place.values()) - set(() if shared else found):
         alike[loosely(known[i])].append(i)
     for position, name in enumerate(names):
-        if found[position] < 0 and len(alike[loosely(name)]) == 1:
-            found[position] = alike[loosely(name)].pop()
+        if found[position] < 0 and len(only := alike[loosely(name)]) == 1:
+            found[position] = only[0] if shared else only.pop()
     return np.array(found, int)
 
 
-def listed(names: Sequence[str] | Sequence[int], most: int = 8) -> str:
-    """A few names or numbers for a one-line message."""
-    shown = ", ".join(repr(name[:40] if isinstance(name, str) else name) for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+def lookalikes(names: Sequence[str]) -> list[str]:
+    """The names that differ from another only in case or punctuation."""
+    counts = Counter(map(loosely, names))
+    return [name for name in names if counts[loosely(name)] > 1]

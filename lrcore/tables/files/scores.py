@@ -1,17 +1,19 @@
 """A table of scores: which columns are the classes, and which holds the truth."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from itertools import compress
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from lrcore.tables.files.cells import NO_NUMBER
-from lrcore.tables.files.columns import Column, Table
-from lrcore.tables.files.kinds import are_whole, classes_of, guess_kind
+from lrcore.tables.files.cells import NO_NUMBER, are_whole
+from lrcore.tables.files.columns import Column, Labels, Table
+from lrcore.tables.files.kinds import FEW, guess_kind
 from lrcore.tables.files.limits import check
-from lrcore.tables.files.names import Question, listed, loosely, match
+from lrcore.tables.files.messages import Note, Question, listed
+from lrcore.tables.files.names import loosely, match
 from lrcore.tables.files.roles import TRUTH, group_codes, need_columns
 
 _UNKNOWN = NO_NUMBER | {"-1", "-1.0"}  # no label, unless a column has that name
@@ -21,7 +23,7 @@ _SAMPLE = 2000  # rows that are enough to tell what a column is
 class ScoreSet(NamedTuple):
     """The rows of a table that have any score, ready for `rescore`."""
 
-    columns: list[str]  # one a class, or one probability for two classes
+    columns: list[str]  # one a class, or one probability or logit for two classes
     classes: list[str]  # spelled as in the labels
     scores: np.ndarray  # a gap rules its class out
     labels: np.ndarray  # indices into `classes`; −1 where unknown
@@ -38,10 +40,10 @@ class ScoreSet(NamedTuple):
         )
 
 
-class _Family(NamedTuple):
+class _Pattern(NamedTuple):
     """The columns whose names fit one pattern, such as `p_*`."""
 
-    pattern: str
+    text: str
     stems: dict[Column, str]  # what stands for the star
     found: list[Column | None]  # for each label
     named: tuple[Column, ...]  # those that are found, in their own order
@@ -50,6 +52,15 @@ class _Family(NamedTuple):
         """Where in `columns` each label's is, or −1; and a last −1, for gaps."""
         place: dict[Column | None, int] = {column: i for i, column in enumerate(columns)}
         return np.array([place.get(column, -1) for column in (*self.found, None)])
+
+    def classes(self, columns: Sequence[Column], labels: list[str]) -> list[str]:
+        """The class of each column, spelt as its label is, unless that only adds `.0`."""
+        spelt = dict(zip(self.found, labels, strict=True))
+        stems = {column: self.stems.get(column, column.name) for column in columns}
+        return [
+            stem if spelt.get(column) == f"{stem}.0" else spelt.get(column, stem)
+            for column, stem in stems.items()
+        ]
 
 
 def score_set(
@@ -72,88 +83,90 @@ def score_set(
     Read the scores as probabilities.
     """
     need_columns(table)
-    truth, grouping = (None if name is None else table.column(name) for name in (label, group))
-    if truth is not None and truth is grouping:
+    truth, grouping = (table.column(name) if name else None for name in (label, group))
+    if truth and truth is grouping:
         raise ValueError(f"{truth.name!r} cannot be both the label and the group")
     taken = [truth, grouping, *map(table.column, ignore)]
     others = [column for column in table.columns.values() if column not in taken]
     offered = _chosen(table, others, [scores] if isinstance(scores, str) else scores) or others
     notes = list(table.notes)
-    namer = truth or next(iter(_naming_columns(table, offered)), None)
-    codes, names = classes_of(namer, notes) if namer else (np.full(len(table), -1), [])
-    family, *rivals = _families(names, offered)
+    namer = truth or next(iter(naming_columns(table, offered)), None)
+    codes, names = namer.labels if namer else Labels(np.full(len(table), -1), [])
+    pattern, *rivals = _patterns(names, offered)
     known = [name for name in names if name.lower() not in _UNKNOWN]
     classes = known if len(known) == 2 else names
-    columns = list(filter(_is_probability, offered)) if len(classes) == 2 else []
-    if columns and len(family.named) < 2:
-        if len(columns) > 1:
-            raise Question("which column is the probability?", "scores", [c.name for c in columns])
+    if len(classes) == 2 and len(pattern.named) < 2 and (columns := _lone_score(offered)):
         labels = np.append(match(names, classes), -1)[codes]
         values = _two_classes(table, columns[0], labels, classes, notes)
     else:
-        for code, name in enumerate(names if truth else []):
-            if name in known and not family.found[code]:
-                raise ValueError(
-                    f"the label {name[:40]!r} in row {table.rows[np.argmax(codes == code)]} is not "
-                    "the name of a score column; put each class's name in the header of its column"
-                    + ", or give one column of probabilities from 0 to 1"
-                    * (len(classes) == 2)
-                )
-        if rivals and len(family.named) > 1:
-            choices = [each.pattern for each in (family, *rivals)]
-            if len(_chosen(table, offered, choices)) < sum(len(f.stems) for f in (family, *rivals)):
-                choices = [",".join(c.name for c in f.named) for f in (family, *rivals)]  # overlap
-            raise Question("the labels name several models' scores. Which?", "scores", choices)
-        complete = bool(truth and (family.places(family.named)[codes] >= 0).all())
-        columns = offered if scores else _score_columns(family, complete)
+        if truth:
+            unnamed = [i for i, name in enumerate(names) if name in known and not pattern.found[i]]
+            _check_labels(table, truth, unnamed)
+        if rivals and len(pattern.named) > 1:
+            _ask_which_model(table, offered, [pattern, *rivals])
+        all_labelled = bool(truth and (pattern.places(pattern.named)[codes] >= 0).all())
+        columns = offered if scores else _score_columns(pattern, all_labelled, notes)
         if len(columns) < 2:
-            raise ValueError(
+            raise Question(
                 "a table of scores needs a column of numbers for each of two or more classes, "
-                "or one of probabilities and --label"
+                "or one such column and the true classes",
+                "label",
             )
         check("classes", len(columns))
-        if truth and not scores and (unnamed := [c.name for c in columns if c not in family.named]):
-            notes.append(
-                f"Taken as classes, though no label names them: {listed(unnamed)}. "
-                "If one is not a score, leave it out with --ignore."
-            )
-        labels, values = family.places(columns)[codes], _values(table, columns)
-        classes = [family.stems.get(column, column.name) for column in columns]
-        for name, i in zip(names, family.places(columns), strict=False):
-            if i >= 0 and name != f"{classes[i]}.0":
-                classes[i] = name
+        labels = pattern.places(columns)[codes]
+        values = _values(table, columns)
+        classes = pattern.classes(columns, names)
     if left := [column.name for column in others if column not in columns]:
-        notes.append(f"Not scores, so only carried along: {listed(left)}.")
+        notes.append(Note(f"Not scores, so only carried along: {listed(left)}.", "scores"))
     values, probabilities, rows = _with_gaps_ruled_out(values, notes)
     labels = labels[rows] if truth else np.full(len(rows), -1)
-    best = values.argmax(1)
-    if len(best) > 20 and (best == best[0]).all():
-        notes.append(f"{classes[best[0]]!r} is highest in every row. Is it really a score?")
-    if (values.argmin(1) == labels).sum() > 20 + 3 * (best == labels).sum():
-        notes.append("The true class mostly has the lowest score. If these are costs, negate them.")
-    groups = None if grouping is None else group_codes(grouping)[rows]
+    notes += _doubts(values, labels, classes)
+    groups = group_codes(grouping)[rows] if grouping else None
     used = [column.name for column in columns]
     return ScoreSet(used, classes, values, labels, groups, rows, probabilities, notes)
 
 
+def _lone_score(columns: list[Column]) -> list[Column]:
+    """For two classes: the only column of probabilities, or else the only one of fractions."""
+    probabilities = list(filter(is_probability, columns))
+    if len(probabilities) > 1:
+        names = [column.name for column in probabilities]
+        raise Question("which column is the probability?", "scores", names)
+    fractions = [column for column in columns if not are_whole(column.numbers.values)]
+    return probabilities or (fractions if len(fractions) == 1 else [])
+
+
+def _check_labels(table: Table, truth: Column, unnamed: list[int]) -> None:
+    if unnamed:
+        raise ValueError(
+            f"the label {table.first(truth, truth.labels.codes == unnamed[0])} is not the name of "
+            "a score column; put each class's name in the header of its column"
+        )
+
+
+def _ask_which_model(table: Table, columns: list[Column], patterns: list[_Pattern]) -> NoReturn:
+    choices = [pattern.text for pattern in patterns]
+    overlap = len(_chosen(table, columns, choices)) < sum(len(each.stems) for each in patterns)
+    if overlap:
+        choices = [",".join(column.name for column in each.named) for each in patterns]
+    raise Question("the labels name several models' scores. Which?", "scores", choices)
+
+
+def _doubts(values: np.ndarray, labels: np.ndarray, classes: list[str]) -> Iterator[str]:
+    best = values.argmax(1)
+    if len(best) > FEW and (best == best[0]).all():
+        yield f"{classes[best[0]]!r} is highest in every row. Is it really a score?"
+    if (values.argmin(1) == labels).sum() > FEW + 3 * (best == labels).sum():
+        yield "The true class mostly has the lowest score. If these are costs, negate them."
+
+
 def guess_label(table: Table) -> str | None:
     """The column whose values name the score columns, unless it is the model's own answer."""
-    naming = _naming_columns(table, list(table.columns.values()))
+    naming = naming_columns(table, list(table.columns.values()))
     for column, agreement in sorted(naming.items(), key=lambda c: not TRUTH.fullmatch(c[0].name)):
         if TRUTH.fullmatch(column.name) or (agreement < 1 and "pred" not in column.name.lower()):
             return column.name
     return None
-
-
-def looks_like_scores(table: Table) -> bool:
-    """Whether a column names the others, or the numbers are all negative or add up to 1."""
-    columns = list(table.columns.values())
-    if _naming_columns(table, columns):
-        return True
-    values = _sample([c for c in columns if not are_whole(c.numbers.values[:_SAMPLE])])
-    return len(values) > 1 and bool(
-        not (values > 0).any() or np.allclose(values.sum(0), 1, atol=0.02)
-    )
 
 
 def _chosen(table: Table, columns: list[Column], patterns: Sequence[str]) -> list[Column]:
@@ -164,7 +177,7 @@ def _chosen(table: Table, columns: list[Column], patterns: Sequence[str]) -> lis
     return [column for column in columns if column in chosen]
 
 
-def _families(labels: list[str], columns: list[Column]) -> list[_Family]:
+def _patterns(labels: list[str], columns: list[Column]) -> list[_Pattern]:
     """The one rule of matching: the patterns under which most labels name a column of numbers."""
     columns = list(filter(_holds_numbers, columns))
     around = {("", ""): None}
@@ -174,74 +187,74 @@ def _families(labels: list[str], columns: list[Column]) -> list[_Family]:
         for column in columns:
             for part in whole.finditer(column.name):
                 around[column.name[: part.start()], column.name[part.end() :]] = None
-    families: dict[tuple[Column, ...], _Family] = {}
+    patterns: dict[tuple[Column, ...], _Pattern] = {}
     for before, after in around:
         fitting = [c for c in columns if c.name.startswith(before) and c.name.endswith(after)]
         stems = {c: c.name.removeprefix(before).removesuffix(after) for c in fitting}
         index = match(labels, list(stems.values()))
         found = [fitting[i] if i >= 0 else None for i in index]
         named = tuple(fitting[i] for i in np.unique(index[index >= 0]))
-        families.setdefault(named, _Family(f"{before}*{after}", stems, found, named))
-    most = max(map(len, families))
-    return [family for named, family in families.items() if len(named) == most]
+        patterns.setdefault(named, _Pattern(f"{before}*{after}", stems, found, named))
+    most = max(map(len, patterns))
+    return [pattern for named, pattern in patterns.items() if len(named) == most]
 
 
-def _naming_columns(table: Table, offered: list[Column]) -> dict[Column, float]:
+def naming_columns(table: Table, offered: list[Column]) -> dict[Column, float]:
     """The columns whose values name others, with how often they name the highest."""
     naming: dict[Column, float] = {}
     most = min(len(offered), len(table) / 2) + 2
     few = [c for c in table.columns.values() if 1 < len(c.cells[:_SAMPLE].unique()) <= most]
     for column in few[:10] + few[10:][-10:]:  # A table of scores has few such columns.
         codes, names = column.labels
-        for family in _families(names, offered)[:4]:
-            labels = family.places(family.named)[codes[:_SAMPLE]]
-            if len(family.named) > max(1, len(names) / 2) and (labels >= 0).any():
-                values = np.nan_to_num(_sample(family.named), nan=-np.inf)[:, labels >= 0]
+        for pattern in _patterns(names, offered)[:4]:
+            labels = pattern.places(pattern.named)[codes[:_SAMPLE]]
+            if len(pattern.named) > max(1, len(names) / 2) and (labels >= 0).any():
+                values = np.nan_to_num(_sample(pattern.named), nan=-np.inf)[:, labels >= 0]
                 own = values[labels[labels >= 0], np.arange(values.shape[1])]
-                agreement, chance = np.mean(own == values.max(0)), 1 / len(values)
+                agreement = np.mean(own == values.max(0))
+                chance = 1 / len(values)
                 # Classes 1 and 2 beside features x1 and x2 are a coincidence.
                 scoring = agreement > chance + (1 - chance) / 3 and not are_whole(own)
-                if family.pattern == "*" or scoring:
+                if pattern.text == "*" or scoring:
                     naming[column] = max(agreement, naming.get(column, 0))
     return naming
 
 
-def _score_columns(family: _Family, complete: bool) -> list[Column]:
+def _score_columns(pattern: _Pattern, all_labelled: bool, notes: list[str]) -> list[Column]:
     """The columns that the labels name, and those of classes that no label happens to name."""
-    named = family.named
-    columns = [c for c in family.stems if c in named or guess_kind(c) != "identifier"]
-    columns = [c for c in columns if c in named or not np.isnan(c.numbers.values).all()]
-    if not all(map(_holds_counts, columns)):
-        columns = [c for c in columns if c in named or not _holds_counts(c)]
-    values, is_named = _sample(columns), np.array([c in named for c in columns], bool)
-    if is_named.all() or _add_up(values.sum(0)):
-        return columns
-    if len(named) > 1 and _add_up(values[is_named].sum(0)):
-        return list(named)
-    for j in np.flatnonzero(~is_named)[::-1] if len(columns) > 2 else ():
-        if _add_up(values.sum(0) - values[j]):
-            return columns[:j] + columns[j + 1 :]
-    if len(named) < 2 and any(map(_add_up, values.cumsum(0)[1:])):
-        raise ValueError("only some of the columns add up to 1; name the classes with --scores")
-    if complete and family.pattern == "*" and len(named) > 1:  # Only those among the named.
-        inside = slice(columns.index(named[0]), columns.index(named[-1]) + 1)
-        columns, values, is_named = columns[inside], values[inside], is_named[inside]
-    if len(columns) < 3:
-        return columns
-    # A class's scores lie among the others, and spread about as widely.
-    values = np.ma.masked_invalid(values).clip(-1e100, 1e100)
-    usual = is_named if len(named) > 1 else np.ones(len(columns), bool)
-    centre, spread = np.ma.median(values, axis=1), values.std(1)
-    width = np.ma.median(spread[usual])
-    near = abs(centre - np.ma.median(centre[usual])) <= 4 * width
-    alike = np.ma.filled(near & (spread >= width / 3), True)
-    odd = [column for column, fits in zip(columns, is_named | alike, strict=True) if not fits]
-    if odd and len(named) < 2:
-        raise ValueError(
-            f"the numbers of {listed([column.name for column in odd])} are unlike the other "
-            "scores; leave them out with --ignore, or name every score column with --scores"
-        )
-    return [column for column in columns if column not in odd]
+    named = list(pattern.named)
+    unnamed = [c for c in pattern.stems if c not in named and guess_kind(c) == "number"]
+    if not all(map(_holds_counts, named + unnamed)):
+        unnamed = [column for column in unnamed if not _holds_counts(column)]
+    if not unnamed or (len(named) > 1 and _add_up(named)):
+        return named
+    if not _add_up(named + unnamed):
+        alike = _on_one_scale(unnamed, named if len(named) > 1 else named + unnamed)
+        in_part = any(_add_up((named + unnamed)[:end]) for end in range(2, len(unnamed)))
+        if len(named) < 2 and (alike != unnamed or in_part):
+            raise Question("the columns of numbers are unlike. Which are the scores?", "scores")
+        unnamed = alike
+        if all_labelled and pattern.text == "*":  # Only its place could make it a class.
+            order = list(pattern.stems)
+            among = order[order.index(named[0]) : order.index(named[-1])]
+            unnamed = [column for column in alike if column in among]
+    if named and (names := [column.name for column in unnamed]):
+        taken = f"Taken as classes, though no label names them: {listed(names)}."
+        notes.append(Note(taken, "ignore", names))
+    return [column for column in pattern.stems if column in named or column in unnamed]
+
+
+def _on_one_scale(columns: list[Column], usual: list[Column]) -> list[Column]:
+    """The columns whose numbers lie among the `usual` ones, and spread about as widely."""
+
+    def measure(these: list[Column]) -> tuple[np.ndarray, np.ndarray]:
+        values = np.ma.masked_invalid(_sample(these)).clip(-1e100, 1e100)  # squares stay finite
+        return np.ma.median(values, axis=1), values.std(1)
+
+    centres, spreads = measure(columns)
+    centre, spread = map(np.ma.median, measure(usual))
+    alike = (abs(centres - centre) <= 4 * spread) & (spreads >= spread / 3)
+    return list(compress(columns, np.ma.filled(alike, True)))
 
 
 def _sample(columns: Sequence[Column]) -> np.ndarray:
@@ -249,11 +262,13 @@ def _sample(columns: Sequence[Column]) -> np.ndarray:
     return np.array([column.numbers.values[:_SAMPLE] for column in columns], ndmin=2)
 
 
-def _add_up(total: np.ndarray) -> bool:
+def _add_up(columns: list[Column]) -> bool:
     """To 1 or 100, but for rounding, which does not add to most rows."""
+    total = _sample(columns).sum(0)
     total = total[~np.isnan(total)]
     total = total / 100 if (total > 10).any() else total
-    return bool((abs(total - 1) < 0.021).sum() > 0.99 * len(total) and np.mean(total > 1.001) < 0.5)
+    nearly_one = abs(total - 1) < 0.021  # as after rounding to two places
+    return bool(nearly_one.sum() > 0.99 * len(total) and np.mean(total > 1.001) < 0.5)
 
 
 def _holds_numbers(column: Column) -> bool:
@@ -265,7 +280,7 @@ def _holds_counts(column: Column) -> bool:
     return not (column.numbers.values < 0).any() and are_whole(column.numbers.values)
 
 
-def _is_probability(column: Column) -> bool:
+def is_probability(column: Column) -> bool:
     values = column.numbers.values
     return not ((values < 0) | (values > 1)).any() and not are_whole(values)
 
@@ -275,10 +290,9 @@ def _values(table: Table, columns: list[Column]) -> np.ndarray:
         table.column(column.name)  # Refuses a name that two columns share.
         wrong = column.numbers.text | np.isposinf(column.numbers.values)
         if wrong.any():
-            row = int(wrong.argmax())
             raise ValueError(
-                f"the score column {column.name!r} has {column.cell(row)!r} in row "
-                f"{table.rows[row]}, where a number should be"
+                f"the score column {column.name!r} has {table.first(column, wrong)}, "
+                "where a number should be"
             )
     return np.column_stack([column.numbers.values for column in columns])
 
@@ -286,14 +300,16 @@ def _values(table: Table, columns: list[Column]) -> np.ndarray:
 def _two_classes(
     table: Table, column: Column, labels: np.ndarray, classes: list[str], notes: list[str]
 ) -> np.ndarray:
-    """One probability is that of the class in its name, or else of the class that it rises with."""
-    chance = _values(table, [column])[:, 0]
+    """One score is that of the class in its name, or else of the class that it rises with."""
+    score = _values(table, [column])[:, 0]
     name = f" {loosely(column.name)} "
     said = [bool(re.search(rf"\W{re.escape(loosely(c))}\W", name)) for c in classes]
-    means = [np.nan_to_num(chance[labels == i], nan=0.5).mean() for i in (0, 1)]
+    means = [np.nan_to_num(score[labels == i], nan=0.5).mean() for i in (0, 1)]
     positive = int(np.argmax(said if sum(said) == 1 else means))
-    notes.append(f"Read {column.name!r} as the probability of {classes[positive]!r}.")
-    return np.column_stack([1 - chance, chance] if positive else [chance, 1 - chance])
+    kind, other = ("probability", 1 - score) if is_probability(column) else ("log-odds", -score)
+    notes.append(f"Read {column.name!r} as the {kind} of {classes[positive]!r}.")
+    pair = np.column_stack([other, score] if positive else [score, other])
+    return pair if kind == "probability" else pair / 2  # They differ by the log-odds.
 
 
 def _with_gaps_ruled_out(

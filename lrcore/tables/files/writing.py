@@ -4,6 +4,7 @@ import datetime
 import io
 import math
 import secrets
+import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +22,8 @@ from lrcore.tables.files.limits import LIMITS
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 # Numbers, and the classes + and -.
 _HARMLESS = r"(?i)^[-+]+$|^[-+]([$€£¥]?[\d., \x{a0}]+(e[-+]?\d+)?[%$€£¥]?|inf)$"
-_PLAIN = r"^-?(0|[1-9]\d{0,14})(%s\d+)?([eE][-+]?\d\d?)?$"  # unlike 007, or an account number
+# A number that loses nothing when it is stored as one, unlike 007, 2E3 or an account number.
+_PLAIN = r"^-?(0|[1-9]\d{0,14}|[1-9]\d{0,2}([%s]\d{3}){1,4})([%s]\d+)?([eE][-+]\d\d?)?$"
 
 
 def to_bytes(frame: pd.DataFrame, suffix: str = ".csv") -> bytes:
@@ -32,7 +34,8 @@ def to_bytes(frame: pd.DataFrame, suffix: str = ".csv") -> bytes:
     >>> to_bytes(pd.DataFrame({"code": ["007", "=1+1"]}))
     b'"code"\\n"007"\\n"\\'=1+1"\\n'
     """
-    names, file = [str(name) for name in frame.columns], io.BytesIO()
+    file = io.BytesIO()
+    names = [str(name) for name in frame.columns]
     columns = [frame.iloc[:, j] for j in range(len(names))]
     if suffix == ".xlsx":
         _check_sheet(len(frame), len(names))
@@ -66,9 +69,11 @@ def _typed(column: pd.Series) -> pa.Array:
     if column.dtype == UNTYPED and len(distinct := cells.unique().drop_null()):
         with suppress(pa.ArrowInvalid):
             return cells.cast(pa.date32())
-        if matches(distinct, _PLAIN % f"[{decimal_mark(distinct[:1000]) or '.'}]").all():
-            kind = pa.float64() if matches(distinct, "[.,eE]").any() else pa.int64()
-            numbers = pc.replace_substring(cells, ",", ".").cast(kind)
+        mark = decimal_mark(distinct[:1000])
+        thousands = {".": ",", ",": ".", None: " "}[mark]
+        if matches(distinct, _PLAIN % (thousands, mark or ".")).all():
+            digits = pc.replace_substring(pc.replace_substring(cells, thousands, ""), ",", ".")
+            numbers = digits.cast(pa.float64() if matches(digits, "[.eE]").any() else pa.int64())
             if pc.count_distinct(numbers).as_py() == len(distinct):  # 1.10 may differ from 1.1
                 return numbers
     return cells
@@ -141,7 +146,7 @@ def check_output(
     table: Table | None = None,
     suffixes: tuple[str, ...] = SUFFIXES,
 ) -> None:
-    """Refuse a path that is one of the `inputs` by any name, or that cannot take `table`."""
+    """Refuse a path that is one of the `inputs`, cannot be written, or cannot take `table`."""
     if table is not None:
         check_fits(table, path.suffix)
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
@@ -150,6 +155,10 @@ def check_output(
         raise ValueError(f"the output's name must end in one of {', '.join(suffixes)}")
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise ValueError(f"the output {str(path)!r} is not a file in an existing folder")
+    try:
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise ValueError(f"the output {str(path)!r} cannot be written: {error.strerror}") from None
 
 
 def write_table(frame: pd.DataFrame, path: str | Path, inputs: Iterable[Path] = ()) -> None:

@@ -1,10 +1,12 @@
 """One typer: a file and a data frame of the same cells give the same numbers."""
 
+import datetime
 import uuid
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -35,7 +37,7 @@ def test_files_and_frames_agree():
     )
     schema, x = Schema.learn(frame)
     assert [field.kind for field in schema.fields] == ["date", "number", "category", "number"]
-    assert schema.categories == {2: ["sand", "clay"]}
+    assert schema.categories == {2: ["Sand", "sand", "clay"]}
     frame["y"] = rng.choice(["a", "b"], 60)
     for source in frame, frame.to_csv(index=False).encode(), frame.to_parquet():
         features = dataset(read_table(source), "y").features
@@ -109,7 +111,6 @@ def test_a_column_cannot_change_its_kind(first, second):
 
 
 def test_a_parquet_column_of_uuids_is_an_identifier():
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
     file, ids = pa.BufferOutputStream(), [uuid.UUID(int=7**40 + i) for i in range(30)]
@@ -117,3 +118,35 @@ def test_a_parquet_column_of_uuids_is_an_identifier():
     column = read_table(file.getvalue().to_pybytes()).column("key")
     assert guess_kind(column) == "identifier"
     assert column.cell(0) == str(ids[0])
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["00:01:30", "13:05:00", None],
+        ["12:01:30 AM", "1:05 pm", ""],
+        ["0 days 00:01:30", "0 days 13:05:00", "NA"],
+        [datetime.time(0, 1, 30), datetime.time(13, 5), None],
+        pd.to_timedelta([90, 47100, None], "s"),
+    ],
+)
+def test_times_of_day_and_durations_are_seconds(cells):
+    assert_array_equal(learnt(cells)[1], [90, 47100, np.nan])
+
+
+def test_spellings_stay_apart_and_only_a_new_one_is_matched_loosely():
+    schema, x = learnt(["AA"] * 50 + ["Aa", "aa", "red"])
+    assert schema.categories == {0: ["AA", "Aa", "aa", "red"]}
+    assert_array_equal(read(schema, ["aa", "Aa", "aA", "RED"]), [2, 1, np.nan, 3])
+    assert_array_equal(x[-4:], range(4))
+
+
+def test_the_unit_of_training_is_the_only_one_read():
+    schema, _ = learnt(["1.5 m", "1.8 m"])
+    assert_array_equal(read(schema, ["2 m", "850mm", "1.7"]), [2, np.nan, 1.7])
+
+
+@pytest.mark.parametrize("convert", [pa.table, lambda frame: pa.table(frame).to_pandas()])
+def test_any_data_frame_keeps_its_names(convert):
+    table = read_table(convert(pd.DataFrame({"pay": [1.5, 2.5], "soil": ["sand", "clay"]})))
+    assert table.frame().to_dict("list") == {"pay": [1.5, 2.5], "soil": ["sand", "clay"]}

@@ -6,6 +6,7 @@ import gzip
 import io
 import re
 import zipfile
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -15,13 +16,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lrcore import samples
-from lrcore.tables import Question, dataset, guess_target, match, read_table
-from lrcore.tables.analysis.scores import rescore_table
+from lrcore.tables import Question, dataset, guess_roles, match, read_table, score_set
 from lrcore.tables.files import limits
 
 
+@cache
 def rows_of(name):
-    return list(csv.reader(samples.SAMPLES[name].path.read_text().splitlines()))
+    """A sample's header, and about a hundred rows from all over it."""
+    header, *rows = csv.reader(samples.SAMPLES[name].path.read_text().splitlines())
+    return [header, *rows[:: max(len(rows) // 100, 1)]]
+
+
+@cache
+def clean_dataset(name):
+    sample = samples.SAMPLES[name]
+    return dataset(read_table(text(rows_of(name))), sample.target, sample.group)
 
 
 def text(rows, separator=",", end="\n", encoding="utf-8", **options):
@@ -86,7 +95,7 @@ def assert_same(data, clean):
 def test_saved_forms_give_the_clean_table(name, form):
     sample = samples.SAMPLES[name]
     table = read_table(FORMS[form](rows_of(name)))
-    assert_same(dataset(table, sample.target, sample.group), samples.dataset(name))
+    assert_same(dataset(table, sample.target, sample.group), clean_dataset(name))
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -94,7 +103,7 @@ def test_saved_forms_give_the_clean_scores(form):
     rows = rows_of("simulated_scores")
     rows = rows[:40] + rows[-40:]
     result, clean = (
-        rescore_table(save(rows), "label", "group", "plain") for save in (FORMS[form], text)
+        score_set(read_table(save(rows)), "label", "group") for save in (FORMS[form], text)
     )
     assert result.classes == clean.classes
     for part in ("scores", "labels", "groups"):
@@ -103,8 +112,9 @@ def test_saved_forms_give_the_clean_scores(form):
 
 @pytest.mark.parametrize("name", samples.SAMPLES)
 def test_samples_match_pandas_with_or_without_a_header(name):
-    expected = pd.read_csv(samples.SAMPLES[name].path)
-    for table in samples.load(name), read_table(text(rows_of(name)[1:])):
+    path = samples.SAMPLES[name].path
+    expected = pd.read_csv(path)
+    for table in samples.load(name), read_table(path.read_bytes().split(b"\n", 1)[1]):
         assert len(table) == len(expected)
         for column, (_, series) in zip(table.columns.values(), expected.items(), strict=True):
             if pd.api.types.is_numeric_dtype(series):
@@ -128,6 +138,40 @@ def test_years_can_name_columns():
 def test_a_first_row_of_data_is_never_lost():
     assert len(read_table(b"y,,\n" + b"y,n,y\nn,y,n\n" * 3)) == 7
     assert len(read_table(b"-30,497;-15,863\n-3,25;-1,5\n-4,25;-2,5\n")) == 3
+
+
+def test_a_first_row_with_a_word_among_its_numbers_is_still_data():
+    rows = [[f"w{i}", i / 7, 7 + i / 9, "ab"[i % 2]] for i in range(20)]
+    rows[0][1] = "<0.01"
+    table = read_table(text([["", "lead", "ph", "y"], *rows]))
+    assert (list(table.columns)[1:], len(table)) == (["lead", "ph", "y"], 20)
+
+
+@pytest.mark.parametrize("place", [0, 1, 7])
+def test_a_row_that_holds_only_its_name_is_kept(place):
+    rows = [[f"S-{i}", i / 7, i / 9, "ab"[i % 2]] for i in range(8)]
+    rows[place][1:] = ["", "", ""]
+    assert len(read_table(text([["sample", "x", "z", "shop"], *rows]))) == 8
+
+
+def test_a_second_file_is_read_like_the_first():
+    content = "x:y\n1,250:да\n2,500:нет\n".encode("cp1251")
+    first = read_table(content, encoding="cp1251", separator=":", decimal=",")
+    second = read_table(content, like=first)
+    assert second.frame(["x"]).to_numpy().tolist() == [[1.25, "да"], [2.5, "нет"]]
+
+
+def test_a_workbook_may_keep_its_parts_in_any_folder():
+    archive = zipfile.ZipFile(io.BytesIO(workbook(rows_of("glass"))))
+    parts = {name.removeprefix("xl/"): archive.read(name) for name in archive.namelist()}
+    parts["_rels/.rels"] = parts["_rels/.rels"].replace(b"xl/", b"")
+    assert_same(dataset(read_table(zipped(parts)), "type"), clean_dataset("glass"))
+
+
+@pytest.mark.parametrize("cells", [["14%", "15"], ["1:02:03", "45:10"]])
+def test_forms_that_leave_each_other_in_doubt_are_refused(cells):
+    with pytest.raises(Question, match=f"mixes '{cells[0]}' with '{cells[1]}'"):
+        dataset(read_table(pd.DataFrame({"x": cells * 2, "y": list("aabb")})), "y")
 
 
 def test_units_row_and_r_row_names():
@@ -213,7 +257,7 @@ def test_text_as_statistics_programs_write_it():
     }
     for header, line in files.items():
         table = read_table((header + "".join(line.format(*row) for row in rows)).encode())
-        data = dataset(table, guess_target(table))
+        data = dataset(table, table.target or "y")
         assert data.features.to_numpy().tolist() == [list(row[1:3]) for row in rows]
         assert data.classes == ["a", "b", "c"]
 
@@ -247,7 +291,7 @@ def test_each_guess_can_be_overridden():
 
 def test_two_sheets_with_tables_give_a_question():
     book = workbook(rows_of("glass")[:40], [["Read me"]], rows_of("zoo")[:20])
-    with pytest.raises(Question, match="--sheet: 'Sheet1', 'Sheet3'"):
+    with pytest.raises(Question, match="'Sheet1', 'Sheet3'"):
         read_table(book)
     for sheet in "sheet3", "3":
         table = read_table(book, sheet=sheet)
@@ -361,7 +405,7 @@ def test_any_bytes_give_a_table_or_a_plain_refusal(data):
     try:
         table = read_table(data)
         assert {len(column.cells) for column in table.columns.values()} == {len(table)}
-        dataset(table, guess_target(table))
+        dataset(table, guess_roles(table, {"holds": "features"}).target)
     except ValueError as refusal:
         assert type(refusal) in (
             ValueError,

@@ -5,17 +5,34 @@ import pandas as pd
 import pytest
 
 from lrcore import samples
-from lrcore.tables import Question, dataset, guess_group, guess_kind, guess_target, read_table
+from lrcore.tables import Question, dataset, guess_group, guess_kind, guess_roles, read_table
 
 RNG = np.random.default_rng(0)
 CLASSES = ["a", "b"] * 30
 
 
-@pytest.mark.parametrize("name", samples.FEATURES)
-def test_the_samples_need_no_correction_of_the_guesses(name):
-    table, sample = samples.load(name), samples.FEATURES[name]
-    assert guess_target(table) == sample.target
-    assert guess_group(table, [sample.target]) == sample.group
+def guess_target(table, new=None):
+    return guess_roles(table, {"holds": "features"}, new).target
+
+
+@pytest.mark.parametrize("sample", samples.SAMPLES.values(), ids=samples.SAMPLES)
+def test_the_samples_are_guessed_rightly_or_offered_first(sample):
+    holds = "scores" if sample.name in samples.SCORES else "features"
+    try:
+        roles = guess_roles(samples.load(sample.name), {})
+    except Question as asked:
+        roles = guess_roles(samples.load(sample.name), {asked.option: asked.choices[0]})
+    assert roles[:3] == (holds, sample.target, sample.group)
+
+
+def test_every_guess_is_recorded_with_a_choice_that_undoes_it():
+    table = samples.load("vowel_scores")
+    roles = guess_roles(table, {})
+    assert [guess.option for guess in roles.guesses] == ["holds", "target", "group"]
+    holds, _, group = roles.guesses
+    undone = guess_roles(table, {"holds": holds.choices[0], "group": group.choices[0]})
+    assert (undone.holds, undone.group) == ("features", "")
+    assert guess_roles(table, {"ignore": ["speaker"]}).group is None
 
 
 @pytest.mark.parametrize(
@@ -43,7 +60,7 @@ def test_columns_left_out_are_named_and_can_be_put_back():
     frame = pd.DataFrame({"id": range(60), "x": RNG.random(60), "again": CLASSES, "y": CLASSES})
     data = dataset(read_table(frame), "y")
     assert list(data.features) == ["x"]
-    assert "identifiers or free text: 'id'" in data.notes[0]
+    assert (data.notes[0].option, data.notes[0].choices) == ("number", ["id"])
     assert "target in other words: 'again'" in data.notes[1]
     assert list(dataset(read_table(frame), "y", kinds={"ID": "number"}).features) == ["id", "x"]
 
@@ -55,10 +72,44 @@ def test_unlabelled_rows_are_set_aside_with_their_groups():
     assert data.groups.tolist() == [0, 2, 0, 1]
 
 
-def test_a_rare_spelling_joins_the_usual_one_but_two_common_ones_stay_apart():
-    cells = ["red"] * 18 + ["RED", "red."] + ["hid", "hId"] * 20
+def test_spellings_stay_apart_and_are_named():
+    cells = ["red"] * 19 + ["RED"] + ["AA", "Aa", "aa", "blue"] * 10
+    data = dataset(read_table(pd.DataFrame({"x": cells, "y": ["A", *CLASSES[1:]]})), "y")
+    assert data.features["x"].tolist() == cells
+    assert data.classes == ["A", "a", "b"]
+    assert data.notes[-2].endswith("'A', 'a'.")
+    assert data.notes[-1].endswith("'AA', 'Aa', 'RED', 'aa', 'red'.")
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "kind"),
+    [("{} m", "850mm", "category"), ("${}", "¥850", "category"), ("{}", "ask again", "number")],
+)
+def test_a_stray_word_or_a_second_unit_is_named(usual, odd, kind):
+    cells = [usual.format(i % 7) for i in range(59)] + [odd]
     data = dataset(read_table(pd.DataFrame({"x": cells, "y": CLASSES})), "y")
-    assert data.features["x"].value_counts().to_dict() == {"red": 20, "hid": 20, "hId": 20}
+    assert data.fields[0].kind == kind
+    assert f"{odd!r} in row 60" in data.notes[0]
+
+
+@pytest.mark.parametrize("name", [str, int, "m{}".format])
+def test_many_values_that_each_lie_in_one_class_raise_the_question_of_a_group(name):
+    rng = np.random.default_rng(0)
+    mice = rng.permutation(120) // 3
+    frame = pd.DataFrame({"x": rng.random(120), "mouse": map(name, mice)})
+    table = read_table(frame.assign(y=rng.integers(2, size=40)[mice]))
+    with pytest.raises(Question) as asked:
+        dataset(table, "y")
+    assert (asked.value.option, asked.value.choices) == ("group", ["mouse", ""])
+    assert [dataset(table, "y", group).group for group in asked.value.choices] == ["mouse", None]
+    assert dataset(table, "y", kinds={"mouse": "ignore"}).groups is None
+
+
+def test_a_measurement_that_decides_the_class_is_no_group():
+    ages = RNG.integers(10, 60, 300)
+    assert dataset(read_table(pd.DataFrame({"age": ages, "y": ages > 17})), "y").giveaways == [
+        "age"
+    ]
 
 
 def test_text_among_numbers_is_reported_with_its_row():
@@ -108,13 +159,7 @@ def test_doubtful_classes_are_kept_and_named():
     labels = ["0", "0.0", "NA", "yes"] * 14 + ["YES"] * 2 + ["yes", "YES"]
     data = dataset(read_table(pd.DataFrame({"x": np.arange(60) / 7, "y": labels})), "y")
     assert data.classes == ["0", "NA", "YES", "yes"]
-    assert [note.split(": ")[1] for note in data.notes] == ["'YES'.", "'NA'."]
-
-
-def test_a_slip_in_a_class_joins_the_usual_spelling():
-    data = dataset(read_table(pd.DataFrame({"x": RNG.random(60), "y": ["A", *CLASSES[1:]]})), "y")
-    assert np.take(data.classes, data.labels).tolist() == CLASSES
-    assert "'A'" in data.notes[0]
+    assert [note.split(": ")[1] for note in data.notes] == ["'NA'.", "'YES', 'yes'."]
 
 
 def test_an_infinite_cell_is_named():
@@ -127,7 +172,7 @@ def test_the_target_is_guessed_only_when_it_stands_out():
     frame = pd.DataFrame({"Id": range(60), "Survived": [0, 1] * 30, "Age": RNG.random(60)})
     assert guess_target(read_table(frame)) == "Survived"
     frame["Port"] = RNG.choice(list("SCQ"), 60)
-    with pytest.raises(Question, match="--target: 'Port', 'Survived'"):
+    with pytest.raises(Question, match="'Port', 'Survived'"):
         guess_target(read_table(frame))
     assert guess_target(read_table(frame), read_table(frame.drop(columns="Survived"))) == "Survived"
     assert guess_target(read_table(frame.rename(columns={"Port": "Class"}))) == "Class"
@@ -136,7 +181,7 @@ def test_the_target_is_guessed_only_when_it_stands_out():
 def test_one_class_is_said_to_be_one_class():
     table = read_table(pd.DataFrame({"x": RNG.random(60), "Fe": [0, 0.1] * 30, "type": 1}))
     with pytest.raises(ValueError, match="'type' has only one class"):
-        dataset(table, guess_target(table))
+        dataset(table, "type")
 
 
 def test_columns_that_give_the_target_away():
@@ -168,20 +213,30 @@ FIRST = pd.DataFrame(
 )
 
 
+@pytest.mark.parametrize("change", [{"x": np.nan}, {"c": None}, {"x": "tall"}, {"c": "east"}])
+def test_what_is_new_or_empty_in_a_second_file_is_a_gap(change):
+    features, notes = dataset(read_table(FIRST), "y").features_of(
+        read_table(FIRST.assign(**change))
+    )
+    (name,) = change
+    assert list(features.columns[features.isna().all()]) == [name]
+    assert len(notes) == 1 and repr(name) in notes[0]
+
+
 @pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        ({"x": np.nan}, "'x' is empty"),
-        ({"c": None}, "'c' is empty"),
-        ({"rate": FIRST["rate"] * 100}, "'rate' is on another scale"),
-        ({"x": FIRST["x"] / 1000}, "'x' is on another scale"),
-        ({"x": "tall"}, "'x' should hold numbers"),
-        ({"c": "yes"}, "'c' should hold known categories"),
-    ],
+    "rates", [FIRST["rate"] * 100, FIRST["rate"] / 1000, FIRST["rate"].map("{:.2f} lb".format)]
 )
-def test_a_column_that_no_longer_fits_stops_the_run(change, cause):
-    with pytest.raises(ValueError, match=cause):
-        dataset(read_table(FIRST), "y").features_of(read_table(FIRST.assign(**change)))
+def test_a_column_on_another_scale_stops_the_run(rates):
+    data = dataset(read_table(FIRST.assign(rate=FIRST["rate"].map("{:.2f} kg".format))), "y")
+    with pytest.raises(Question, match="'rate' is on another scale"):
+        data.features_of(read_table(FIRST.assign(rate=rates)))
+
+
+def test_a_second_files_true_classes_are_found():
+    data = dataset(TRAINING, "y")
+    codes, names = data.labels_of(read_table(b"x,c,Y\n1.5,red,B\n2.5,red,\n3.5,red,new\n"))
+    assert (codes.tolist(), names) == ([1, -1, 2], ["a", "b", "new"])
+    assert data.labels_of(read_table(b"x,c\n1.5,red\n")) is None
 
 
 def test_new_rows_like_the_old_are_never_stopped():

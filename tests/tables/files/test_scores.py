@@ -6,8 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 
-from lrcore import samples
-from lrcore.tables import Question, guess_label, looks_like_scores, read_table, score_set
+from lrcore.tables import Question, guess_label, guess_roles, read_table, score_set
 
 RNG = np.random.default_rng(0)
 TREES, TRUTH = ["oak", "red elm", "ash"], np.arange(90) % 3
@@ -65,7 +64,7 @@ def test_a_class_that_no_label_names_still_competes(values, absent):
 
 def test_without_labels_an_odd_column_stops_the_run():
     unlabelled = table(LOGITS - 50, tree="", duration=RNG.random(90))
-    with pytest.raises(ValueError, match=r"'duration' are unlike.*--ignore"):
+    with pytest.raises(Question, match="Which are the scores"):
         score_set(unlabelled)
     assert score_set(unlabelled, ignore=["duration"]).classes == TREES
 
@@ -79,9 +78,9 @@ def test_without_labels_an_odd_column_stops_the_run():
 )
 def test_two_models_give_a_question_whose_answers_work(forms, choices):
     both = table(np.c_[CHANCES, CHANCES[::-1]], [form.format(t) for form in forms for t in TREES])
-    with pytest.raises(ValueError, match="--scores"):
+    with pytest.raises(Question):
         score_set(read_table(both.frame().drop(columns="tree")))
-    with pytest.raises(Question, match="--scores") as asked:
+    with pytest.raises(Question) as asked:
         score_set(both, "tree")
     assert asked.value.choices == choices
     for choice, expected in zip(asked.value.choices, (CHANCES, CHANCES[::-1]), strict=True):
@@ -106,16 +105,29 @@ def test_the_models_own_answer_is_not_offered_as_the_truth():
     assert guess_label(table(tree=answer)) is None
 
 
-def test_a_slip_in_one_label_is_forgiven():
-    found = score_set(table(tree=["OAK", *LABELS[1:]]), "tree")
-    assert_array_equal(found.labels, TRUTH)
-    assert "'OAK'" in found.notes[0]
+def test_one_logit_is_a_model_of_two_classes():
+    logit = LOGITS[:, 0] - 1
+    found = score_set(table(logit, ["score"], tree=np.where(TRUTH, "elm", "oak")), "tree")
+    assert found.classes == ["elm", "oak"]
+    assert_allclose(softmax(found.scores, axis=1)[:, 1], 1 / (1 + np.exp(-logit)))
 
 
-def test_scores_are_told_from_features():
-    for name in samples.SAMPLES:
-        assert looks_like_scores(samples.load(name)) == (name in samples.SCORES)
-    assert not looks_like_scores(table(RNG.normal(size=(90, 3)), ["x0", "x1", "x2"], tree=TRUTH))
+def test_a_label_that_names_no_column_is_refused_with_its_row():
+    with pytest.raises(ValueError, match="'OAK' in row 2"):
+        score_set(table(tree=["OAK", *LABELS[1:]]), "tree")
+
+
+@pytest.mark.parametrize("values", [LOGITS - 50, CHANCES])
+def test_numbers_that_only_resemble_scores_are_features(values):
+    assert guess_roles(table(values, ["x0", "x1", "x2"]), {}).holds == "features"
+
+
+def test_one_probability_or_no_classes_raise_the_question_of_what_a_table_holds():
+    for doubtful in table(CHANCES[:, 0], ["p"], tree=TRUTH > 0), table(tree=""):
+        with pytest.raises(Question) as asked:
+            guess_roles(doubtful, {})
+        assert asked.value.option == "holds"
+        assert score_set(doubtful, guess_roles(doubtful, {"holds": "scores"}).target).classes
 
 
 def test_a_class_that_no_label_names_is_pointed_out():
@@ -124,6 +136,6 @@ def test_a_class_that_no_label_names_is_pointed_out():
     assert "no label names them: 'ash'" in found.notes[0]
 
 
-def test_probabilities_with_a_star_on_the_highest_look_like_scores():
+def test_a_star_on_the_highest_probability_is_looked_past():
     starred = [[f"{'*' * int(p == row.max())}{p:.3f}" for p in row] for row in CHANCES]
-    assert looks_like_scores(table(starred, ["distribution", "b", "c"]))
+    assert_allclose(score_set(table(starred), "tree").scores, CHANCES, atol=5e-4)

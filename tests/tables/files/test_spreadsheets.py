@@ -56,7 +56,7 @@ def saved(cells, separator, encoding):
 
 FORMS = {
     "xlsx": workbook,
-    "American": lambda rows: saved(shown(rows, "%m/%d/%Y", ",.", "$%s"), ",", "utf-8-sig"),
+    "American": lambda rows: saved(shown(rows, "%m/%d/%Y", ",.", "€%s"), ",", "utf-8-sig"),
     "German": lambda rows: saved(shown(rows, "%d.%m.%Y", ".,", "%s €"), ";", "cp1252"),
     "French": lambda rows: saved(shown(rows, "%d/%m/%Y", "\xa0,", "%s\xa0€"), "\t", "utf-16"),
 }

@@ -84,6 +84,12 @@ def test_a_thousands_point_is_never_written_as_a_decimal_point():
     assert [cell.value for cell in sheet[2]] == ["1.234", 0.5]
 
 
+def test_a_workbook_gets_a_code_as_typed_and_a_grouped_number_as_a_number():
+    frame = read_table(b"well;sum\n2E3;1.803,24\n1E5;950,5\n").frame()
+    sheet = openpyxl.load_workbook(io.BytesIO(to_bytes(frame, ".xlsx"))).active
+    assert [cell.value for cell in sheet[2]] == ["2E3", 1803.24]
+
+
 def test_parquet_keeps_its_types():
     frame = pd.DataFrame({"code": ["1", "2"], "big": [2**62 + 1, 5], "at": pd.Timestamp("2020")})
     back = pd.read_parquet(io.BytesIO(to_bytes(read_table(frame.to_parquet()).frame(), ".parquet")))

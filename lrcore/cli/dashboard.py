@@ -1,0 +1,57 @@
+"""The commands that need the pages, wherever the package is installed: serve, publish and mark."""
+
+import sys
+from argparse import Namespace
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+from lrcore.cli.terminal import progress, say, warn
+from lrcore.samples import APP_FOLDER
+
+
+def serve(args: Namespace) -> None:
+    """Run until interrupted. With no port, take 8501 or the next free one."""
+    options = [f"--server.address={args.host}", f"--server.headless={args.no_browser}"]
+    if args.host not in ("0.0.0.0", "::"):
+        options.append(f"--browser.serverAddress={args.host}")
+    if args.port is not None:
+        if not 0 < args.port < 2**16:
+            raise ValueError(f"the port must be from 1 to 65535, not {args.port}")
+        options.append(f"--server.port={args.port}")
+    from streamlit.web import cli
+
+    cli.main(["run", str(APP_FOLDER / "app.py"), *options], prog_name="streamlit")
+
+
+def publish(args: Namespace) -> None:
+    say(*_pages("site.publish").publish(args.folder, args.course).splitlines())
+
+
+def mark(args: Namespace) -> None:
+    import pandas as pd
+
+    from lrcore import tables
+
+    hand_ins = []
+    for path in args.hand_ins:  # A folder stands for its files, but for hidden ones.
+        hand_ins += sorted(filter(Path.is_file, path.glob("[!.]*"))) if path.is_dir() else [path]
+    if not hand_ins:
+        raise ValueError("there are no hand-ins in that folder")
+    if args.output:
+        tables.check_output(args.output, [args.course, *hand_ins])
+    with progress() as show:
+        marks = _pages("boards.frame.marking").mark(args.course, hand_ins, show)
+    for problem in marks.problems:
+        warn(f"lrcore: {problem}")
+    frame = pd.DataFrame(marks.columns)
+    if args.output:
+        tables.write_table(frame, args.output)
+        say(f"Wrote {args.output}, with {len(frame):,} of the {len(hand_ins):,} hand-ins.")
+    elif len(frame):
+        say(*frame.to_string(index=False, na_rep="").split("\n"))
+
+
+def _pages(module: str) -> ModuleType:
+    sys.path.insert(0, str(APP_FOLDER))
+    return import_module(f"pages.{module}")
