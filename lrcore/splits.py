@@ -1,27 +1,36 @@
 """Two classes' rows, split for learning and testing, from a table or from known classes."""
 
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from lrcore.classes.discrete import Discrete
+from lrcore.classes.gaussian import Gaussian
+
 if TYPE_CHECKING:
+    import pandas as pd
+
     from lrcore.tables import Dataset
 
+# With more than these, the forests would not follow a slider.
 MOST_COLUMNS = 100
 MOST_HELD = 3000
+_FOLDS = 3  # One part in this many is held out.
 
 
 class Split(NamedTuple):
     """The first four arguments of `table_path`."""
 
-    rows: Any
+    rows: "np.ndarray | pd.DataFrame"
     is_p: np.ndarray
-    held_rows: Any
+    held_rows: "np.ndarray | pd.DataFrame"
     held_is_p: np.ndarray
 
 
-def sampled_split(p: Any, q: Any, rows: int, seed: int = 0) -> Split:
+def sampled_split(
+    p: Gaussian | Discrete, q: Gaussian | Discrete, rows: int, seed: int = 0
+) -> Split:
     """`rows` training rows, half from each class. The held-out rows do not depend on `rows`."""
 
     def draw(count: int, stream: int) -> tuple[np.ndarray, np.ndarray]:
@@ -40,12 +49,14 @@ def table_split(data: "Dataset", first: int, second: int, rows: int, seed: int =
     rng = np.random.default_rng(seed)
     chosen = rng.permutation(_rows_of(data, first, second))
     is_p = data.labels[chosen] == first
-    held = _rank_in_class(is_p) % 3 == 2
-    if data.groups is not None and len(groups := np.unique(data.groups[chosen])) >= 3:
-        held = np.isin(data.groups[chosen], rng.permutation(groups)[::3])
-    learn, test = np.flatnonzero(~held), np.flatnonzero(held)[:MOST_HELD]
+    held = _rank_in_class(is_p) % _FOLDS == _FOLDS - 1
+    if data.groups is not None and len(groups := np.unique(data.groups[chosen])) >= _FOLDS:
+        held = np.isin(data.groups[chosen], rng.permutation(groups)[::_FOLDS])
+    learn = np.flatnonzero(~held)
+    test = np.flatnonzero(held)[:MOST_HELD]
     # Any prefix keeps the classes' proportions, and at least two rows of each.
-    rank, size = _rank_in_class(is_p[learn]), np.bincount(is_p[learn])[is_p[learn].astype(int)]
+    rank = _rank_in_class(is_p[learn])
+    size = np.bincount(is_p[learn])[is_p[learn].astype(int)]
     learn = learn[np.argsort(np.where(rank < 2, 0, rank / size), kind="stable")[:rows]]
     if not len(test):
         raise ValueError("these two classes have too few rows to hold any out")
@@ -69,7 +80,7 @@ def closest_pair(data: "Dataset") -> dict[str, int]:
     return {"first": first, "second": second}
 
 
-def _ranks_or_text(column: Any) -> Any:
+def _ranks_or_text(column: "pd.Series") -> "pd.Series":
     return column.astype(str) if column.dtype == "category" else column.rank(pct=True)
 
 

@@ -14,6 +14,7 @@ import pytest
 
 from lrcore import __version__, samples
 from lrcore.cli import main
+from tests.pages.frame.test_homework import COURSE, hand_in, student
 
 SCORES = samples.SCORES["vowel_scores"].path
 
@@ -154,6 +155,20 @@ def test_no_command_starts_the_dashboard_on_this_machine_only(run, monkeypatch):
 def test_publish_prints_what_was_written(run, monkeypatch):
     monkeypatch.setattr("pages.site.publish.publish", "Wrote {} from {}.".format)
     assert run("publish site --course c.toml") == (0, "Wrote site from c.toml.\n", "")
+
+
+@pytest.mark.parametrize("output", ["", "--output marks.csv"])
+def test_mark_takes_a_folder_and_names_its_bad_files(run, output):
+    Path("course.toml").write_text(COURSE)
+    Path("in").mkdir()
+    Path("in/bad.json").write_text("not a hand-in")
+    Path("in/good.json").write_text(json.dumps(hand_in(student().send("work-name", "=Ann"))))
+    status, out, err = run(f"mark course.toml in {output}")
+    assert (status, err.count("\n")) == (0, 1) and "bad.json" in err
+    if output:
+        assert pd.read_csv("marks.csv")[["student", "points"]].to_numpy().tolist() == [["'=Ann", 0]]
+    else:
+        assert out.splitlines()[1].split()[:3] == ["=Ann", str(Path("in/good.json")), "0"]
 
 
 def test_an_unwritable_folder_is_found_before_the_work(run, monkeypatch):

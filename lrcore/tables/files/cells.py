@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -104,8 +103,8 @@ def _seconds(clock: str) -> float:
 def units(cells: pa.Array) -> list[str]:
     """The currencies and words that go with numbers, as in `$3` or `12 kg`, the commonest first."""
     quantities = cells.filter(matches(cells, _QUANTITY))
-    found = pc.replace_substring_regex(quantities, r"[-+−–()\d.,'’\s\pZ]", "")
-    return [unit for unit, _ in Counter(found.to_pylist()).most_common()]
+    found = pc.replace_substring_regex(quantities, r"[-+−–()\d.,'’\s\pZ]+", "").value_counts()
+    return found.field("values").take(np.argsort(found.field("counts"))[::-1]).to_pylist()
 
 
 def without_unit(cells: pa.Array, unit: str) -> pa.Array:

@@ -29,7 +29,7 @@ def as_pandas(source: object) -> object:
     """Any library's data frame as one of pandas, with its names. Anything else stays as it is."""
     if isinstance(source, pd.DataFrame):
         return source
-    frame = nw.from_native(source, pass_through=True)  # type: ignore[call-overload]
+    frame = nw.from_native(source, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
     return frame.to_pandas() if isinstance(frame, nw.DataFrame) else source
@@ -89,6 +89,11 @@ class Column:
             return ""
         some_are_bare = typed.matches(self.distinct, r"^[-+\s]*\d[\d.,\s]*$").any()
         return "" if some_are_bare and units[0] not in "$€£¥" else units[0]
+
+    @property
+    def has_clocks(self) -> bool:
+        """Whether there are cells such as `16:39`."""
+        return self._plain is None and bool(typed.matches(self.distinct[:100], typed.CLOCK).any())
 
     def numbers_in(self, unit: str) -> Numbers:
         """The cells as numbers of `unit`. Those in another unit are text."""

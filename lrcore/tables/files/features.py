@@ -204,7 +204,7 @@ def _on_spellings(name: str, levels: Sequence[str]) -> list[str]:
 
 def _on_left_out(used: Mapping[Column, Kind], recodings: list[str]) -> list[str]:
     identifiers = [column for column, kind in used.items() if kind == "identifier"]
-    numbered = [column.name for column in identifiers if not column.numbers.text.any()]
+    numbered = [column.name for column in identifiers if column.cell(0).isdecimal()]
     worded = [column.name for column in identifiers if column.name not in numbered]
     unwanted = [column.name for column, kind in used.items() if kind == "ignore"]
     reasons = [
@@ -232,10 +232,13 @@ def _ask_about_groups(kinds: Mapping[Column, Kind], labels: np.ndarray) -> None:
 
 def _may_be_group(column: Column, kind: Kind, labels: np.ndarray) -> bool:
     """Whether a column has many values that repeat, each of them within one class."""
-    if kind == "ignore" or (kind == "number" and not are_whole(column.numbers.values[:100])):
+    if kind in ("ignore", "date") or (
+        kind == "number" and not are_whole(column.numbers.values[:100])
+    ):
         return False
-    items = column.numbers.values if kind == "number" else column.labels.codes
-    known = np.flatnonzero((items >= 0) & (labels >= 0))[: 10 * _SAMPLE]
+    head = column.cells[: 10 * _SAMPLE]
+    known = np.flatnonzero(head.is_valid().to_numpy() & (labels[: len(head)] >= 0))
+    items = column.numbers.values if kind == "number" else pd.factorize(head.to_pandas())[0]
     labels = labels[known]
     distinct, first, item = np.unique(items[known], return_index=True, return_inverse=True)
     repeats = len(known) - len(distinct)
@@ -245,7 +248,7 @@ def _may_be_group(column: Column, kind: Kind, labels: np.ndarray) -> bool:
         return False
     # A measurement that decides the class does so in long stretches, and an item's number does not.
     borders = np.count_nonzero(np.diff(labels[first]))
-    if kind in ("number", "date") and borders < max(len(shares) + 2, len(distinct) / 5):
+    if kind == "number" and borders < max(len(shares) + 2, len(distinct) / 5):
         return bool(IDENTIFIER.fullmatch(column.name))
     return bool((shares @ shares) ** repeats < _NO_CHANCE)
 

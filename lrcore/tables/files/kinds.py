@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lrcore.tables.files.cells import CLOCK, Numbers, are_dates, are_whole, day_first, matches
+from lrcore.tables.files.cells import Numbers, are_dates, are_whole, day_first, matches
 from lrcore.tables.files.columns import Column
 from lrcore.tables.files.messages import listed
 from lrcore.tables.files.names import match
@@ -48,7 +48,7 @@ def value_kind(column: Column) -> Kind:
     # Whole numbers that a data frame holds as text, and that repeat, are codes such as postcodes.
     declared = column.original is not None and isinstance(column.original.dtype, pd.StringDtype)
     if declared and are_whole(values) and len(column.distinct) <= max(FEW, len(values) / 4):
-        return "number" if column.unit or matches(column.distinct, CLOCK).any() else "category"
+        return "number" if column.unit or column.has_clocks else "category"
     return "number"
 
 
@@ -103,8 +103,7 @@ class Field(NamedTuple):
         if kind == "date":
             return cls(column.name, kind, day_first=day_first(column.distinct), is_time=True)
         decimal = column.decimal if column.original is None else None
-        is_time = bool(matches(column.cells[:100].cast(pa.string()), CLOCK).any())
-        return cls(column.name, kind, decimal=decimal, unit=column.unit, is_time=is_time)
+        return cls(column.name, kind, decimal=decimal, unit=column.unit, is_time=column.has_clocks)
 
     def read(self, column: Column) -> Numbers:
         """Numbers, seconds or level numbers. Cells that fit none are NaN, and marked as text."""

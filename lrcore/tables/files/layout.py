@@ -23,8 +23,9 @@ from lrcore.tables.files.names import tidy
 
 Source: TypeAlias = Table | str | Path | bytes | pd.DataFrame  # or any library's data frame
 _TOP = 30  # The header is looked for in this many rows,
-_SAMPLE = 300  # which are compared with this many.
-_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean|```", re.I)
+_SAMPLE = 200  # which are compared with this many.
+_FOOTERS = 5  # Totals and remarks are looked for in this many.
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|```", re.I)
 
 
 def read_table(
@@ -125,7 +126,7 @@ def _locate(name: str, grid: formats.Grid, header_row: int | None, decimal: str 
     data = np.delete(rows, skipped)
     if top:
         data = data[~np.isin(data, _repeats(body, top[0]))]
-    footers = _footers(body, data, decimal)
+    footers = _footers(body, data)
     if passed := [int(row) + 1 for row in (*rows[skipped], *data[len(data) - footers :])]:
         notes.append(f"Skipped as titles, units or totals: row {listed(passed)}.")
     if not len(rows := data[: len(data) - footers]):
@@ -151,7 +152,7 @@ def _column(name: str, cells: pa.Array, values: np.ndarray | None, decimal: str 
     """A sheet has `values` too, and its real numbers were written as text with a point."""
     if values is None:
         return Column(name, cells, decimal)
-    original = pd.Series(np.where(values == "", None, values), dtype=object)
+    original = pd.Series(values, dtype=object).where(values != "", None)
     return Column(name, cells, "." if float in map(type, values) else decimal, original)
 
 
@@ -200,8 +201,8 @@ def _find_header(sample: np.ndarray, decimal: str | None) -> tuple[int | None, l
     """
     filled = sample != ""
     wide = filled.sum(1) > np.median(filled.sum(1)) / 2
-    values, text = parse_numbers(pa.array(sample.ravel(), pa.string()), decimal or ",")
-    values, text = values.reshape(sample.shape), text.reshape(sample.shape)
+    parsed = parse_numbers(pa.array(sample.ravel(), pa.string()), decimal or ",")
+    values, text = (part.reshape(sample.shape) for part in parsed)
     lower = slice(min(_TOP, len(sample) // 2), None)  # rows that are surely data
     numeric = np.isfinite(values[lower]).sum(0) > text[lower].sum(0)
     distinct = np.array([len(set(cells)) for cells in sample.T])
@@ -228,9 +229,12 @@ def _find_header(sample: np.ndarray, decimal: str | None) -> tuple[int | None, l
     used = filled[lower].any(0)
     used[0] = False  # Row names often have no header.
     header = max(above, key=lambda i: len(set(sample[i, used]) - {""}))
-    under = header + 1
-    has_units = under < start and text[under, numeric].any() and np.isnan(values[under]).all()
-    return header, [*range(header), under] if has_units else list(range(header))
+    skipped = list(range(header))
+    if (under := header + 1) < start:
+        words_only = text[under, numeric].any() and np.isnan(values[under]).all()
+        if words_only or set(sample[under]) <= {"", "-"}:  # A dash stands for no unit.
+            skipped.append(under)
+    return header, skipped
 
 
 def _may_be_names(numbers: np.ndarray, below: np.ndarray) -> bool:
@@ -242,34 +246,18 @@ def _may_be_names(numbers: np.ndarray, below: np.ndarray) -> bool:
     return bool(rising or (are_whole(numbers) and not any(map(are_whole, below.T))))
 
 
-def _footers(body: pa.Table, rows: np.ndarray, decimal: str | None) -> int:
-    """How many of the last rows are totals, or remarks set apart under the table."""
-    remarks: list[bool] = []
-    for place in range(len(rows) - 1, max(len(rows) - 6, 0), -1):
-        row = _texts(body, rows[place : place + 1])[0]
+def _footers(body: pa.Table, rows: np.ndarray) -> int:
+    """How many of the last rows are called totals, or are remarks set apart under the table."""
+    last = rows[1:][-_FOOTERS:]
+    for count, place in enumerate(last[::-1]):
+        row = _texts(body, np.array([place]))[0]
         first, *rest = np.flatnonzero(row != "").tolist() or [0]
-        alone = pc.sum(pc.equal(body[first], body[first][rows[place]])).as_py() == 1
-        apart = (np.diff(rows[-6 : place + 1]) > 1).any() or row[first].startswith(("#", "```"))
-        remark = apart and not rest and body.num_columns > 2
-        if not alone or not (remark or _TOTAL.fullmatch(row[first])):
-            break
-        remarks.append(remark)
-    for count, remark in enumerate(remarks):
-        if not remark and not _is_total(body, [*rows[: -len(remarks)], rows[-1 - count]], decimal):
+        recurs = pc.sum(pc.equal(body[first], body[first][place])).as_py() > 1
+        after_a_gap = (np.diff(rows[rows <= place][-_FOOTERS:]) > 1).any()
+        remark = (after_a_gap or row[first].startswith("#")) and not rest and body.num_columns > 2
+        if recurs or not (remark or _TOTAL.fullmatch(row[first])):
             return count
-    return len(remarks)
-
-
-def _is_total(body: pa.Table, rows: list[int], decimal: str | None) -> bool:
-    """`average` may be a category. A total adds up, or has a gap or a word where no row does."""
-    adds_up = []
-    for cells in body.take(rows).columns:
-        values, text = Column("", cells, decimal or ".").numbers
-        if any(odd[-1] and not odd[:-1].any() for odd in (text, np.isnan(values) & ~text)):
-            return True
-        if np.isfinite(values[-1]) and len(above := values[:-1][np.isfinite(values[:-1])]):
-            adds_up.append(np.isclose(values[-1], [above.sum(), above.mean()], 0.01).any())
-    return bool(sum(adds_up) > len(adds_up) / 2)
+    return len(last)
 
 
 def _repeats(body: pa.Table, header: int) -> np.ndarray:

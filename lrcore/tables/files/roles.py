@@ -8,7 +8,7 @@ import pandas as pd
 
 from lrcore.tables.files.cells import are_whole
 from lrcore.tables.files.columns import Column, Table
-from lrcore.tables.files.kinds import value_kind
+from lrcore.tables.files.kinds import FEW, value_kind
 from lrcore.tables.files.messages import Question
 from lrcore.tables.files.names import match
 
@@ -51,7 +51,8 @@ def _is_grouping(column: Column) -> bool:
 
 def _may_be_classes(column: Column) -> bool:
     head = column.cells[:5000].drop_null()
-    if not 1 < len(head.unique()) <= min(max(len(head) / 3, 2), len(head) - 1):
+    stray = len(head) < min(len(column.cells) / 2, FEW)  # such as remarks beside the table
+    if stray or not 1 < len(head.unique()) <= min(max(len(head) / 3, 2), len(head) - 1):
         return False
     kind = value_kind(column)
     return kind == "category" or (kind == "number" and are_whole(column.numbers.values[:5000]))

@@ -13,7 +13,7 @@ from lrcore.tables.files.columns import Column, Labels, Table
 from lrcore.tables.files.kinds import FEW, guess_kind
 from lrcore.tables.files.limits import check
 from lrcore.tables.files.messages import Note, Question, listed
-from lrcore.tables.files.names import loosely, match
+from lrcore.tables.files.names import lookalikes, loosely, match
 from lrcore.tables.files.roles import TRUTH, group_codes, need_columns
 
 _UNKNOWN = NO_NUMBER | {"-1", "-1.0"}  # no label, unless a column has that name
@@ -55,11 +55,10 @@ class _Pattern(NamedTuple):
 
     def classes(self, columns: Sequence[Column], labels: list[str]) -> list[str]:
         """The class of each column, spelt as its label is, unless that only adds `.0`."""
-        spelt = dict(zip(self.found, labels, strict=True))
-        stems = {column: self.stems.get(column, column.name) for column in columns}
+        stems = [self.stems.get(column, column.name) for column in columns]
         return [
-            stem if spelt.get(column) == f"{stem}.0" else spelt.get(column, stem)
-            for column, stem in stems.items()
+            stem if i < 0 or labels[i] == f"{stem}.0" else labels[i]
+            for stem, i in zip(stems, match(stems, labels), strict=True)
         ]
 
 
@@ -116,6 +115,10 @@ def score_set(
         labels = pattern.places(columns)[codes]
         values = _values(table, columns)
         classes = pattern.classes(columns, names)
+        if respelt := [name for name in lookalikes(names) if name not in classes]:
+            notes.append(
+                f"Taken as the score column that is spelt almost alike: {listed(respelt)}."
+            )
     if left := [column.name for column in others if column not in columns]:
         notes.append(Note(f"Not scores, so only carried along: {listed(left)}.", "scores"))
     values, probabilities, rows = _with_gaps_ruled_out(values, notes)
@@ -191,7 +194,7 @@ def _patterns(labels: list[str], columns: list[Column]) -> list[_Pattern]:
     for before, after in around:
         fitting = [c for c in columns if c.name.startswith(before) and c.name.endswith(after)]
         stems = {c: c.name.removeprefix(before).removesuffix(after) for c in fitting}
-        index = match(labels, list(stems.values()))
+        index = match(labels, list(stems.values()), shared=True)
         found = [fitting[i] if i >= 0 else None for i in index]
         named = tuple(fitting[i] for i in np.unique(index[index >= 0]))
         patterns.setdefault(named, _Pattern(f"{before}*{after}", stems, found, named))

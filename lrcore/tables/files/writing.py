@@ -143,12 +143,9 @@ def check_fits(table: Table, suffix: str) -> None:
 def check_output(
     path: Path,
     inputs: Iterable[Path] = (),
-    table: Table | None = None,
     suffixes: tuple[str, ...] = SUFFIXES,
 ) -> None:
-    """Refuse a path that is one of the `inputs`, cannot be written, or cannot take `table`."""
-    if table is not None:
-        check_fits(table, path.suffix)
+    """Refuse a path that is one of the `inputs` by any name, or that cannot be written."""
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise ValueError(f"the output {str(path)!r} is an input file; choose another name")
     if path.suffix.lower() not in (*suffixes, ".txt", ""):

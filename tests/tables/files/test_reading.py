@@ -77,6 +77,7 @@ FORMS = {
     "separated by spaces": lambda r: text(r, " ", quoting=csv.QUOTE_ALL).replace(b'" "', b'"  "'),
     "totals": lambda r: text([*r, ["Total"] + ["9"] * (len(r[0]) - 2)]),
     "remark": lambda r: text([*r, [], ["Source: the lab"]]),
+    "no units": lambda r: text([r[0], ["-"] * len(r[0]), *r[1:]]),
     "joined files": lambda r: text([*r[:20], r[0], *r[20:]]),
     "xlsx": workbook,
     "xlsx with a title": lambda r: workbook([["Read me"]], [["Results"], [], *r], corner=(2, 1)),
@@ -264,9 +265,9 @@ def test_text_as_statistics_programs_write_it():
 
 @pytest.mark.parametrize(
     ("last", "rows"),
-    [("average,0.9,7", 4), ("average,2.0,4", 3), ("Total,6.0,12", 3), ("Total,,5", 3)],
+    [("average,0.9,7", 4), ("average,2.0,4", 4), ("Total,6.0,12", 3), ("Total,,5", 3)],
 )
-def test_a_last_row_is_skipped_only_if_it_is_a_total(last, rows):
+def test_a_last_row_is_skipped_only_if_it_is_called_a_total(last, rows):
     assert (
         len(read_table(f"credit,x,n\ngood,1.5,3\npoor,2.0,4\ngood,2.5,5\n{last}".encode())) == rows
     )

@@ -171,6 +171,7 @@ def test_an_infinite_cell_is_named():
 def test_the_target_is_guessed_only_when_it_stands_out():
     frame = pd.DataFrame({"Id": range(60), "Survived": [0, 1] * 30, "Age": RNG.random(60)})
     assert guess_target(read_table(frame)) == "Survived"
+    assert guess_target(read_table(frame.assign(z=["a", "b", "a"] + [None] * 57))) == "Survived"
     frame["Port"] = RNG.choice(list("SCQ"), 60)
     with pytest.raises(Question, match="'Port', 'Survived'"):
         guess_target(read_table(frame))

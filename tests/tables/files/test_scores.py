@@ -113,8 +113,14 @@ def test_one_logit_is_a_model_of_two_classes():
 
 
 def test_a_label_that_names_no_column_is_refused_with_its_row():
-    with pytest.raises(ValueError, match="'OAK' in row 2"):
-        score_set(table(tree=["OAK", *LABELS[1:]]), "tree")
+    with pytest.raises(ValueError, match="'yew' in row 2"):
+        score_set(table(tree=["yew", *LABELS[1:]]), "tree")
+
+
+def test_a_label_that_no_column_spells_so_finds_the_only_one_like_it():
+    found = score_set(table(tree=["OAK", *LABELS[1:]]), "tree")
+    assert_array_equal(found.labels, TRUTH)
+    assert found.classes == TREES and "'OAK'" in found.notes[0]
 
 
 @pytest.mark.parametrize("values", [LOGITS - 50, CHANCES])

@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from lrcore.tables import check_output, read_table, to_bytes, write_table
+from lrcore.tables import check_fits, read_table, to_bytes, write_table
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "{=1}", "-1e3+cmd|' /C calc'!A0"]
 PLAIN = ["007", "-1.5", "+3", "-2,5", "-1.234,50 €", "-", "+", "NA", "a=b", "niño"]
@@ -100,10 +100,10 @@ def test_parquet_keeps_its_types():
     ("cells", "cause"),
     [(range(2**20), "too many for xlsx"), (["x" * 2**15], "'a' has text too long")],
 )
-def test_what_a_sheet_cannot_hold_is_refused_before_the_work(tmp_path, cells, cause):
+def test_what_a_sheet_cannot_hold_is_refused_before_the_work(cells, cause):
     table = read_table(pd.DataFrame({"a": cells}))
-    check_output(tmp_path / "out.csv", table=table)
+    check_fits(table, ".csv")
     with pytest.raises(ValueError, match=cause):
-        check_output(tmp_path / "out.xlsx", table=table)
+        check_fits(table, ".xlsx")
     with pytest.raises(ValueError, match=cause):
         to_bytes(table.frame(), ".xlsx")
