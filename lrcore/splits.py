@@ -1,7 +1,7 @@
 """Two classes' rows, split for learning and testing, from a table or from known classes."""
 
 from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -22,9 +22,9 @@ _FOLDS = 3  # One part in this many is held out.
 class Split(NamedTuple):
     """The first four arguments of `table_path`."""
 
-    rows: "np.ndarray | pd.DataFrame"
+    rows: Any  # an array, or a data frame if the source is a table
     is_p: np.ndarray
-    held_rows: "np.ndarray | pd.DataFrame"
+    held_rows: Any
     held_is_p: np.ndarray
 
 

@@ -18,9 +18,10 @@ from lrcore.tables.files.names import match, tidy
 
 # A text file's cells, which a format that has types may store as numbers or dates.
 UNTYPED = pd.ArrowDtype(pa.string())
-# Beside the first form, the second has two readings: is 14 a percent, and is 45:10 in minutes?
+# Beside the first form, the second is in doubt: is 14 a percent, and are 45 or 45:10 minutes?
 _CLASHES = {
     "%": r"^\s*-?([2-9]|[1-9]\d|1[.,]\d*[1-9])[\d.,]*\s*$",
+    r"\d:\d": r"^\s*[1-9][\d.,]*\s*$",
     r":\d\d:": r"^\s*(2[5-9]|[3-5]\d):\d\d\s*$",
 }
 

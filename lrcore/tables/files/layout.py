@@ -160,8 +160,8 @@ def _on_header(titles: np.ndarray | None, first_row: int) -> list[str]:
     """A note wherever the guess may have been wrong."""
     if titles is None:
         return [Note("Found no header, so the columns are numbered.", "header", [int(first_row)])]
-    if all(title.isdecimal() for title in titles):
-        return [Note("Took the first row's numbers as the columns' names.", "header", [0])]
+    if any(re.match(r"-?\d", title) for title in titles):
+        return [Note("Took the first row as the header, though it has numbers.", "header", [0])]
     return []
 
 

@@ -169,7 +169,7 @@ def test_a_workbook_may_keep_its_parts_in_any_folder():
     assert_same(dataset(read_table(zipped(parts)), "type"), clean_dataset("glass"))
 
 
-@pytest.mark.parametrize("cells", [["14%", "15"], ["1:02:03", "45:10"]])
+@pytest.mark.parametrize("cells", [["14%", "15"], ["1:30", "45"], ["1:02:03", "45:10"]])
 def test_forms_that_leave_each_other_in_doubt_are_refused(cells):
     with pytest.raises(Question, match=f"mixes '{cells[0]}' with '{cells[1]}'"):
         dataset(read_table(pd.DataFrame({"x": cells * 2, "y": list("aabb")})), "y")
