@@ -133,7 +133,7 @@ def dataset(
         field = field._replace(levels=tuple(sorted(field.levels)))  # as people look them up
         read = _read(field, column, table, notes)
         if np.isnan(read).all() and column.cells.drop_null():
-            raise ValueError(f"column {column.name!r} holds no {kind}s")
+            raise ValueError(f"column {column.name!r} cannot be read as a {kind}")
         telling = _gives_away(read[sample], codes[sample], kind)
         recodes = telling and guess and _one_to_one(read[rows], codes[rows])
         if recodes or column.cells.equals(answer.cells):

@@ -230,8 +230,9 @@ def _find_header(sample: np.ndarray, decimal: str | None) -> tuple[int | None, l
     used[0] = False  # Row names often have no header.
     header = max(above, key=lambda i: len(set(sample[i, used]) - {""}))
     skipped = list(range(header))
-    if (under := header + 1) < start:
-        words_only = text[under, numeric].any() and np.isnan(values[under]).all()
+    if (under := header + 1) < start:  # Is it a row of units?
+        named = re.search(r"\d", "".join(sample[under, ~numeric]))  # such as the sample S-101
+        words_only = text[under, numeric].any() and np.isnan(values[under]).all() and not named
         if words_only or set(sample[under]) <= {"", "-"}:  # A dash stands for no unit.
             skipped.append(under)
     return header, skipped

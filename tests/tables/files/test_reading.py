@@ -149,9 +149,10 @@ def test_a_first_row_with_a_word_among_its_numbers_is_still_data():
 
 
 @pytest.mark.parametrize("place", [0, 1, 7])
-def test_a_row_that_holds_only_its_name_is_kept(place):
+@pytest.mark.parametrize("cell", ["", "pending"])
+def test_a_row_that_holds_only_its_name_is_kept(place, cell):
     rows = [[f"S-{i}", i / 7, i / 9, "ab"[i % 2]] for i in range(8)]
-    rows[place][1:] = ["", "", ""]
+    rows[place][1:] = [cell, cell, ""]
     assert len(read_table(text([["sample", "x", "z", "shop"], *rows]))) == 8
 
 
