@@ -24,11 +24,30 @@ const host = {
 const stage = new Stage(host);
 const { session } = stage;
 
+// What the tab hands itself across a reload: its token, and the settings of /your_data, which are
+// in no address. They are stored only while the page is away, so a duplicate of the tab gets neither.
+const RELOAD = "lrcore-reload";
+let tab;
+try {
+  const store = sessionStorage;
+  const left = JSON.parse(store.getItem(RELOAD)) ?? {};
+  store.removeItem(RELOAD);
+  tab = left.tab;
+  if (left.link) session.kept.your_data = left.link;
+  addEventListener("pageshow", () => store.removeItem(RELOAD));
+  addEventListener("pagehide", () =>
+    store.setItem(RELOAD, JSON.stringify({ tab, link: session.kept.your_data })),
+  );
+} catch {
+  // An embedded page may be denied storage; a reload then starts afresh.
+}
+
 function connect() {
   socket?.close();
-  const mine = (socket = new WebSocket(new URL("lrcore-socket", BASE).href.replace("http", "ws")));
+  const mine = new WebSocket(new URL("lrcore-socket", BASE).href.replace("http", "ws"));
+  socket = mine;
   mine.onopen = () => {
-    mine.send(`${given.key} ${given.tab}`);
+    mine.send(`${given.key} ${tab}`);
     session.repeat();
   };
   mine.onmessage = ({ data }) => styled.then(() => session.hear(JSON.parse(data)));
@@ -47,11 +66,16 @@ globalThis.navigation?.addEventListener("currententrychange", () =>
   setTimeout(() => given && follow()),
 );
 
-export function mount({ data, parentElement }) {
+export function mount({ data, parentElement, setTriggerValue }) {
   const before = given;
   given = data;
   if (stage.root.parentNode !== parentElement) parentElement.append(stage.root);
   follow();
-  if (data.key !== before?.key || data.tab !== before.tab) connect();
-  else if (data.revision !== before.revision) session.refresh();
+  tab ??= data.tab;
+  if (data.tab !== tab) setTriggerValue("tab", tab);
+  if (data.key !== before?.key) connect();
+  else if (data.revision !== before.revision) {
+    session.stopped = false; // Stop was meant for the work on another file
+    session.refresh();
+  }
 }

@@ -25,4 +25,8 @@ def show(view: str) -> None:
     name = tabs.token()
     data = {"view": view, "paths": PATHS, "key": KEY, "tab": name}
     mount = st.components.v2.component("lrcore_live", js=_LOADER, isolate_styles=False)
-    mount(key="live", data=data | {"revision": tabs.tab(name).revision})
+    mount(
+        key="live",
+        data=data | {"revision": tabs.tab(name).revision},
+        on_tab_change=lambda: tabs.adopt(st.session_state["live"].get("tab")),
+    )

@@ -18,7 +18,6 @@ from functools import cache
 from importlib import import_module, resources
 from pathlib import Path
 
-from starlette.formparsers import MultiPartParser
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
@@ -29,10 +28,7 @@ from lrcore import samples
 from pages.boards import PATHS
 from pages.boards.frame.answer import Question, answer
 from pages.boards.frame.course_files import lessons
-from pages.shell import socket, tabs
-
-# By default, an upload over 1 MB passes through a temporary file. Zero keeps it in memory.
-MultiPartParser.spool_max_size = 0
+from pages.shell import inbox, socket, tabs
 
 # Streamlit would ask an outside service for this machine's address to check a foreign origin.
 net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
@@ -119,5 +115,6 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 ROUTES = [
     Route("/{base:path}lrcore-assets/{name}", _asset),
+    Route("/{base:path}lrcore-inbox", inbox.receive, methods=["POST"]),
     WebSocketRoute("/{base:path}lrcore-socket", socket.serve),
 ]

@@ -1,16 +1,21 @@
 """Streamlit's widgets for a tab's files. What they choose is kept with the file, not by them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from lrcore import samples
-from pages.boards.your_data.job import OPTIONS
-from pages.shell import tabs, uploads
+from lrcore.tables import Note
+from pages.boards.your_data.job import OPTIONS, Job
+from pages.shell import inbox, tabs, uploads
+from pages.shell.socket import KEY
 from pages.shell.uploads import File
 
+_LOADER = """
+const upload = await import(new URL("lrcore-assets/upload.js", document.baseURI));
+export default upload.mount;
+"""
 _GUESS = "Work it out"
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar", "space": "Space"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "shift_jis", "gb18030", "euc_kr")
@@ -21,25 +26,20 @@ def _tab() -> tabs.Tab:
 
 
 def uploader(slot: str, label: str) -> None:
-    """It hands its file to the tab and is then empty again, which takes a new key."""
-    key = f"upload-{slot}-{st.session_state.setdefault('uploads', 0)}"
-
-    def take() -> None:
-        sent, context = st.session_state[key], get_script_run_ctx()
-        st.session_state["uploads"] += 1
-        if context and hasattr(sent, "getvalue"):
-            uploads.hold(_tab(), slot, File(sent.name, sent.getvalue()))
-            context.uploaded_file_mgr.remove_file(context.session_id, sent.file_id)  # type: ignore[attr-defined]
-            sent.close()
-
-    st.file_uploader(label, key=key, on_change=take, label_visibility="collapsed")
+    """It sends its file to the tab's inbox, and then has the page run again."""
+    data = {"label": label, "slot": slot, "key": KEY, "tab": tabs.token()}
+    mount = st.components.v2.component("lrcore_upload", js=_LOADER, isolate_styles=False)
+    mount(
+        key=f"upload-{slot}", data=data | {"most": inbox.most_bytes()}, on_sent_change=lambda: None
+    )
 
 
 def sample(primary: bool) -> None:
     def take() -> None:
-        st.session_state["uploads"] += 1  # clears a refused file
-        path = samples.SAMPLES[st.session_state["sample"]].path
-        uploads.hold(_tab(), "first", File(path.name, path.read_bytes()))
+        chosen = samples.SAMPLES[st.session_state["sample"]]
+        roles = {"target": chosen.target, "group": chosen.group}
+        roles["holds"] = "scores" if chosen.name in samples.SCORES else "features"
+        uploads.hold(_tab(), "first", File(chosen.path.name, chosen.path.read_bytes(), roles))
 
     st.menu_button(
         "Try a sample",
@@ -58,32 +58,33 @@ def held(slot: str, file: File) -> None:
     st.button("Forget", f"forget-{slot}", on_click=lambda: uploads.hold(_tab(), slot, None))
 
 
-def _bound(
-    file: File, option: str, shown: Any, wrap: Callable[[Any], Any] | None = None
-) -> dict[str, Any]:
-    """The arguments that show a choice in a widget, and report a change of it.
+def _file(key: str) -> File:
+    """For callbacks, which Streamlit keeps for as long as the session, so they hold no file.
 
-    Streamlit keeps the callback for as long as the session, so it must not hold the file.
+    One that has gone is stood in for by an empty one.
     """
-    owner, key = file.key, f"{option}-{file.key}{'-asked' * bool(wrap)}"
+    found = (file for file in _tab().files.values() if file and file.key == key)
+    return next(found, File("", b""))
+
+
+def _bound(file: File, option: str, shown: Any) -> dict[str, Any]:
+    """The arguments that show a choice in a widget, and report a change of it."""
+    owner = file.key
+    key = f"{option}-{owner}"
     st.session_state[key] = shown
 
     def report() -> None:
         value = st.session_state[key]
-        for each in _tab().files.values():
-            if each and each.key == owner:
-                each.choose(option, wrap(value) if wrap else None if value == "" else value)
+        _file(owner).choose(option, None if value == "" else value)
 
     return {"key": key, "on_change": report}
 
 
-def one(file: File, option: str, titles: Mapping[str, str], label: str = "", **more: Any) -> None:
+def one(file: File, option: str, titles: Mapping[str, str], **more: Any) -> None:
     """A select box, in which the option "" stands for None."""
-    value = file.choices.get(option) or ""
+    value = file.taken(option) or ""
     bound = _bound(file, option, value if value in titles else None)
-    st.selectbox(
-        label or OPTIONS[option], list(titles), format_func=titles.__getitem__, **bound, **more
-    )
+    st.selectbox(OPTIONS[option], list(titles), format_func=titles.__getitem__, **bound, **more)
 
 
 def column(file: File, option: str, none: str = "", **more: Any) -> None:
@@ -103,19 +104,31 @@ def switch(file: File, option: str) -> None:
 
 
 def question(file: File) -> None:
-    """The choice that the reader could not make. The box for the true class is there already."""
-    if file.asked and file.asked[0] != "target":
-        option, answers = file.asked
-        label = OPTIONS[option]
-        bound = _bound(file, option, None, (lambda x: [x]) if option == "scores" else str)
-        st.selectbox(
-            label,
-            answers,
-            placeholder=f"{label}?",
-            label_visibility="collapsed",
-            width=200,
-            **bound,
-        )
+    """The choice that the reader could not make, with the likely answers."""
+    assert file.asked
+    option, answers = file.asked
+    owner = file.key
+    key = f"asked-{option}-{owner}"
+    st.session_state[key] = None
+    st.text(f"{OPTIONS[option]}:")
+    st.selectbox(
+        f"Likely answers for {OPTIONS[option]}",
+        answers,
+        format_func=lambda answer: str(answer or "None"),
+        key=key,
+        on_change=lambda: _file(owner).answer(option, st.session_state[key]),
+        placeholder="Choose one to go on",
+        label_visibility="collapsed",
+        width=240,
+    )
+
+
+def guess(file: File, note: Note) -> None:
+    """What was guessed, and the way to take it back."""
+    owner, option = file.key, str(note.option)
+    st.text(str(note))
+    label = {"holds": "They are features", "group": "No groups"}.get(option, "Not that one")
+    st.button(label, f"undo-{option}", type="tertiary", on_click=lambda: _file(owner).undo(option))
 
 
 def reading(file: File) -> None:
@@ -135,9 +148,10 @@ def large_download() -> None:
     name = tabs.token()
 
     def write() -> bytes:
-        predictions = getattr(tabs.tab(name).upload, "predictions", None)
-        if predictions is None:
-            raise ValueError("there is no result yet")
-        return predictions(".csv")
+        """It waits for a result that is not ready. Streamlit gives it no way to refuse."""
+        job = tabs.tab(name).upload
+        if isinstance(job, Job) and job.analysed() and job.to_label:
+            return job.predictions(*job.shown or (job.result, False), ".csv")
+        return b"There are no predictions. The page says why.\n"
 
     st.download_button("Download CSV", write, "predictions.csv", on_click="ignore")

@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lrcore.helpers.lazy import lazy
-from lrcore.significance import Rate, compare
+from lrcore.significance import Rate, rate, wilson
 
 _MOST_POINTS = 500
 _BINS = 10
+_USEFUL_AUC = 0.6  # under this a ranking is of no use, however many rows show it
+_CLEAR = 2.5  # standard errors; more than 2, as the class that is looked at was chosen
+_MOST_IN_MATRIX = 12  # classes that fit across a terminal
 
 
 class Curve(NamedTuple):
@@ -47,8 +50,6 @@ class Evaluation:
 
     Attributes
     ----------
-    rows
-        Each row's place in the table, from 0.
     probabilities
         Rows × classes.
     units
@@ -60,7 +61,6 @@ class Evaluation:
     """
 
     classes: list[str]
-    rows: np.ndarray
     labels: np.ndarray
     predictions: np.ndarray
     probabilities: np.ndarray
@@ -75,8 +75,9 @@ class Evaluation:
     @lazy
     def error(self) -> Rate:
         """The share of wrong rows, with its 95% interval."""
-        value, *ends = compare(self.wrong, self.wrong, self.units).after
-        return Rate(value, *(min(max(value + self.widening * (end - value), 0), 1) for end in ends))
+        value, *ends = rate(self.wrong, self.units)
+        low, high = (min(max(value + self.widening * (end - value), 0), 1) for end in ends)
+        return Rate(value, low, high)
 
     @lazy
     def counts(self) -> np.ndarray:
@@ -92,9 +93,14 @@ class Evaluation:
         )
 
     @property
+    def found(self) -> np.ndarray:
+        """The rows of each class that were given it."""
+        return self.confusion.diagonal()
+
+    @property
     def recall(self) -> np.ndarray:
         """The share of each class's rows that were found; NaN for a class with none."""
-        return self.confusion.diagonal() / np.where(self.counts, self.counts, np.nan)
+        return self.found / np.where(self.counts, self.counts, np.nan)
 
     @property
     def cost(self) -> float:
@@ -122,27 +128,37 @@ class Evaluation:
         threshold = np.r_[np.inf, -values]
         return Curve(threshold[kept], false_alarm[kept], recall[kept], precision[kept], auc)
 
-    def reliability(self, index: int | None = None) -> Reliability:
-        """Whether the probabilities of class `index`, or of the predicted classes, come true."""
-        said = self.predictions if index is None else np.full(len(self.labels), index)
-        stated = self.probabilities[np.arange(len(said)), said]
+    def ranks(self, index: int) -> bool:
+        """Whether a class's AUC is clearly above a half, allowing for rows that err together."""
+        total = len(self.labels)
+        rows = self.counts[index]
+        if not 0 < rows < total:
+            return False
+        by_chance = np.sqrt((total + 1) / (12 * rows * (total - rows)))  # Mann and Whitney's
+        independent = wilson(self.wrong.sum(), total)
+        bunching = (self.error.high - self.error.low) / (independent.high - independent.low)
+        return bool(self.curve(index).auc > max(0.5 + _CLEAR * bunching * by_chance, _USEFUL_AUC))
+
+    def reliability(self, index: int) -> Reliability:
+        """Whether the probabilities of class `index` come true."""
+        stated = self.probabilities[:, index]
         bins = np.unique(np.minimum(stated * _BINS // 1, _BINS - 1), return_inverse=True)[1]
         rows = np.bincount(bins)
-        observed = np.bincount(bins, said == self.labels)
+        observed = np.bincount(bins, self.labels == index)
         return Reliability(np.bincount(bins, stated) / rows, observed / rows, rows)
 
     def lines(self, most: int | None = None) -> list[str]:
         """The confusion matrix as text, or for many classes the `most` with the lowest recall."""
         names = [name[:24] for name in self.classes]
         recall = [f"{share:.1%}".replace("nan%", "-") for share in self.recall]
-        if len(names) <= 12:
+        if len(names) <= _MOST_IN_MATRIX:
             heads = [name[:10] for name in names]
             grid = [["true \\ predicted", *heads, "recall"]]
             for name, counts, share in zip(names, self.confusion, recall, strict=True):
                 grid.append([name, *(f"{count:,}" for count in counts), share])
         else:
             grid = [["true class", "rows", "recall", "most often taken for"]]
-            missed = self.confusion - np.diag(self.confusion.diagonal())
+            missed = self.confusion - np.diag(self.found)
             for i in np.argsort(self.recall, kind="stable")[:most]:
                 taken = names[missed[i].argmax()] if missed[i].any() else "-"
                 grid.append([names[i], f"{self.counts[i]:,}", recall[i], taken])

@@ -1,18 +1,20 @@
 """Cross-validate the forest classifiers on a user's table of features, and label further rows."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lrcore.helpers.batches import Progress
-from lrcore.rescoring import rescore
-from lrcore.significance import Rate, compare
+from lrcore.helpers.probabilities import LEVEL
+from lrcore.rescoring import Rescored, rescore
+from lrcore.significance import Rate, compare, rate
 from lrcore.tables import (
     Dataset,
     Kind,
+    Note,
     Source,
     Table,
     dataset,
@@ -21,14 +23,14 @@ from lrcore.tables import (
     match,
     read_table,
 )
-from lrcore.tables.analysis import report
 from lrcore.tables.analysis.probabilities import Calibrator, Scored
 from lrcore.tables.analysis.result import Analysis, Costs, check_costs, class_index, interval
-from lrcore.tables.analysis.validation import Rival, Term, Validation
+from lrcore.tables.analysis.validation import Rival, Term, Validation, part_of
 from lrcore.tables.analysis.why import Why
 from lrcore.tables.files.limits import check
 
-CHANCE = 0.05  # A difference with a smaller p-value is called real.
+# The shares of the work that are done once the models are tested, and then tested without blocks.
+_TESTED, _SHUFFLED = 0.7, 0.9
 
 
 class NewRows(NamedTuple):
@@ -37,6 +39,9 @@ class NewRows(NamedTuple):
     table: Table
     scored: Scored
     notes: list[str]
+    labels: np.ndarray  # its own, −1 where it has none; past the classes where they name a new one
+    rehearsal: Scored  # the first table's held-out rows, left plain, with the same columns empty
+    rescored: float  # how much of the gain from rescoring these rows can expect, from 0 to 1
 
     def __repr__(self) -> str:
         return "\n".join([f"{len(self.table):,} scored rows of {self.table.name!r}", *self.notes])
@@ -78,7 +83,7 @@ class Classified(Analysis):
         wrong = self.validation.wrong
         tests = {name: compare(wrong[self.model], wrong[name], self.units) for name in wrong}
         return [
-            m for m, test in tests.items() if test.fixed > test.broken and test.p_paired < CHANCE
+            m for m, test in tests.items() if test.fixed > test.broken and test.p_paired < LEVEL
         ]
 
     @property
@@ -88,72 +93,84 @@ class Classified(Analysis):
         return [term._replace(value=scale * term.value) for term in self.validation.importance]
 
     def heading(self) -> str:
-        features = self.data.features.shape[1]
-        return (
-            f"{len(self.table):,} rows, {features:,} feature{'s' * (features > 1)}, "
-            f"{len(self.classes):,} classes of {self.data.target!r}"
-        )
+        size = f"{len(self.table):,} rows, {len(self.data.fields):,} feature"
+        plural = "s" if len(self.data.fields) > 1 else ""
+        return f"{size}{plural}, {len(self.classes):,} classes of {self.data.target!r}"
 
     def expected_error(self, new: NewRows | None = None) -> Rate:
-        """The error on new rows, or on those of `new`, of which some may have been left plain."""
-        rescored = self._evaluate(self.scored).error
-        if new is None or self.outcome.method == "plain":
-            return rescored
-        plain = self.calibrator.scored(self.scored.rows, rescore(self.scores, method="plain"))
-        share = min(new.scored.outcome.adapted.mean() / self.outcome.adapted.mean(), 1)
-        both = zip(rescored, self._evaluate(plain).error, strict=True)
-        return Rate(*(float(share * after + (1 - share) * before) for after, before in both))
+        """The error on new rows; or on those of `new`, allowing for what they lack."""
+        error = self._evaluate().error
+        if new is None:
+            return error
+        both = zip(error, self._evaluate(new.rehearsal).error, strict=True)
+        return Rate(*(plain + new.rescored * (rescored - plain) for rescored, plain in both))
+
+    def actual_error(self, new: NewRows) -> Rate | None:
+        """The error on the rows of `new` that have labels of their own, if any do."""
+        wrong = (self.decisions(new.scored) != new.labels)[new.labels >= 0]
+        return rate(wrong) if len(wrong) else None
 
     def verdict(self, new: NewRows | None = None) -> list[str]:
         """Plain sentences. With `new`, the first promises the error that its rows will get."""
-        error, adapted = self.expected_error(new), (new or self).scored.outcome.adapted
-        what = "rows" if self.data.groups is None else "groups"
-        then = " and then rescoring" * bool(adapted.any()) + self._stakes
+        error = self.expected_error(new)
+        adapted = (new or self).scored.outcome.adapted
+        what = "groups" if self.data.group else "rows"
+        using = f"{self.model} and then rescoring" if adapted.any() else self.model
         lines = [
             f"Expect about {error.value:.1%} errors on new {what} {interval(error)}, "
-            f"using {self.model}{then}.",
-            *self._findings("features"),
+            f"using {using}{self.at_stakes}."
         ]
+        if new and (actual := self.actual_error(new)):
+            lines.append(
+                f"Against its own {np.sum(new.labels >= 0):,} labels, {new.table.name!r} has "
+                f"{actual.value:.1%} errors."
+            )
+        lines += [*self._doubts(), *self._findings("features")]
         if self.shuffled_error is None:
             lines.append(self.validation.folds.reason)
-        else:
-            lines.insert(
-                1,
-                f"{self.validation.folds.reason} That is right if new rows come later or from "
-                f"elsewhere. If the table is merely sorted, expect {self.shuffled_error:.1%} "
-                f"errors instead{' before costs or thresholds' * self.steered}, and say that the "
-                "order means nothing (--any-order).",
-            )
-        if self.data.giveaways:
-            lines.insert(
-                1,
-                f"That rests on {listed(self.data.giveaways)}, which all but gives the target "
-                "away: unless it is known before the class is, leave it out.",
-            )
         if self.data.recodings:
             lines.append(f"Left out {listed(self.data.recodings)}: the target in other words.")
-        if self.outcome.method != "plain" or self.data.group:
-            lines.append(self._rescoring())
-        if self.outcome.method != "plain" and new and not adapted.all():
+        if self.data.group:
+            lines.append(self._on_rescoring())
+        if new and self.outcome.adapted.any() and not adapted.all():
             lines.append(
                 f"Of the {len(adapted):,} rows to predict, {(~adapted).sum():,} were left plain; "
                 "the error to expect allows for that."
             )
         return lines
 
+    def _doubts(self) -> Iterator[str]:
+        """What the promised error rests on, where only the user can tell whether it holds."""
+        if self.data.giveaways:
+            yield Note(
+                f"That rests on {listed(self.data.giveaways)}, which all but gives the target "
+                "away: unless it is known before the class is, leave it out.",
+                "ignore",
+            )
+        if self.shuffled_error is not None:
+            before = " before costs or thresholds" if self.has_stakes else ""
+            yield Note(
+                f"{self.validation.folds.reason} That is right if new rows come later or from "
+                f"elsewhere. If the order means nothing, expect {self.shuffled_error:.1%} errors "
+                f"instead{before}.",
+                "any-order",
+            )
+
     def comparison(self) -> list[str]:
         """Sentences on how the simpler models and the paper's correction fare."""
-        errors, lines = dict(self.trials), []
-        own, best = errors[self.model], min(errors, key=lambda model: errors[model].before.value)
+        errors = dict(self.trials)
+        own = errors[self.model]
+        best = min(errors, key=lambda model: errors[model].before.value)
+        lines = ["These errors are before costs or thresholds."] if self.has_stakes else []
         if errors[best].before.value < own.before.value:
             luck = "beyond" if best in self.better else "within"
             lines.append(f"The lead of {best} is {luck} chance.")
-        effect = "would cut the error" if own.fixed > own.broken else "would raise the error"
-        effect = effect if own.p_paired < CHANCE else "makes no difference beyond chance"
-        lines.append(f"On {self.model}, the paper's KL correction {effect}; it is not applied.")
-        return ["These errors are before costs or thresholds."] * self.steered + lines
+        effect = "makes no difference beyond chance"
+        if own.p_paired < LEVEL:
+            effect = "would cut the error" if own.fixed > own.broken else "would raise the error"
+        return [*lines, f"On {self.model}, the paper's KL correction {effect}; it is not applied."]
 
-    def summary(self) -> dict[str, object]:
+    def summary(self, new: NewRows | None = None) -> dict[str, object]:
         models = [
             {
                 "model": model,
@@ -163,7 +180,7 @@ class Classified(Analysis):
             }
             for model, errors in self.trials
         ]
-        return super().summary() | {
+        found = super().summary() | {
             "target": self.data.target,
             "group": self.data.group,
             "features": list(self.data.features),
@@ -172,23 +189,15 @@ class Classified(Analysis):
             "model": self.model,
             "models": models,
         }
+        if new:
+            found["verdict"] = self.verdict(new)
+            found["predicted_rows"] = len(new.table)
+            found["predicted_error"] = self.expected_error(new).value
+            if actual := self.actual_error(new):
+                found["actual_error"] = actual.value
+        return found
 
-    def report(self) -> str:
-        weights = [(term.name, term.value, f"{term.value:.2f}") for term in self.importance[:12]]
-        errors = [
-            (m, e.before.value, f"{e.before.value:.1%} ({e.after.value:.1%})")
-            for m, e in self.trials
-        ]
-        about = "Held-out error, and in brackets after the correction. " + " ".join(
-            self.comparison()
-        )
-        cards = [
-            report.card("What matters", "The mean move in a row's log-odds.", report.bars(weights)),
-            report.card("The models compared", about, report.bars(errors)),
-        ]
-        return report.page(self, cards)
-
-    def why(self, row: int, first: Any = None, second: Any = None) -> Why:
+    def why(self, row: int, first: object = None, second: object = None) -> Why:
         """One held-out row under the very model that predicted it, to explain or to change.
 
         Parameters
@@ -198,22 +207,20 @@ class Classified(Analysis):
         first, second
             The classes to compare. By default, its prediction and the best other.
         """
-        found = np.flatnonzero(self.scored.rows == row)
-        if not len(found):
+        if row not in self.scored.rows:
             raise ValueError(f"row {row} was not held out: it has no label, or was not sampled")
-        at = found[:1]
-        logs, plain = (
-            self.scored.logs[at[0]],
-            self.calibrator.plain.log_probabilities(self.scores[at])[0],
-        )
-        said = int(self.decisions()[at[0]])
-        i = said if first is None else class_index(first, self.classes)
+        at = int(self.scored.rows.searchsorted(row))
+        logs = self.scored.logs[at]
+        i = int(self.decisions()[at]) if first is None else class_index(first, self.classes)
         others = [int(c) for c in np.argsort(-logs, kind="stable") if c != i]
         j = others[0] if second is None else class_index(second, self.classes)
         if i == j:
             raise ValueError("choose two different classes")
-        model, features = self.validation.model_of(at[0]), self.data.features.iloc[self.used[at]]
-        return Why(self, model, int(row), features, (i, j), logs - plain)
+        model = self.validation.model_of(at)
+        features = self.validation.features.iloc[[at]]
+        calibration = self.calibrator.plain
+        rescoring = logs - calibration.log_probabilities(self.scores[[at]])[0]
+        return Why(self, self.data, model, calibration, int(row), features, (i, j), rescoring)
 
     def held_out(self, probabilities: bool = False) -> pd.DataFrame:
         """Every row of the table, predicted by a model that did not learn from it.
@@ -225,13 +232,30 @@ class Classified(Analysis):
         """
         if not self._rest and len(self.used) < len(self.table):
             rest = np.delete(np.arange(len(self.table)), self.scored.rows)
-            self._rest[:] = [self._score(self.table, rest).scored]
+            features, _ = self.data.features_of(self.table)
+            self._rest[:] = [self._scored(self.table, features, rest)]
         return self._frame(self.table, [self.scored, *self._rest], probabilities)
 
     def score(self, source: Source) -> NewRows:
         """Score another table's rows once, for `predict` and `verdict` under any costs."""
-        table = read_table(source)
-        return self._score(table, np.arange(len(table)))
+        table = read_table(source, like=self.table)
+        features, notes = self.data.features_of(table)
+        scored = self._scored(table, features, np.arange(len(table)))
+        empty = list(features.columns[features.isna().all()])
+        scores = self.validation.scores_without(empty) if empty else self.scores
+        rehearsal = self.calibrator.scored(self.scored.rows, _plain(scores))
+        rescored = 0.0  # Nothing shows what rescoring gains where columns are empty.
+        if self.outcome.adapted.any() and not empty:
+            rescored = float(min(scored.outcome.adapted.mean() / self.outcome.adapted.mean(), 1))
+        if self.outcome.adapted.any() and not scored.outcome.adapted.all():
+            notes.append(scored.outcome.reason)
+        if empty:
+            notes.append(f"The error to expect allows for knowing nothing of {listed(empty)}.")
+        own = self.data.labels_of(table)
+        labels = own.codes if own else np.full(len(table), -1)
+        if own and (unseen := own.names[len(self.classes) :]):
+            notes.append(f"Classes that were never learnt, so always missed: {listed(unseen)}.")
+        return NewRows(table, scored, notes, labels, rehearsal, rescored)
 
     def predict(
         self, source: Source | NewRows, probabilities: bool = False
@@ -240,25 +264,26 @@ class Classified(Analysis):
         new = source if isinstance(source, NewRows) else self.score(source)
         return self._frame(new.table, [new.scored], probabilities), new.notes
 
-    def _score(self, table: Table, rows: np.ndarray) -> NewRows:
+    def _scored(self, table: Table, features: pd.DataFrame, rows: np.ndarray) -> Scored:
         check("cells", len(rows) * len(self.classes))
-        features, notes = self.data.features_of(table)
         scores = self.validation.final.scores(features.iloc[rows])
-        found = match([self.data.group or ""], list(table.columns))[0]
-        if self.outcome.method == "plain" or (self.data.group and found < 0):
-            outcome = rescore(scores, method="plain")
-            reason = f"There is no column {self.data.group!r}, so nothing was corrected."
+        if self.data.groups is None or self.outcome.method == "plain":
+            outcome = _plain(scores)
+        elif (place := match([str(self.data.group)], list(table.columns))[0]) >= 0:
+            column = list(table.columns.values())[place]
+            unused = self.data.groups.max() + 1
+            outcome = self.outcome.apply(scores, unused + group_codes(column)[rows])
         else:
-            groups = None
-            if self.data.groups is not None:
-                codes = group_codes(list(table.columns.values())[found])
-                groups = codes[rows] + self.data.groups.max() + 1
-            outcome = self.outcome.apply(scores, groups)
-            reason = outcome.reason
-        new = NewRows(table, self.calibrator.scored(rows, outcome), notes)
-        if self.outcome.method != "plain" and not outcome.adapted.all():
-            notes.append(f"{reason} Expect about {self.expected_error(new).value:.1%} errors.")
-        return new
+            outcome = _plain(scores, reason=f"there is no column {self.data.group!r}")
+        return self.calibrator.scored(rows, outcome)
+
+
+def _plain(
+    scores: np.ndarray, labels: np.ndarray | None = None, reason: str = "there are no groups"
+) -> Rescored:
+    """Each row on its own: neither its class nor its confidence depends on the others."""
+    outcome = rescore(scores, labels, method="plain")
+    return replace(outcome, confidence=np.exp(scores.max(axis=1)), reason=f"Kept plain: {reason}.")
 
 
 def classify_table(
@@ -280,7 +305,8 @@ def classify_table(
     target
         The column of classes.
     group
-        A column, such as a speaker's, whose rows are held out and rescored together.
+        A column, such as a speaker's, whose rows are held out and rescored together. `""` says that
+        there is none, where a column looks like one.
     kinds
         `number`, `date`, `category` or `ignore` for a column, in place of the guess.
     progress
@@ -297,31 +323,35 @@ def classify_table(
     """
     table = read_table(source)
     data = dataset(table, target, group, kinds)
-    checked, tell = check_costs(costs, data.classes), progress or (lambda _: None)
-    validation = Validation(data, not any_order, lambda done: tell(0.7 * done))
-    scores, labels, groups = validation.scores, validation.labels, validation.groups
+    checked = check_costs(costs, data.classes)
+    if progress:
+        progress(0)
+    validation = Validation(data, not any_order, part_of(progress, 0, _TESTED))
+    scores, labels = validation.scores, validation.labels
     shuffled_error = None
-    if validation.folds.kind == "blocks":  # No table shows whether it is a log or only sorted.
-        shuffled = Validation(data, False, lambda done: tell(0.7 + 0.2 * done))
+    if validation.folds.kind == "blocks":  # Only the user knows whether new rows come later.
+        shuffled = Validation(data, False, part_of(progress, _TESTED, _SHUFFLED))
         shuffled_error = float(np.mean(shuffled.scores.argmax(axis=1) != labels))
-    outcome = rescore(
-        scores, labels, groups, "auto", lambda done: tell(0.9 + done / 10), validation.priors
-    )
+    if data.group:
+        rest = part_of(progress, _SHUFFLED, 1)
+        outcome = rescore(scores, labels, validation.groups, "auto", rest, validation.priors)
+    else:
+        outcome = _plain(scores, labels)
     calibrator = Calibrator(scores, labels, outcome, offsets=False)
+    if progress:
+        progress(1)
+    roles = {"target": target, "group": group, "kinds": dict(kinds or {})}
     return Classified(
         table=table,
         classes=data.classes,
         scores=scores,
         labels=labels,
         units=validation.units,
-        widening=2**0.5 if validation.few_units else 1.0,
-        outcome=outcome,
+        widening=2**0.5 if validation.few_units else 1.0,  # the variance is counted twice
         scored=calibrator.scored(data.rows[validation.used], outcome),
         notes=data.notes + validation.notes,
-        call=(
-            "classify_table",
-            {"target": target, "group": group, "kinds": dict(kinds or {}), "any_order": any_order},
-        ),
+        function="classify_table",
+        arguments={**roles, "any_order": any_order},
         costs=checked,
         validation=validation,
         calibrator=calibrator,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrcore.helpers.lazy import lazy
+from lrcore.helpers.probabilities import log_softmax
 from lrcore.rescoring import Rescored
 from lrcore.tables.learning.calibration import Calibration, calibrate
 
@@ -18,21 +19,18 @@ class Scored:
     rows: np.ndarray
     logs: np.ndarray  # log probabilities; where not `calibrated`, of the scores at face value
     calibrated: np.ndarray
+    scales: np.ndarray  # what calibration multiplied each row's scores by
     outcome: Rescored
 
     @lazy
     def probabilities(self) -> np.ndarray:
         return np.exp(self.logs)
 
-    @property
-    def uncalibrated(self) -> str:
-        """Why some or all rows get no probability, or nothing."""
-        why = (
-            f"The probability is left empty in {(~self.calibrated).sum():,} rows: to calibrate it "
-            f"takes {FEWEST_LABELS} labelled rows that are a fair sample of such rows, and of two "
-            "classes or more."
-        )
-        return "" if self.calibrated.all() else why
+    @lazy
+    def own_probabilities(self) -> np.ndarray:
+        """If the classes were as common as the model takes them to be. Each row keeps its order."""
+        face_value = log_softmax(self.outcome.scores.astype(float))
+        return np.exp(log_softmax(self.scales[:, None] * face_value))
 
 
 class Calibrator:
@@ -53,14 +51,15 @@ class Calibrator:
         self.plain = fit(scores, labels >= 0)
         self._adapted = fit(outcome.scores, (labels >= 0) & outcome.adapted)
 
-    def scored(
-        self, rows: np.ndarray, outcome: Rescored, unlike: np.ndarray | bool = False
-    ) -> Scored:
-        """`unlike` marks the rows that the labelled ones cannot speak for."""
-        logs = self._face_value.log_probabilities(outcome.scores)
+    def scored(self, rows: np.ndarray, outcome: Rescored, fair: np.ndarray | bool = True) -> Scored:
+        """`fair` marks the rows of which the labelled ones are a fair sample."""
+        logs = log_softmax(outcome.scores.astype(float))
         calibrated = np.zeros(len(rows), bool)
+        scales = np.ones(len(rows))
         for kind, calibration in ((~outcome.adapted, self.plain), (outcome.adapted, self._adapted)):
             if calibration is not self._face_value:
-                at = kind & np.logical_not(unlike)
-                logs[at], calibrated[at] = calibration.log_probabilities(logs[at]), True
-        return Scored(rows, logs, calibrated, outcome)
+                at = kind & fair
+                logs[at] = calibration.log_probabilities(logs[at])
+                scales[at] = calibration.scale
+                calibrated[at] = True
+        return Scored(rows, logs, calibrated, scales, outcome)

@@ -1,18 +1,25 @@
 """Rescore a user's table of scores: one column a class, with optional labels and groups."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from lrcore.helpers.batches import Progress
 from lrcore.helpers.checks import check_groups
+from lrcore.helpers.lazy import lazy
+from lrcore.helpers.probabilities import LEVEL
 from lrcore.rescoring import log_scores, rescore
 from lrcore.rescoring.evidence import unspoken_for
-from lrcore.tables import Source, listed, read_table, score_set
+from lrcore.significance import compare
+from lrcore.tables import Note, Source, listed, read_table, score_set
 from lrcore.tables.analysis.probabilities import Calibrator
 from lrcore.tables.analysis.result import Analysis, Costs, check_costs, interval
+
+# What decisions can start from, and its name in a verdict.
+DECISIONS = {"own": "the model's own scores", "recalibrated": "recalibrated probabilities"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -20,7 +27,27 @@ class RescoredTable(Analysis):
     """The result of `rescore_table`. Its arrays cover the rows that have any score."""
 
     columns: list[str]
-    groups: np.ndarray | None
+
+    def with_decisions(self, decisions: str | None) -> Self:
+        """The same result with other `decisions`, as in `rescore_table`."""
+        if decisions not in (None, *DECISIONS):
+            raise ValueError(f"decisions must be one of {listed([*DECISIONS])}, not {decisions!r}")
+        return replace(self, arguments=self.arguments | {"decisions": decisions})
+
+    @property
+    def recalibrated(self) -> bool:
+        chosen = self.arguments["decisions"]
+        return chosen == "recalibrated" if chosen else self.has_stakes
+
+    @lazy
+    def alternative(self) -> str | None:
+        """The `decisions` that were not taken, if their error differs beyond chance."""
+        if held := self.evaluation:
+            other = "own" if self.recalibrated else "recalibrated"
+            wrong = self.with_decisions(other)._evaluate().wrong
+            if compare(held.wrong, wrong, held.units).p_paired < LEVEL:
+                return other
+        return None
 
     @property
     def changed(self) -> int:
@@ -42,18 +69,36 @@ class RescoredTable(Analysis):
         return f"{len(self.table):,} rows ({labelled:,} labelled), {len(self.classes):,} classes"
 
     def verdict(self) -> list[str]:
-        lines = [self._rescoring(), *self._findings("scores")]
+        lines = []
         if held := self.evaluation:
-            error = f"{held.error.value:.1%} {interval(held.error)}{self._stakes}"
-            lines.insert(0, f"The error on labelled rows is {error}.")
+            error = f"{held.error.value:.1%} {interval(held.error)}{self.at_stakes}"
+            lines.append(f"The error on labelled rows is {error}.")
+        if self.alternative:
+            lines.append(f"These decisions start from {self._effect()}.")
+            other = self.with_decisions(self.alternative)._effect()
+            lines.append(Note(f"They could start from {other}.", "decisions", [self.alternative]))
+        lines += [self._on_rescoring(), *self._findings("scores")]
         if self.changed:
             changes = f"{self.changed:,} of the {len(self.scores):,} predictions change"
-            lines.append(f"In all, {changes}{self._stakes}.")
+            lines.append(f"In all, {changes}{self.at_stakes}.")
         return lines
+
+    def _effect(self) -> str:
+        """What the decisions start from, their error, and what they do to the rare classes."""
+        held = self._evaluate()
+        sizes = np.where(held.counts, held.counts, np.nan)
+        # The rarest class, and any other with at most half of an even share.
+        rare = np.flatnonzero(sizes <= max(np.nanmin(sizes), np.nanmean(sizes) / 2))
+        start = DECISIONS["recalibrated" if self.recalibrated else "own"]
+        return (
+            f"{start}: {held.error.value:.1%} errors, and {held.found[rare].sum():,} found of the "
+            f"{held.counts[rare].sum():,} rows of {listed([self.classes[i] for i in rare], 3)}"
+        )
 
     def summary(self) -> dict[str, object]:
         return super().summary() | {
             "labelled_rows": int((self.labels >= 0).sum()),
+            "decisions": "recalibrated" if self.recalibrated else "own",
             "changed_rows": self.changed,
             "cycle_rows": int(self.outcome.cycle.sum()),
         }
@@ -69,6 +114,7 @@ def rescore_table(
     *,
     costs: Costs | None = None,
     scores: Sequence[str] = (),
+    decisions: str | None = None,
 ) -> RescoredTable:
     """Rescore any model's table of log-likelihoods or probabilities, and calibrate it.
 
@@ -90,6 +136,10 @@ def rescore_table(
         What missing a row of each named class costs; the others cost 1.
     scores
         The score columns, by name or pattern. By default the labels name them.
+    decisions
+        "own" starts from the model's own scores, which gives up no rare class. "recalibrated"
+        starts from probabilities fitted to how common each class is among the labels. The default
+        is the first, but the second under costs or a threshold.
 
     >>> result = rescore_table(b"truth,cat,dog\\ncat,0.9,0.1\\ndog,0.6,0.4\\ndog,0.2,0.8", "truth")
     >>> result.confusion.tolist(), result.with_costs({"dog": 2}).confusion.tolist()
@@ -97,8 +147,10 @@ def rescore_table(
     """
     table = read_table(source)
     found = score_set(table, label, group, ignore, scores)
-    checked, labels = check_costs(costs, found.classes), found.labels
-    named = [found.classes[i] for i in np.unique(labels[labels >= 0])]
+    checked = check_costs(costs, found.classes)
+    labels = found.labels
+    known = labels >= 0
+    named = [found.classes[i] for i in np.unique(labels[known])]
     if method in ("auto", "offsets") and len(named) == 1:  # Always naming that class would win.
         raise ValueError(
             f"the labels hold only one class, {listed(named)}; "
@@ -106,21 +158,20 @@ def rescore_table(
         )
     logs = log_scores(found.scores) if found.probabilities else found.scores
     outcome = rescore(logs, labels if named else None, found.groups, method, progress)
-    known, groups = labels >= 0, check_groups(found.groups, len(labels))
-    unlike = unspoken_for(logs, outcome.scores, groups, known) & ~known
+    groups = check_groups(found.groups, len(labels))
+    fair = known | ~unspoken_for(logs, outcome.scores, groups, known)
     calibrator = Calibrator(logs, labels, outcome, offsets=True)
-    arguments = {"label": label, "group": group, "method": method}
+    roles = {"label": label, "group": group, "ignore": list(ignore), "scores": list(scores)}
     return RescoredTable(
         table=table,
         classes=found.classes,
         scores=logs,
         labels=labels,
         units=found.groups,
-        outcome=outcome,
-        scored=calibrator.scored(found.rows, outcome, unlike),
+        scored=calibrator.scored(found.rows, outcome, fair),
         notes=found.notes,
-        call=("rescore_table", arguments | {"ignore": list(ignore), "scores": list(scores)}),
+        function="rescore_table",
+        arguments={**roles, "method": method},
         costs=checked,
         columns=found.columns,
-        groups=found.groups,
-    )
+    ).with_decisions(decisions)

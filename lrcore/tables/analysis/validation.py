@@ -17,7 +17,7 @@ from lrcore.helpers.batches import Progress, split_rows, stages
 from lrcore.helpers.lazy import lazy
 from lrcore.rescoring import rescore
 from lrcore.significance import Comparison, compare
-from lrcore.tables import Dataset, Schema, listed
+from lrcore.tables import Dataset, Question, Schema, listed
 from lrcore.tables.learning.learner import Learned, learn
 from lrcore.tables.learning.selection import MOST_PAIRED_CLASSES, Setting, best
 
@@ -32,7 +32,10 @@ MODELS: dict[str, Callable[[Setting], bool]] = {
     "boosted forests": lambda setting: True,
 }
 MOST_ROWS = 100_000
-_FEW_UNITS = 200
+_FEW_UNITS = 200  # groups or blocks
+_FEWEST_GROUPS = 50  # in a sample of a large table
+_SMALL = 300_000  # cells; a larger table gets three folds and not five
+_SEARCH_SHARE = 0.6  # of the work
 _MOST_SCORES = 20_000_000  # rows × classes in one score matrix
 
 
@@ -86,9 +89,12 @@ class Fitted(NamedTuple):
 class Validation:
     """The held-out `scores` of the rows `used`. What only a comparison needs waits for its use."""
 
-    def __init__(self, data: Dataset, in_order: bool, progress: Callable[[float], object]) -> None:
-        self.data, self.used, self.notes = data, _sample(data), []
-        self.features, self.labels = data.features, data.labels[self.used]
+    def __init__(self, data: Dataset, in_order: bool, progress: Progress) -> None:
+        self.data = data
+        self.used = _sample(data)
+        self.notes = []
+        self.features = data.features
+        self.labels = data.labels[self.used]
         if len(self.used) < len(data.labels):
             self.features = data.features.iloc[self.used]
             self.notes.append(
@@ -103,7 +109,7 @@ class Validation:
         self.groups = None if data.groups is None else data.groups[self.used]
         self.priors = np.bincount(self.labels, minlength=len(data.classes)).clip(min=1)
 
-        small = len(self.used) * max(data.features.shape[1], len(data.classes)) < 300_000
+        small = len(self.used) * max(data.features.shape[1], len(data.classes)) < _SMALL
         x = Schema.learn(self.features)[1]
         # Classes are learnt in the order in which they appear, so their spelling cannot matter.
         self._y, self._order = pd.factorize(self.labels)
@@ -114,14 +120,12 @@ class Validation:
         )
         if self.groups is not None:
             self._check_spread(self.groups)
-        progress(0)
         self._searches: dict[int | None, Learned] = {}  # by the fold that each leaves out
-        start = 0 if self.few_units else 0.6
         if not self.few_units:
-            self._search(None, lambda done: progress(start * done))
-        self.models, self.scores = self._held_out(
-            self.names[-1], lambda done: progress(start + (1 - start) * done)
-        )
+            self._search(None, part_of(progress, 0, _SEARCH_SHARE))
+            progress = part_of(progress, _SEARCH_SHARE, 1)
+        self.models = self._fitted(self.names[-1], progress)
+        self.scores = self._held_out(self.models, self.features)
 
     @lazy
     def final(self) -> Fitted:
@@ -132,9 +136,16 @@ class Validation:
     def model_of(self, at: int) -> Fitted:
         return self.models[self.folds.held[:, at].argmax()]
 
+    def scores_without(self, names: list[str]) -> np.ndarray:
+        """The held-out scores, had these features been empty."""
+        gaps = {name: self.features[name].where(np.zeros(len(self.used), bool)) for name in names}
+        return self._held_out(self.models, pd.DataFrame({**self.features, **gaps}))
+
     @lazy
     def _all_scores(self) -> dict[str, np.ndarray]:
-        others = {name: self._held_out(name)[1] for name in self.names[:-1]}
+        others = {
+            name: self._held_out(self._fitted(name), self.features) for name in self.names[:-1]
+        }
         return others | {self.names[-1]: self.scores}
 
     @lazy
@@ -143,7 +154,8 @@ class Validation:
 
     @lazy
     def trials(self) -> list[Rival]:
-        groups, trials = self.folds.numbers if self.groups is None else self.groups, []
+        groups = self.folds.numbers if self.groups is None else self.groups
+        trials = []
         for name, scores in self._all_scores.items():
             said = rescore(scores, None, groups, "kl", priors=self.priors).predictions
             trials.append(Rival(name, compare(self.wrong[name], said != self.labels, self.units)))
@@ -160,13 +172,12 @@ class Validation:
 
     def _check_spread(self, groups: np.ndarray) -> None:
         """A class that only one group holds is never learnt when that group is held out."""
-        classes, name = self.data.classes, self.data.group
-        alone = [classes[c] for c, rows in split_rows(self.labels) if not np.ptp(groups[rows])]
+        alone = [
+            self.data.classes[c] for c, rows in split_rows(self.labels) if not np.ptp(groups[rows])
+        ]
         if len(alone) == len(self._order):
-            raise ValueError(
-                f"each class lies in one group of {name!r}, so no group can be held out; "
-                "leave that column out with --ignore"
-            )
+            cause = f"each class lies in one group of {self.data.group!r}, so none can be held out"
+            raise Question(f"{cause}; leave that column out", "ignore")
         if alone:
             self.notes.append(f"In one group only, so always missed if held out: {listed(alone)}.")
 
@@ -180,14 +191,20 @@ class Validation:
             self._searches[without] = found
         return self._searches[without]
 
-    def _held_out(self, name: str, progress: Progress = None) -> tuple[list[Fitted], np.ndarray]:
-        models, scores = [], np.empty((len(self.used), len(self.data.classes)))
+    def _fitted(self, name: str, progress: Progress = None) -> list[Fitted]:
+        """One model a fold, learnt from the other folds."""
+        models = []
         for (fold, held), share in stages(list(enumerate(self.folds.held)), progress):
             seen = self._order[np.unique(self._y[~held])].tolist()
             learned = self._learn(name, fold, ~held, share) if len(seen) > 1 else None
-            models.append(Fitted(learned, seen, scores.shape[1]))
-            scores[held] = models[-1].scores(self.features[held])
-        return models, scores
+            models.append(Fitted(learned, seen, len(self.data.classes)))
+        return models
+
+    def _held_out(self, models: list[Fitted], features: pd.DataFrame) -> np.ndarray:
+        scores = np.empty((len(self.used), len(self.data.classes)))
+        for model, held in zip(models, self.folds.held, strict=True):
+            scores[held] = model.scores(features[held])
+        return scores
 
     def _learn(self, name: str, fold: int, train: np.ndarray, progress: Progress) -> Learned:
         search = self._search(fold if self.few_units else None, progress)
@@ -210,11 +227,17 @@ def _by_size(terms: Iterable[Term]) -> list[Term]:
     return sorted((term for term in terms if term.value), key=lambda term: -abs(term.value))
 
 
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """For work that takes `progress` from `start` to `end`."""
+    return (lambda done: progress(start + (end - start) * done)) if progress else None
+
+
 def _sample(data: Dataset) -> np.ndarray:
     """All rows, or a random part of a large table that keeps groups as whole as it can."""
-    rows, rng = np.arange(len(data.labels)), np.random.default_rng(0)
+    rows = np.arange(len(data.labels))
+    rng = np.random.default_rng(0)
     most = min(MOST_ROWS, _MOST_SCORES // len(data.classes))
     if len(rows) > most and data.groups is not None:
         place = rng.permutation(data.groups.max() + 1)[data.groups]
-        rows = rows[place <= max(np.partition(place, most)[most], 50)]
+        rows = rows[place <= max(np.partition(place, most)[most], _FEWEST_GROUPS)]
     return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))

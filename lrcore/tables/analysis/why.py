@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lrcore.helpers.lazy import lazy
-from lrcore.tables import listed
+from lrcore.helpers.probabilities import log_softmax
+from lrcore.tables import Dataset, listed
+from lrcore.tables.analysis.result import Analysis
 from lrcore.tables.analysis.validation import Fitted, Term
-from lrcore.tables.learning.calibration import log_softmax
+from lrcore.tables.files.kinds import Field
+from lrcore.tables.learning.calibration import Calibration
 
 if TYPE_CHECKING:
     import networkx as nx
 
-    from lrcore.tables.analysis.features import Classified
-
 _STEPS = 32  # values tried across a column, and again between the two that straddle a flip
 _MOST_TRIED = 100  # features
+_MOST_ROWS = 5000  # enough to know a column's values
+_MOST_PRINTED = 9  # terms
+_ROUNDING = 1e-9  # a smaller step in the log-odds is no step
 
 
 class Flip(NamedTuple):
@@ -52,8 +57,10 @@ class Why:
         What rescoring added to its log probabilities. It stays as values change.
     """
 
-    result: Classified
+    result: Analysis
+    data: Dataset
     model: Fitted
+    calibration: Calibration
     row: int
     features: pd.DataFrame
     sides: tuple[int, int]
@@ -67,41 +74,50 @@ class Why:
     @property
     def probabilities(self) -> np.ndarray:
         """Of each class, in the order of the result's `classes`."""
-        return np.exp(self._logs[0])
+        return np.exp(self._logs)
 
     @property
     def prediction(self) -> str:
         """The decision, under the result's costs and threshold."""
-        return self.result.classes[self.result.decide(np.exp(self._logs))[0]]
+        return self.result.classes[self.result.decide(self.probabilities[None])[0]]
 
     @property
     def log_odds(self) -> float:
         """Of the first of `sides` over the second."""
-        return self._lead(self._logs[0])
+        return self._lead(self._logs)
+
+    @property
+    def cutoff(self) -> float:
+        """The `log_odds` past which the costs or the threshold prefer the first of `sides`."""
+        result = self.result
+        if not (result.threshold and result.focus in self.sides):
+            return -self._lead(np.log(result.class_costs))
+        least = np.clip(result.threshold[1], _ROUNDING, 1 - _ROUNDING)
+        rest = np.logaddexp.reduce(np.delete(self._logs, result.focus))
+        to_go = np.log(least / (1 - least)) - (self._logs[result.focus] - rest)
+        return self.log_odds + (to_go if result.focus == self.sides[0] else -to_go)
 
     @lazy
     def terms(self) -> list[Term]:
         """The waterfall, which adds up to `log_odds`: the prior, then by size, then any steps."""
-        terms, shift = self.model.terms(self.features, *self.sides), self._lead(self.rescoring)
-        calibration = self.log_odds - shift - self._lead(self._scores[0])
-        steps = {"calibration": calibration, "rescoring": shift}
-        return terms + [Term(kind, (), value) for kind, value in steps.items() if abs(value) > 1e-9]
+        shift = self._lead(self.rescoring)
+        uncalibrated = self._lead(self.model.scores(self.features)[0])
+        steps = {"calibration": self.log_odds - shift - uncalibrated, "rescoring": shift}
+        taken = [Term(kind, (), value) for kind, value in steps.items() if abs(value) > _ROUNDING]
+        return self.model.terms(self.features, *self.sides) + taken
 
-    def changed(self, values: Mapping[str, float | str | None]) -> Why:
-        """The same row and model with some values changed. None makes a gap."""
+    def changed(self, values: Mapping[str, object]) -> Why:
+        """The same row and model with some values changed. None makes a gap.
+
+        A date may be given as one, as text such as `2024-01-31`, or in seconds since 1970.
+        """
         features = self.features.copy(deep=False)
+        fields = {field.name: field for field in self.data.fields}
         for name, value in values.items():
-            if name not in features:
-                raise ValueError(
-                    f"there is no feature {name!r}; there are {listed(list(features))}"
-                )
-            kind, gap = features[name].dtype, pd.isna(value)
-            if isinstance(kind, pd.CategoricalDtype):
-                if not gap and value not in kind.categories:
-                    raise ValueError(f"{name!r} must be one of {listed(list(kind.categories))}")
-            elif not gap and not (isinstance(value, Real) and np.isfinite(float(value))):
-                raise ValueError(f"{name!r} must be a number, not {value!r}")
-            features[name] = pd.Series([value], features.index, kind)
+            if name not in fields:
+                raise ValueError(f"there is no feature {name!r}; there are {listed([*fields])}")
+            checked = None if pd.isna(value) else check_value(fields[name], value)
+            features[name] = pd.Series([checked], features.index, features[name].dtype)
         return replace(self, features=features)
 
     def flips(self) -> list[Flip]:
@@ -109,8 +125,8 @@ class Why:
 
         Numbers stay within the table's range. In a wide table the 100 weightiest are tried.
         """
-        known, values = self.result.data.features, self.values
-        known = known.iloc[:: len(known) // 5000 + 1]
+        values = self.values
+        known = self.data.features.iloc[:: len(self.data.features) // _MOST_ROWS + 1]
         names = dict.fromkeys([*(name for term in self.terms for name in term.features), *values])
         tries = {name: _choices(known[name], values[name]) for name in list(names)[:_MOST_TRIED]}
         found = self._first_flips(tries)
@@ -132,8 +148,8 @@ class Why:
 
     def __repr__(self) -> str:
         first, second = (self.result.classes[i] for i in self.sides)
-        lines = [f"{term.value:+8.2f}  {term.name}" for term in self.terms[:9]]
-        if rest := self.terms[9:]:
+        lines = [f"{term.value:+8.2f}  {term.name}" for term in self.terms[:_MOST_PRINTED]]
+        if rest := self.terms[_MOST_PRINTED:]:
             lines.append(f"{sum(term.value for term in rest):+8.2f}  {len(rest):,} more")
         head = f"row {self.result.table.rows[self.row]}: {self.prediction!r}"
         return "\n".join(
@@ -141,15 +157,12 @@ class Why:
         )
 
     @lazy
-    def _scores(self) -> np.ndarray:
-        return self.model.scores(self.features)
-
-    @lazy
     def _logs(self) -> np.ndarray:
-        return self._calibrated(self._scores)
+        return self._log_probabilities(self.features)[0]
 
-    def _calibrated(self, scores: np.ndarray) -> np.ndarray:
-        return log_softmax(self.result.calibrator.plain.log_probabilities(scores) + self.rescoring)
+    def _log_probabilities(self, rows: pd.DataFrame) -> np.ndarray:
+        calibrated = self.calibration.log_probabilities(self.model.scores(rows))
+        return log_softmax(calibrated + self.rescoring)
 
     def _lead(self, logs: np.ndarray) -> float:
         return float(logs[self.sides[0]] - logs[self.sides[1]])
@@ -164,12 +177,30 @@ class Why:
             column = rows[name].array.copy()
             column[start : start + len(values)] = values
             rows[name] = pd.Series(column)
-        said = self.result.decide(np.exp(self._calibrated(self.model.scores(rows))))
-        classes, now, found = self.result.classes, self.prediction, {}
-        for (name, values), part in zip(tries.items(), np.split(said, starts[1:-1]), strict=True):
-            for at in np.flatnonzero(part != classes.index(now))[:1]:
-                found[name] = values.tolist()[at], classes[part[at]]
+        said = self.result.decide(np.exp(self._log_probabilities(rows)))
+        classes = self.result.classes
+        flipped = said != classes.index(self.prediction)
+        found = {}
+        for start, (name, values) in zip(starts, tries.items(), strict=False):
+            if (own := flipped[start : start + len(values)]).any():
+                first = own.argmax()
+                found[name] = values.tolist()[first], classes[said[start + first]]
         return found
+
+
+def check_value(field: Field, value: Any) -> float | str:
+    """A feature's value as the model takes it."""
+    if field.kind == "category":
+        if value not in field.levels:
+            raise ValueError(f"{field.name!r} must be one of {listed(field.levels)}")
+        return value
+    with suppress(ValueError, TypeError):
+        if field.kind == "date" and not isinstance(value, Real):
+            value = pd.to_datetime(value, format="ISO8601").timestamp()
+        if np.isfinite(number := float(value)):
+            return number
+    example = "2024-01-31" if field.kind == "date" else "1250 or 2.5"
+    raise ValueError(f"{field.name!r} must be a {field.kind} such as {example}, not {value!r}")
 
 
 def _choices(column: pd.Series, now: float | str) -> np.ndarray:

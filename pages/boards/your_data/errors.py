@@ -6,62 +6,78 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lrcore.helpers.probabilities import LEVEL
 from lrcore.significance import wilson
 from pages.boards.kit import cache
-from pages.boards.kit.figures import axis, boxes, figure, joined, labels, line, matrix, points
+from pages.boards.kit.figures import axis, boxes, cells, figure, joined, labels, line, points
 from pages.boards.kit.items import Chart, Item, Note
-from pages.boards.kit.text import counted, in_html
-from pages.boards.kit.theme import BOOSTED, CORRECTED, INK, MUTED, P, Q, Style
+from pages.boards.kit.screen import Board
+from pages.boards.kit.text import counted, in_html, shortened
+from pages.boards.kit.theme import BOOSTED, CORRECTED, CYCLE, INK, MUTED, P, Q, Style, diverging
+from pages.boards.your_data import words
 from pages.boards.your_data.figures import QUIET, awaited, bars, listing, short
-from pages.boards.your_data.job import current
-from pages.boards.your_data.settings import Settings, decided, focus, predictions
+from pages.boards.your_data.job import Job
+from pages.boards.your_data.settings import Settings, decided, predictions
 
 if TYPE_CHECKING:
     from lrcore.tables.analysis.evaluation import Evaluation
 
 _MOST_CLASSES, _MOST_BARS = 26, 12
+_FEW_CLASSES = 4  # whose names and shares have room in the matrix
+_DARKEST = 1.8  # a whole class's shade is 1, on which its count can still be read
 _MODELS = "The models compared"
 
 
-def stage(now: Settings) -> tuple[list[Item], str]:
-    held, index = decided(now.stakes).evaluation, focus(now)
+def section(now: Settings) -> Board:
+    side = [words.verdict(now)]
+    held = decided(now.stakes).evaluation
     if held is None:
-        return [_counts(now)], '"counts" 1fr / 1fr'
-    charts: list[Item] = [_confusion(held), _recall(held, index), _reliability(index)]
-    return charts, '"confusion recall" 1fr "confusion reliability" 1fr / 5fr 4fr'
+        return Board(side, [_counts(now)], '"counts" 1fr / 1fr')
+    stage = [_confusion(held), _recall(held, now.class_i), _reliability(now.job, now.class_i)]
+    below: list[Item] = []
+    if now.job.table is not None:
+        below = cache.later(models, now.job) or [awaited("models", _MODELS, span=7, height=240)]
+    grid = '"confusion recall" 1fr "confusion reliability" 1fr / 5fr 4fr'
+    return Board(side, stage, grid, below)
 
 
 def _confusion(held: Evaluation) -> Chart:
+    """Every error is in it: the classes that have no room share a last row and column."""
     shown = np.sort(np.argsort(held.recall, kind="stable")[:_MOST_CLASSES])
-    size, counts = len(shown), held.confusion[np.ix_(shown, shown)]
     names = [held.classes[index] for index in shown]
-    shade = np.sqrt(counts / held.counts[shown, None].clip(min=1)) * (2 * np.eye(size) - 1)
-    cells = matrix(shade, [], 1.8)["data"][0] | {"texttemplate": ""}
-    y, x = np.nonzero(counts + (size <= 6))
-    tips = [
-        f"{counts[i, j]:,} of {short(names[i], 60)} called {short(names[j], 60)}"
-        for i, j in zip(y, x, strict=True)
-    ]
+    about = "Blue is right, and red is wrong."
+    if len(shown) < len(held.classes):
+        names.append(f"{len(held.classes) - len(shown)} others")
+        about = "The classes most often missed, then the others' errors."
+    size = len(names)
+    place = np.full(len(held.classes), size - 1)
+    place[shown] = np.arange(len(shown))
+    found = np.diag(np.bincount(place[shown], held.found[shown], size))
+    missed = np.zeros((size, size))
+    np.add.at(missed, (place[held.labels], place[held.predictions]), held.wrong)
+    counts = (found + missed).astype(int)
+    shares = counts / np.bincount(place, held.counts).clip(min=1)[:, None]
+    shade = np.sqrt(shares) * np.where(found, 1, -1)
+
+    few = size <= _FEW_CLASSES
+    y, x = np.nonzero(counts + few)
+    tips = np.full((size, size), "", object)
+    for i, j in zip(y, x, strict=True):
+        tips[i, j] = f"{counts[i, j]:,} of {short(names[i], 60)} called {short(names[j], 60)}"
+    at, shades = np.arange(size), diverging(CYCLE.colour, P.colour)
     traces = [
-        cells,
-        points(x, y, Style("rgba(0,0,0,0)", symbol="square"), size=240 / size, hovertext=tips),
-        labels(x, y, [f"{count:,}" for count in counts[y, x]], bold=size <= 6),
+        cells(shade, at, at, (-_DARKEST, _DARKEST), shades, hovertext=tips),
+        labels(x, y, [f"{count:,}" for count in counts[y, x]], bold=few),
     ]
-    if size <= 3:
-        shares = counts[y, x] / held.counts[shown[y]].clip(min=1)
-        told = [
-            f"{p:.0%} {'found' if ok else 'missed'}" for p, ok in zip(shares, x == y, strict=True)
-        ]
+    if few:
+        told = [f"{share:.0%} of the class" for share in shares[y, x]]
         traces.append(labels(x, y + 0.01 * size, told, position="bottom center"))
-    heads = listing(names, 36 // size)["ticktext"] if size <= 4 else range(1, size + 1)
-    if size > 4:
+        heads = shortened(names, 36 // size)
+    else:
+        heads = [str(number + 1) for number in at]
         names = [f"{number}. {name}" for number, name in zip(heads, names, strict=True)]
-    ticks = {float(place): str(head) for place, head in enumerate(heads)}
-    across = axis("called", (-0.5, size - 0.5), ticks=ticks, showgrid=False)
+    across = axis("called", (-0.5, size - 0.5), ticks=dict(enumerate(heads)), showgrid=False)
     drawn = figure(traces, across, listing(names, 18) | {"title": {"text": "true class"}})
-    about = "The diagonal is right."
-    if size < len(held.classes):
-        about = f"The {size} classes most often missed."
 
     def data() -> dict[str, object]:
         called = zip(held.classes, held.confusion.T, strict=True)
@@ -72,8 +88,11 @@ def _confusion(held: Evaluation) -> Chart:
 
 
 def _recall(held: Evaluation, index: int) -> Chart:
-    shown, found = np.argsort(held.recall, kind="stable")[:_MOST_BARS], held.confusion.diagonal()
-    shown = np.sort(shown) if len(shown) == len(found) else shown
+    shown = np.arange(len(held.classes))
+    about = "Its recall."
+    if len(shown) > _MOST_BARS:
+        shown = np.argsort(held.recall, kind="stable")[:_MOST_BARS]
+        about = f"The lowest {_MOST_BARS}."
     written = [
         f"{held.recall[i]:.0%} of {held.counts[i]:,}" if held.counts[i] else "no rows"
         for i in shown
@@ -81,14 +100,13 @@ def _recall(held: Evaluation, index: int) -> Chart:
     other = Q if len(shown) == 2 else QUIET
     styles = [P if i == index else other for i in shown]
     drawn = bars([held.classes[i] for i in shown], held.recall[shown], written, styles, 1, 16)
-    data = {"class": held.classes, "rows": held.counts, "found": found, "recall": held.recall}
-    about = "Its recall." if len(shown) == len(found) else f"The lowest {len(shown)}."
+    data = {"class": held.classes, "rows": held.counts, "found": held.found, "recall": held.recall}
     return Chart("recall", "How much of each class is found", drawn, lambda: data, about)
 
 
 @cache.remembered
-def _reliability(index: int) -> Chart:
-    result = decided(Settings())
+def _reliability(job: Job, index: int) -> Chart:
+    result = job.analysis
     assert result.evaluation
     found = result.evaluation.reliability(index)
     stated, observed, rows = found
@@ -113,33 +131,28 @@ def _counts(now: Settings) -> Chart:
     names = decided(now.stakes).classes
     counts = np.bincount(predictions(now.stakes), minlength=len(names))
     shown = np.argsort(-counts, kind="stable")[:_MOST_CLASSES]
-    written, styles = [f"{n:,}" for n in counts[shown]], [P] * len(shown)
+    written = [f"{n:,}" for n in counts[shown]]
+    styles = [P] * len(shown)
     drawn = bars([names[i] for i in shown], counts[shown], written, styles, counts.max())
     data = {"class": names, "predictions": counts}
     about = "With no labels, errors cannot be counted. A bias shows as a class named too often."
     return Chart("counts", "Predictions of each class", drawn, lambda: data, about)
 
 
-def models() -> list[Item]:
-    return cache.later(_models) or [awaited("models", _MODELS, span=7, height=240)]
-
-
 @cache.remembered
-def _models() -> list[Item]:
-    from lrcore.tables.analysis.features import CHANCE
-
-    result = current().classified
+def models(job: Job) -> list[Item]:
+    result = job.classified
     names, errors = zip(*result.trials, strict=True)
-    traces, top = [], max(max(each.before.high, each.after.value) for each in errors)
+    traces = []
+    top = max(max(each.before.high, each.after.value) for each in errors)
     for y, (name, each) in enumerate(result.trials):
-        (value, low, high), after = each.before, each.after.value
-        helps = each.fixed > each.broken and each.p_paired < CHANCE
+        value, low, high = each.before
+        after = each.after.value
+        helps = each.fixed > each.broken and each.p_paired < LEVEL
         traces += [
             boxes(0, value, y - 0.36, y + 0.1, BOOSTED if name == result.model else QUIET),
             line([low, high], [y - 0.13] * 2, Style(INK), width=1.5),
-            boxes(
-                0, after, y + 0.16, y + 0.3, CORRECTED if helps else QUIET, opacity=0.3 + helps / 2
-            ),
+            boxes(0, after, y + 0.16, y + 0.3, CORRECTED if helps else QUIET, opacity=0.5),
             labels([top], [y], [f"{value:.1%} ({after:.1%})"], position="middle right"),
         ]
     drawn = figure(traces, axis("held-out error", (0, 1.4 * top), percent=True), listing(names))

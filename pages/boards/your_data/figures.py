@@ -12,6 +12,7 @@ from pages.boards.kit.text import shortened
 from pages.boards.kit.theme import MUTED, Style
 
 QUIET = Style(MUTED)
+HALF_BAR = 0.36  # of the step from one bar to the next
 TERM_WIDTH = 33  # letters
 
 
@@ -46,9 +47,12 @@ def bars(
     width: int = 22,
 ) -> Figure:
     """A bar a name, of at most `top`, with its number at its end."""
-    values, y = np.nan_to_num(values), np.arange(len(names))
+    values = np.nan_to_num(values)
+    y = np.arange(len(names))
     traces = [
-        boxes(0, value, at - 0.36, at + 0.36, style, hovertext=f"{short(name, 200)}: {text}")
+        boxes(
+            0, value, at - HALF_BAR, at + HALF_BAR, style, hovertext=f"{short(name, 200)}: {text}"
+        )
         for at, name, value, text, style in zip(y, names, values, written, styles, strict=True)
     ]
     traces.append(labels(values, y, written, position="middle right"))
@@ -73,7 +77,7 @@ def nearest_slider(
 
 
 def awaited(name: str, title: str, **more: Any) -> Chart:
-    """Holds the place of a chart that is still being worked out."""
+    """Holds the place of a chart that is still to be worked out."""
     blank = axis("", (-1, 1), visible=False)
-    drawn = figure([labels([0], [0], ["Working…"], MUTED)], blank, blank)
+    drawn = figure([labels([0], [0], ["Not worked out yet"], MUTED)], blank, blank)
     return Chart(name, title, drawn, dict, **more)

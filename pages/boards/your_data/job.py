@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, cast
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, cast
 
 from pages.boards.kit import cache
 
@@ -15,17 +14,20 @@ if TYPE_CHECKING:
     from lrcore.tables.analysis.features import Classified, NewRows
     from lrcore.tables.analysis.result import Analysis
 
-# The label on the page of each option that the core's messages name as a flag.
+# The label on the page of each option that the library's errors and notes can carry.
 OPTIONS = {
     "sheet": "Sheet",
     "header": "Header row",
     "separator": "Separator",
     "decimal": "Decimal mark",
     "encoding": "Encoding",
+    "decisions": "Decisions",
+    "holds": "The columns hold",
     "target": "True class",
     "label": "True class",
     "group": "Group",
     "scores": "Score columns",
+    "method": "Method",
     "number": "Read as numbers",
     "category": "Read as categories",
     "ignore": "Leave out",
@@ -51,23 +53,28 @@ class Job(cache.Upload):
     `cache.later` only decides when they are worked out.
     """
 
+    file: str = ""  # the same for all the jobs of one file, whatever its columns' roles
     source: Table | None = None
     work: Callable[..., Analysis] | None = None  # takes `progress`
     problem: str = ""  # why there can be no result
     result: Analysis | None = None
     second: Second | None = None
-    predictions: Callable[[str], bytes] | None = None  # by suffix, as the board last decided them
+    shown: tuple[Analysis, bool] | None = None  # `predictions` takes these, as last on screen
+    _working: threading.Lock = field(default_factory=threading.Lock)
 
     def analysed(self) -> bool:
         """Whether the result is here. If it can be had, the board is asked for again."""
         if self.work and not (self.result or self.problem):
-            try:
-                if found := cache.later(partial(self.work, progress=cache.progress())):
-                    self.result = found
-                    self.table = getattr(found, "data", None)  # the same table, now held once
-            except ValueError as error:
-                self.problem = str(error)
+            cache.later(self._analyse, self.work)
         return self.result is not None
+
+    def _analyse(self, work: Callable[..., Analysis]) -> None:
+        with self._working:  # A download may ask for it while the board does.
+            try:
+                self.result = self.result or work(progress=cache.progress())
+                self.table = getattr(self.result, "data", None)  # the same table, now held once
+            except ValueError as error:
+                self.problem = explained(error)
 
     def new_rows(self) -> NewRows | None:
         """The second file, once it is scored."""
@@ -75,18 +82,39 @@ class Job(cache.Upload):
             try:
                 second.scored = cache.later(self.classified.score, second.table) or second.scored
             except ValueError as error:
-                second.table, second.problem = None, str(error)
+                second.table = None
+                second.problem = explained(error)
         return second.scored if second else None
+
+    def predictions(self, decided: Any, each_class: bool, suffix: str) -> bytes:
+        """The second file with its predictions, or else the table's own rows."""
+        from lrcore.tables import to_bytes
+
+        if self.second:
+            frame, _ = decided.predict(self.second.scored or self.second.table, each_class)
+        elif self.table is None:
+            frame = decided.predictions(each_class)
+        else:
+            frame = decided.held_out(each_class)
+        return to_bytes(frame, suffix)
+
+    @property
+    def analysis(self) -> Analysis:
+        if self.result is None:
+            raise ValueError("there is no result yet")
+        return self.result
 
     @property
     def classified(self) -> Classified:
         """The result for a table of features."""
-        return cast("Classified", self.result)
+        return cast("Classified", self.analysis)
 
     @property
     def to_label(self) -> Table | None:
-        """The table whose rows a download holds."""
-        return (self.second and self.second.table) or self.source
+        """The table whose rows a download holds, unless it was refused."""
+        if self.problem:
+            return None
+        return self.second.table if self.second else self.source
 
     @property
     def is_large(self) -> bool:
@@ -94,13 +122,7 @@ class Job(cache.Upload):
         return table is not None and len(table) * len(table.columns) > MOST_CELLS
 
 
-def current() -> Job:
-    """This tab's job; an empty one if it has none."""
-    upload = cache.upload()
-    return upload if isinstance(upload, Job) else Job()
-
-
-def on_page(message: object) -> str:
-    """A message of the core's, with the page's names for its options."""
-    flag = rf"(?<= )--({'|'.join(OPTIONS)})\b"
-    return re.sub(flag, lambda found: f"“{OPTIONS[found[1]]}”", str(message))
+def explained(message: object) -> str:
+    """One of the library's errors or notes, with the page's name for the option that it carries."""
+    label = OPTIONS.get(getattr(message, "option", ""))
+    return f"{message} (See “{label}”.)" if label else str(message)

@@ -1,35 +1,41 @@
-"""The settings of /your_data, and the result under them. Names are held as places in the table."""
+"""The settings of /your_data, and the result under them.
+
+Classes are held by name, so what was said of one outlasts a change of the table's columns.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta
 
 from pages.boards.kit import cache
 from pages.boards.kit.links import Scenario
-from pages.boards.kit.records import Index, one_of
-from pages.boards.your_data.job import current
+from pages.boards.kit.records import Index, Name, one_of
+from pages.boards.your_data.job import Job
 
 if TYPE_CHECKING:
     from lrcore.tables.analysis.result import Analysis
 
 FILTERS = {"doubtful": "Doubtful first", "wrong": "Wrong, surest first", "all": "All, in order"}
 Place = Annotated[int, Meta(ge=0)]
-Edits = tuple[tuple[Index, float | None], ...]  # by feature: a number, a level or a gap
-Cost = Annotated[float, Meta(ge=1e-6, le=1e9)]
+Edits = tuple[tuple[Index, float | str | None], ...]  # by feature: a number, a category or a gap
+Cost = Annotated[float, Meta(gt=0, le=1e300)]
+Probability = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Settings(Scenario, frozen=True):
     view = "your_data"
 
     source: Literal["own"] = "own"
+    file: Name = ""  # the one that these settings were made for
     section: Literal["errors", "threshold", "rows", "features"] = "errors"
-    focus: Index | None = None  # class i; by default the one most often missed
+    focus: str | None = None  # class i; by default the one most often missed
     rival: Index | None = None  # class j of the forests
-    costs: tuple[tuple[Index, Cost], ...] = ()  # by class, where not 1
-    threshold: Annotated[float, Meta(ge=0, le=1)] | None = None  # by hand, on class i's probability
+    costs: tuple[tuple[str, Cost], ...] = ()  # by class, where not 1
+    threshold: tuple[str, Probability] | None = None  # set by hand, for one class
+    decisions: Literal["own", "recalibrated"] | None = None  # as in `rescore_table`
     filter: Annotated[str, one_of(*FILTERS)] = "doubtful"
     start: Place = 0  # of the rows listed
     row: Place | None = None  # among the scored rows; by default the first listed
@@ -38,34 +44,32 @@ class Settings(Scenario, frozen=True):
     each: bool = False  # downloads have one probability a class
 
     @property
+    def job(self) -> Job:
+        """This tab's job; an empty one if it has none."""
+        return self.upload if isinstance(self.upload, Job) else Job()
+
+    @property
+    def class_i(self) -> int:
+        classes = self.job.analysis.classes
+        return classes.index(self.focus) if self.focus in classes else self.job.analysis.focus
+
+    @property
     def stakes(self) -> Settings:
         """All that the decisions depend on."""
-        kept = {"source", "upload", "focus", "costs", "threshold"}
-        return self.without(*self.fields().keys() - kept)
-
-
-def analysis() -> Analysis:
-    if (result := current().result) is None:
-        raise ValueError("there is no result yet")
-    return result
-
-
-@cache.remembered
-def _most_missed() -> int:
-    return analysis().focus
-
-
-def focus(now: Settings) -> int:
-    return _most_missed() if now.focus is None else now.focus
+        return Settings(
+            upload=self.upload, costs=self.costs, threshold=self.threshold, decisions=self.decisions
+        )
 
 
 @cache.remembered
 def decided(stakes: Settings) -> Analysis:
-    names = analysis().classes
-    result = analysis().with_costs({names[index]: cost for index, cost in stakes.costs})
-    if stakes.threshold is None:
-        return result
-    return result.with_threshold(names[focus(stakes)], stakes.threshold)
+    result: Any = stakes.job.analysis
+    if stakes.job.table is None:
+        result = result.with_decisions(stakes.decisions)
+    result = result.with_costs({name: x for name, x in stakes.costs if name in result.classes})
+    if stakes.threshold and stakes.threshold[0] in result.classes:
+        return result.with_threshold(*stakes.threshold)
+    return result
 
 
 @cache.remembered

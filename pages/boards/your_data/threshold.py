@@ -9,10 +9,12 @@ from pages.boards.decisions.panels import Curve, Stakes
 from pages.boards.kit import cache, markup
 from pages.boards.kit.figures import axis, boxes, figure, labels, line
 from pages.boards.kit.items import Chart, Handle, Handles, Item, Note
+from pages.boards.kit.screen import Board
 from pages.boards.kit.text import in_html, percent
 from pages.boards.kit.theme import INK, P, Q, Style
 from pages.boards.your_data.figures import nearest_slider, short
-from pages.boards.your_data.settings import Settings, analysis, decided, focus
+from pages.boards.your_data.job import Job
+from pages.boards.your_data.settings import Settings, decided
 
 HANDLES = ("cut", "precision-point", *panels.EVENTS)
 _EDGES = np.linspace(0, 1, 26)
@@ -35,10 +37,11 @@ def _log_odds(probability: np.ndarray | float) -> np.ndarray:
 
 
 @cache.remembered
-def _ranking(index: int) -> Ranking:
-    held = analysis().evaluation
+def _ranking(job: Job, index: int) -> Ranking:
+    held = job.analysis.evaluation
     assert held
-    found, own = held.curve(index), held.labels == index
+    found = held.curve(index)
+    own = held.labels == index
     # Halfway between two rows, a threshold is safe from rounding.
     rows = _log_odds(found.threshold[:0:-1])
     below = np.unique(_log_odds(held.probabilities[:, index]))
@@ -50,8 +53,8 @@ def _ranking(index: int) -> Ranking:
 
 
 def possible(now: Settings) -> bool:
-    held = analysis().evaluation
-    return bool(held and 0 < held.counts[focus(now)] < len(held.labels))
+    held = now.job.analysis.evaluation
+    return bool(held and 0 < held.counts[now.class_i] < len(held.labels))
 
 
 def dragged(now: Settings, event: str, to: list[float]) -> float:
@@ -62,29 +65,42 @@ def dragged(now: Settings, event: str, to: list[float]) -> float:
         raise ValueError("a threshold needs labelled rows of this class and of another")
     if event == "precision-point":
         event, to = "miss-edge", [1 - to[0], 0]
-    return float(np.exp(-np.logaddexp(0, -panels.dragged(_ranking(focus(now)).curve, event, to))))
+    log_odds = panels.dragged(_ranking(now.job, now.class_i).curve, event, to)
+    return float(np.exp(-np.logaddexp(0, -log_odds)))
 
 
-def parts(now: Settings) -> tuple[list[Item], Note, list[Item], str]:
-    """The controls, the verdict, the stage and its grid."""
-    result, index = decided(now.stakes), focus(now)
-    held, ranking = result.evaluation, _ranking(index)
+def _rule(now: Settings, best: float) -> tuple[float, str]:
+    """Where class i's line is drawn, and how a row gets its class. `best` is Bayes' threshold."""
+    result, index = decided(now.stakes), now.class_i
+    held = result.evaluation
     assert held
-    rest, total = np.arange(len(held.classes)) != index, len(held.labels)
-    rows, found = held.counts[index], held.confusion[index, index]
-    alarms, pair = held.confusion[rest, index].sum(), rest.sum() == 1
-    names = held.classes[index], held.classes[rest.argmax()] if pair else "others"
+    name = f"<b>{in_html(short(result.classes[index]))}</b>"
+    if result.threshold and result.focus == index:
+        cut = result.threshold[1]
+    elif len(result.classes) == 2:  # Any rule is then a threshold, in the gap between its answers.
+        chances = held.probabilities[:, index]
+        called = held.predictions == index
+        cut = np.clip(best, chances[~called].max(initial=0), chances[called].min(initial=1))
+    else:
+        return best, f"The classes compete for each row. Drag a ring to give {name} a threshold."
+    return cut, f"A row is called {name} from a probability of {percent(cut, 1)} up."
+
+
+def section(now: Settings) -> Board:
+    index = now.class_i
+    held = decided(now.stakes).evaluation
+    assert held
+    ranking = _ranking(now.job, index)
+    rest = np.arange(len(held.classes)) != index
+    names = held.classes[index], held.classes[rest.argmax()] if rest.sum() == 1 else "others"
+    total, rows, found = len(held.labels), held.counts[index], held.found[index]
+    alarms = held.confusion[rest, index].sum()
     alarm_cost = np.average(held.costs[rest], weights=held.counts[rest])
     stakes = Stakes(rows / total, held.costs[index], alarm_cost)
     best = alarm_cost / (alarm_cost + stakes.miss_cost)
-    cut = best if now.threshold is None else now.threshold
+    cut, rule = _rule(now, best)
     at = Curve(np.clip(_log_odds(cut), -_REACH, _REACH), 1 - found / rows, alarms / (total - rows))
     precision = found / (found + alarms) if found + alarms else np.nan
-    name = f"<b>{in_html(short(names[0]))}</b>"
-    rule = f"A row is called {name} from a probability of {percent(cut, 1)} up."
-    if now.threshold is None and not (pair and result.steered):
-        rule = "Each row gets its likeliest class" + ", weighed by cost" * result.steered
-        rule += f". Drag a ring to set a threshold for {name}."
     verdict = markup.verdict(
         f"{rule} Always naming one class would cost {held.blind_cost:.3g} a row.",
         ("found", percent(found / rows, 1), P.colour),
@@ -96,19 +112,20 @@ def parts(now: Settings) -> tuple[list[Item], Note, list[Item], str]:
     bayes = Curve(float(_log_odds(best)), 0, 0)
     stage = [
         *_spread(ranking, names, cut),
-        *_precision(index, found / rows, precision),
+        *_precision(now, found / rows, precision),
         *panels.outcomes(at, stakes.prior, names, total, "rows"),
         *panels.roc(ranking.curve, at, ranking.auc),
         *panels.cost(ranking.curve, at, stakes, bayes, "threshold, as log-odds"),
     ]
     grid = '"spread spread precision" 1fr "outcomes roc cost" 1fr / 1fr 1fr 1fr'
-    return [slider], Note("verdict", verdict, "verdict"), stage, grid
+    return Board([slider, Note("verdict", verdict, "verdict")], stage, grid)
 
 
 def _spread(ranking: Ranking, names: tuple[str, str], cut: float) -> list[Item]:
     """Class i above the line and the rest below it, with the mistakes filled strongly."""
     own, rest = (counts / counts.sum() for counts in ranking.spread)
-    top, left, right = 1.25 * max(own.max(), rest.max()), _EDGES[:-1], _EDGES[1:]
+    top = 1.25 * max(own.max(), rest.max())
+    left, right = _EDGES[:-1], _EDGES[1:]
     middle = np.clip(cut, left, right)
     traces = [
         boxes(left, middle, 0, own, P, opacity=panels.WRONG),
@@ -121,30 +138,28 @@ def _spread(ranking: Ranking, names: tuple[str, str], cut: float) -> list[Item]:
     ]
     across = axis(f"probability of {short(names[0])}", (0, 1), percent=True)
     drawn = figure(traces, across, axis("", (-top, top), ticks={}))
-    data = {"from": left, "to": right} | dict(
-        zip(("rows of the class", "other rows"), ranking.spread, strict=True)
-    )
-    about = "Drag the line. Strong colour is on its wrong side."
+    data = {"from": left, "to": right, "its rows": ranking.spread[0], "others": ranking.spread[1]}
+    about = "Strong colour is on the wrong side of the line."
+    handle = Handle("cut", "Threshold line", cut, 0, shape="ring", axes="x")
     return [
         Chart("spread", "Where the rows fall", drawn, lambda: data, about),
-        Handles(
-            "spread-handles",
-            "spread",
-            [Handle("cut", "Threshold line", cut, 0, shape="ring", axes="x")],
-        ),
+        Handles("spread-handles", "spread", [handle]),
     ]
 
 
-def _precision(index: int, recall: float, precision: float) -> list[Item]:
+def _precision(now: Settings, recall: float, precision: float) -> list[Item]:
     y = 1 if np.isnan(precision) else precision
     label = "Point on precision and recall"
     handle = Handle("precision-point", label, recall, y, shape="ring", axes="x")
-    return [_precision_curve(index), Handles("precision-handles", "precision", [handle])]
+    return [
+        _precision_curve(now.job, now.class_i),
+        Handles("precision-handles", "precision", [handle]),
+    ]
 
 
 @cache.remembered
-def _precision_curve(index: int) -> Chart:
-    curve, precision, *_ = _ranking(index)
+def _precision_curve(job: Job, index: int) -> Chart:
+    curve, precision, *_ = _ranking(job, index)
     drawn = figure(
         [line(1 - curve.miss, precision, Style(INK))],
         axis("found (recall)", (0, 1), percent=True),

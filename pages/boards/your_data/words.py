@@ -1,28 +1,24 @@
 """What /your_data says before there is a result, and of one."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from pages.boards.kit import markup
+from pages.boards.kit import cache, markup
 from pages.boards.kit.items import Note
 from pages.boards.kit.text import counted, in_html, percent
 from pages.boards.kit.theme import P
 from pages.boards.your_data.figures import short
-from pages.boards.your_data.job import Job, Second, on_page
+from pages.boards.your_data.job import Second, explained
+from pages.boards.your_data.settings import Settings, decided
 
-if TYPE_CHECKING:
-    from lrcore.tables.analysis.result import Analysis
-
-_ROOM = 360  # letters of the verdict that fit beside the stage
+_ROOM = 330  # letters of the verdict that fit beside the stage
 
 WELCOME = """Upload a CSV, TSV, xlsx or Parquet file as you usually save it, or try a sample.
 
-Only this browser tab sees the file. It is never written to disk or into a link, and is dropped two
-minutes after the tab closes, or after an hour without use."""
+Only this browser tab sees the file. It is never written to disk or into a link. It outlasts a
+reload, and is dropped two minutes after the tab closes, or after an hour without use."""
 FEATURES = """### A table of features
 One row a case, and one column with its class. Numbers, categories, dates and gaps are all fine.
 
@@ -51,46 +47,64 @@ Get calibrated probabilities and a threshold for your costs. Where a speaker, de
 the scores, correcting each group can cut the errors."""
 
 
-def verdict(result: Analysis, sentences: Sequence[str], index: int) -> tuple[Note, Sequence[str]]:
-    """As many of the sentences as fit, over the chief numbers; and the other sentences."""
-    count = max(
-        n for n in range(1, len(sentences) + 1) if n < 2 or len("".join(sentences[:n])) < _ROOM
-    )
-    first, *rest = (in_html(on_page(each)) for each in sentences[:count])
+@cache.remembered
+def _sentences(stakes: Settings, second: Second | None) -> tuple[list[str], list[str]]:
+    """The library's verdict: as many of its sentences as fit beside the stage, and the rest."""
+    result: Any = decided(stakes)
+    said = result.verdict(second.scored) if second else result.verdict()
+    fitting = max(np.sum(np.cumsum([len(each) for each in said]) < _ROOM), 1)
+    return said[:fitting], said[fitting:]
+
+
+def _said(now: Settings) -> tuple[list[str], list[str]]:
+    second = now.job.second
+    return _sentences(now.stakes, second if second and second.scored else None)
+
+
+def verdict(now: Settings) -> Note:
+    """The first sentences, over the chief numbers."""
+    result = decided(now.stakes)
+    first, *rest = (in_html(explained(each)) for each in _said(now)[0])
     tiles: list[tuple[str, str] | tuple[str, str, str]] = []
     if held := result.evaluation:
         tiles.append(("errors", percent(held.error.value, 1)))
-        if held.counts[index]:
-            name = f"of {short(result.classes[index], 12)} found"
-            tiles.append((name, percent(held.recall[index], 1), P.colour))
-        tiles += [("cost a row", f"{held.cost:.3g}")] * bool(result.costs)
-    html = markup.verdict(f"<b>{first}</b> {' '.join(rest)}", *tiles)
-    return Note("verdict", html, "verdict"), sentences[count:]
+        if held.counts[now.class_i]:
+            name = f"of {short(result.classes[now.class_i], 12)} found"
+            tiles.append((name, percent(held.recall[now.class_i], 1), P.colour))
+        if result.costs:
+            tiles.append(("cost a row", f"{held.cost:.3g}"))
+    return Note("verdict", markup.verdict(f"<b>{first}</b> {' '.join(rest)}", *tiles), "verdict")
 
 
-def on_costs(result: Analysis) -> str:
-    costs = "; ".join(f"{short(name)}, {cost:g}" for name, cost in result.costs.items())
-    return costs and f"What a miss costs, where not 1: {costs}."
-
-
-def elsewhere(job: Job) -> str:
-    if job.table is not None:
-        return "The other pages now offer “Your table”. Each says if it cannot use a column."
-    labelled = job.result and job.result.evaluation
-    return "The experiments on Tournaments now offer these scores." if labelled else ""
-
-
-def on_second(second: Second, result: Analysis, index: int) -> Note:
-    said = "is being labelled…"
-    if second.problem:
-        said = f"is not labelled: {on_page(second.problem)}"
-    elif second.scored:
+def on_second(now: Settings) -> list[Note]:
+    second = now.job.second
+    if not second:
+        return []
+    said = f"is not labelled: {second.problem}" if second.problem else "is not labelled yet."
+    if second.scored:
+        result = decided(now.stakes)
         called = result.decisions(second.scored.scored)
-        found, name = np.count_nonzero(called == index), short(result.classes[index], 30)
-        said = f"is ready to download: {found:,} of {counted(len(called), 'row')} called {name}."
-    return Note("second", f"<b>{in_html(short(second.name))}</b> {in_html(said)}", "lesson")
+        said = (
+            f"is ready to download: {np.sum(called == now.class_i):,} of "
+            f"{counted(len(called), 'row')} called {short(result.classes[now.class_i], 30)}."
+        )
+    return [Note("second", f"<b>{in_html(short(second.name))}</b> {in_html(said)}", "lesson")]
 
 
-def notes(heading: str, lines: Sequence[str]) -> Note:
-    points = "".join(f"<li>{in_html(on_page(each))}</li>" for each in lines if each)
-    return Note("notes", f"<h3>{in_html(heading)}</h3><ul>{points}</ul>")
+def notes(now: Settings, section: str) -> Note:
+    """All that the side has no room for."""
+    job = now.job
+    first, rest = _said(now)
+    lines = [*(() if section == "errors" else first), *rest, *job.analysis.notes]
+    if job.second and job.second.scored:
+        lines += [f"{job.second.name}: {explained(note)}" for note in job.second.scored.notes]
+    if job.table is not None:
+        lines.append("The other pages now offer “Your table”. Each says if it cannot use a column.")
+    elif job.analysis.evaluation:
+        lines.append("The experiments on Tournaments now offer these scores.")
+    return Note("notes", listing(f"{job.name}: {job.analysis.heading()}", map(explained, lines)))
+
+
+def listing(heading: str, lines: Iterable[str]) -> str:
+    points = "".join(f"<li>{in_html(each)}</li>" for each in lines)
+    return f"<h3>{in_html(heading)}</h3><ul>{points}</ul>"

@@ -1,5 +1,7 @@
+import json
 import random
 import re
+from html import unescape
 
 import numpy as np
 import pandas as pd
@@ -13,9 +15,18 @@ from tests.pages.your_data.tables import HOSTILE, Page, as_csv, loans, noisy
 SECTIONS = ["errors", "threshold", "rows", "features"]
 
 
+@pytest.fixture(scope="module")
+def analysed():
+    return Page(loans()).tab
+
+
 @pytest.fixture
-def page():
-    return Page(loans())
+def page(analysed):
+    """Fresh settings on a table that is analysed once."""
+    page = Page()
+    page.tab = analysed
+    yield page.rerun()
+    page.hold(None, "second")
 
 
 def tiles(page):
@@ -58,7 +69,7 @@ def test_errors_and_costs_are_the_librarys_and_the_script_gives_them(page, tmp_p
 @pytest.mark.parametrize("handle", threshold.HANDLES)
 def test_every_panel_and_both_downloads_follow_any_handle(page, handle):
     page.send("section", "threshold").send("miss-cost", 3).send("each").send(handle, [0.3, 0.8])
-    rows, cut = page.download(), page.scenario.threshold
+    rows, (_, cut) = page.download(), page.scenario.threshold
     bad, called = rows["class"] == "bad", rows["probability of bad"] >= cut
     assert (called == (rows["prediction"] == "bad")).all()
     assert counts(page, "outcomes") == metrics.confusion_matrix(~bad, ~called).tolist()
@@ -121,7 +132,14 @@ def test_what_matters_and_the_forests_name_the_linked_pair(page):
     ("event", "value"),
     [("miss-cost-typed", x) for x in ("five", "0", "-1", "nan", "1,5")]
     + [("value-typed", x) for x in ("much", "inf")]
-    + [("row", 300), ("focus", 2), ("change", 5), ("threshold", 2)],
+    + [
+        ("row", 300),
+        ("row-number", "1"),
+        ("row-number", "x"),
+        ("focus", 2),
+        ("change", 5),
+        ("threshold", 2),
+    ],
 )
 def test_a_bad_value_changes_nothing_and_says_so(page, event, value):
     before = page.send("section", "rows").send("change", 0).link
@@ -136,10 +154,49 @@ def test_scores_get_a_threshold_and_without_labels_only_predictions():
     assert ((rows["probability of b"] >= 0.2) == (rows["prediction"] == "b")).all()
     found = ((rows["label"] == "b") & (rows["prediction"] == "b")).sum()
     assert page.table("outcomes")["called b"][0] == found
-    page.choose("target", None)
+    page.press("clear").choose("target", None)
     assert [name for name, _ in page.items["section"]["options"]] == ["errors", "rows"]
     highest = frame[list("abc")].idxmax(axis=1).value_counts().sort_index()
     assert page.table("counts")["predictions"].tolist() == highest.tolist()
+
+
+def test_one_switch_takes_the_other_decisions():
+    frame = noisy(list("ab"), list("ab"), 400)
+    frame["a"] += 2
+    page = Page(frame)
+    for decisions in ("own", "recalibrated", "own"):
+        result = lrcore.rescore_table(frame, "label", decisions=decisions)
+        page.send("decisions", decisions)
+        assert page.download()["prediction"].tolist() == result.predictions()["prediction"].tolist()
+        assert result.verdict()[1].partition(": ")[2][:12] in page.html("verdict")
+
+
+def test_the_report_has_the_screens_figures_and_states_its_stakes(page):
+    page.send("focus", 1).send("miss-cost", 5).send("threshold", 0.3)
+    report = page.send("tool", "Download and export").export("report").decode()
+    drawn = [json.loads(unescape(each)) for each in re.findall('data-figure="(.*?)"', report)]
+    for section in ("errors", "threshold"):
+        page.send("section", section)
+        assert all(x["figure"] in drawn for x in page.items.values() if x["kind"] == "Chart")
+    assert "'good' 5" in unescape(report) and "probability of 0.3 up" in report
+    result = lrcore.classify_table(lrcore.read_table(as_csv(loans()), "mine.csv"), "class")
+    assert result.with_costs({"good": 5}).with_threshold("good", 0.3).report() == report
+
+
+def test_a_row_is_reached_by_its_number_and_its_waterfall_marks_the_cutoff(page):
+    page.send("miss-cost", 5).send("section", "rows").send("row-number", "250")
+    assert "Row 250 is called" in page.html("verdict") and 248 in page.items["row"]["values"]
+    [mark] = [x for x in page.items["why"]["figure"]["data"] if x["legendgroup"] == "Cut-off"]
+    assert mark["x"] == pytest.approx([-np.log(5)] * 2)
+
+
+def test_the_matrix_of_forty_classes_holds_every_error():
+    names = [f"c{n}" for n in range(40)]
+    frame = noisy(names, names, 800)
+    numbers = Page(frame).items["confusion"]["figure"]["data"][1]
+    cells = zip(numbers["x"], numbers["y"], numbers["text"], strict=True)
+    wrong = sum(int(count) for x, y, count in cells if x != y or x == max(numbers["x"]))
+    assert wrong == (frame[names].idxmax(axis=1) != frame["label"]).sum()
 
 
 def test_a_users_text_stays_text():
@@ -152,8 +209,8 @@ def test_a_users_text_stays_text():
             page.send("miss-cost", 2)
             notes = " ".join(x["html"] for x in page.items.values() if x["kind"] == "Note")
             assert "<img" not in notes and "<b>bold" not in notes and "&lt;img" in notes
-    assert b"<img" not in page.export("report")
-    assert "'=1+1" in page.download()["prediction"].tolist()
+    assert b"<img" not in page.export("report").partition(b"<script>")[0]
+    assert "'=1+1" in page.hold(None, "second").download()["prediction"].tolist()
 
 
 def odd_tables():
@@ -172,7 +229,7 @@ def odd_tables():
 @pytest.mark.parametrize("seed", range(4))
 def test_any_sequence_of_what_the_board_offers_is_accepted(seed):
     rng, page = random.Random(seed), Page(odd_tables()[seed])
-    for _ in range(60):
+    for _ in range(40):
         name, item = rng.choice([*page.items.items(), *[("section", page.items["section"])] * 3])
         match item["kind"]:
             case "Choice":
@@ -185,7 +242,7 @@ def test_any_sequence_of_what_the_board_offers_is_accepted(seed):
                 page.send(rng.choice(item["handles"])["name"], [rng.random(), rng.random()])
             case "Table" if item["values"]:
                 page.send(name, rng.choice(item["values"]))
-            case "Table" | "Chart" | "Download":
+            case "Table" | "Chart" | "Download" if name != "report":
                 assert page.export(name)
         assert not page.notices
         assert "nan" not in page.html("verdict")

@@ -13,7 +13,7 @@ def evaluation(rows, classes=3, decimals=2):
     labels = (rng.random((rows, 1)) > chances.cumsum(axis=1)).sum(axis=1)
     names, costs = [f"c{i}" for i in range(classes)], np.arange(1.0, classes + 1)
     said = chances.argmax(axis=1)
-    return Evaluation(names, np.arange(rows), labels, said, chances.round(decimals), None, costs)
+    return Evaluation(names, labels, said, chances.round(decimals), None, costs)
 
 
 def test_counts_and_costs():
@@ -54,7 +54,7 @@ def test_reliability():
         held.labels == 2, held.probabilities[:, 2], n_bins=10, strategy="uniform"
     )
     np.testing.assert_allclose([bins.observed, bins.stated], expected)
-    assert held.reliability().error < 0.03
+    assert bins.error < 0.03
 
 
 def test_many_classes_are_all_listed_worst_first():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
-from lrcore import classify_table, samples
+from lrcore import classify_table, read_table, samples
 from lrcore.tables.analysis import validation
 
 
@@ -124,9 +124,41 @@ def test_rows_left_plain_are_promised_the_plain_error():
     assert "and then rescoring" in result.verdict(result.score(new))[0]
     for rows in (result.score(alone), result.score(new.assign(site=np.arange(900) // 2))):
         assert result.expected_error(rows).value == pytest.approx(result.outcome.plain_error)
-        assert f"about {result.outcome.plain_error:.1%}" in rows.notes[-1]
+        assert f"about {result.outcome.plain_error:.1%}" in result.verdict(rows)[0]
         assert "rescoring" not in result.verdict(rows)[0]
         assert "900 were left plain" in result.verdict(rows)[-1]
+
+
+def test_without_groups_a_rows_output_does_not_depend_on_its_batch():
+    table = blobs(900, 0, apart=1.5).drop(columns="site")
+    result = classify_table(table, "y")
+    whole = result.predict(table)[0]
+    assert result.outcome.method == "plain"
+    for part in (table["a"] > 1, table.index == 7):
+        some = result.predict(table[part])[0]
+        pd.testing.assert_frame_equal(some, whole[part].reset_index(drop=True))
+
+
+def test_a_second_file_is_scored_against_its_labels_and_promised_what_its_gaps_allow():
+    rng = np.random.default_rng(0)
+    result = classify_table(two_classes(rng, 600, apart=1.5), "y")
+    new = two_classes(rng, 4000, apart=1.5).assign(x0=np.nan, x1=np.nan, x2=np.nan)
+    new.loc[:9, "y"] = [None] * 5 + ["dead"] * 5
+    rows = result.score(new)
+    wrong = (result.predict(rows)[0]["prediction"].astype(str) != new["y"])[5:]
+    promised = result.expected_error(rows)
+    assert result.expected_error().high < promised.low < wrong.mean() < promised.high
+    assert result.summary(rows)["actual_error"] == pytest.approx(wrong.mean())
+    assert f"{wrong.mean():.1%}" in result.verdict(rows)[1]
+    assert "'dead'" in rows.notes[-1]
+    assert result.actual_error(result.score(new.drop(columns="y"))) is None
+
+
+def test_a_second_file_is_read_as_the_first_was():
+    table = two_classes(np.random.default_rng(0), 60).rename(columns={"x0": "вес"})
+    content = table.to_csv(index=False, sep="~").encode("cp1251")
+    result = classify_table(read_table(content, encoding="cp1251", separator="~"), "y")
+    assert len(result.predict(content)[0]) == 60
 
 
 def test_a_large_table_is_sampled_yet_every_row_is_predicted(monkeypatch):
@@ -151,7 +183,7 @@ def test_a_class_missing_from_a_fold_does_not_shift_the_others():
 def test_tiny_tables_and_very_many_classes():
     tiny = classify_table(b"x,y\n1.5,a\n2.5,a\n3.5,b\n", "y")
     assert tiny.outcome.error >= 1 / 3
-    assert "left empty" in tiny.report()
+    assert "left empty" in " ".join(tiny.verdict())
     y = np.arange(505) % 101
     many = classify_table(
         pd.DataFrame({"x": np.random.default_rng(0).normal(y, 0.01), "y": y}), "y"

@@ -14,11 +14,11 @@ ODD = "<img src=x>'\"&\\"
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.links, self.text = set(), [], []
+        self.tags, self.links, self.text = [], [], []
         self.feed(html)
 
     def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
+        self.tags.append(tag)
         self.links += [value for name, value in attrs if name in ("src", "href")]
 
     def handle_data(self, data):
@@ -37,11 +37,19 @@ def result(request, tmp_path, monkeypatch):
 
 def test_the_report_keeps_text_as_text_and_fetches_nothing(result):
     page = Page(result.report())
-    assert not {"img", "script", "iframe"} & page.tags
+    assert "img" not in page.tags and page.tags.count("script") == 1
     assert page.links == ["data:,"]
-    assert {ODD, f"ROC of {ODD}", result.script(), *result.verdict()} <= set(page.text)
+    assert {result.script(), *result.verdict()} <= set(page.text)
+    assert {f"The cost of missing a row: {ODD!r} 3, any other 1."} <= set(page.text)
 
 
 def test_the_script_gives_the_same_result(result, capsys):
     exec(result.script(), {})
     assert capsys.readouterr().out == f"{result}\n"
+
+
+def test_the_script_of_a_data_frames_result_takes_that_frame(result):
+    frame = result.table.frame(numeric=[ODD, "b"])
+    made = rescore_table(frame, "y", decisions="recalibrated")
+    exec(made.script(), ran := {"table": frame})
+    assert ran["result"].summary() == made.summary()

@@ -1,5 +1,7 @@
 """Tables of scores: decisions, probabilities and outputs."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,6 +73,45 @@ def test_costs_give_the_bayes_decision_for_a_miscalibrated_model():
     assert result.summary()["cost"] == pytest.approx(paid.mean())
 
 
+@pytest.mark.parametrize(("costs", "other"), [(None, "recalibrated"), ({"ill": 3}, "own")])
+def test_both_kinds_of_decision_are_told_where_they_differ(costs, other):
+    frame = weighted_model()[0]
+    result = rescore_table(frame, "truth", costs=costs)
+    taken = rescore_table(frame, "truth", costs=costs, decisions=other)
+    assert result.alternative == other != taken.alternative
+    ill = frame["truth"] == "ill"
+    for sentence, each in zip(result.verdict()[1:3], (result, taken), strict=True):
+        said = each.predictions()["prediction"]
+        assert f"{(said != frame['truth']).mean():.1%} errors" in sentence
+        assert f"{(said[ill] == 'ill').sum()} found of the {ill.sum()} rows of 'ill'" in sentence
+    assert result.verdict()[2].choices == [other]
+
+
+def test_a_cost_on_the_models_own_decisions_is_bayes_rule_for_the_shares_that_it_assumed():
+    frame = weighted_model()[0]
+    said = rescore_table(frame, "truth", costs={"ill": 3}, decisions="own").decisions()
+    assert ((said == 0) == (frame["ill"] / 3 > -np.log(3))).mean() > 0.98
+
+
+@pytest.mark.parametrize("classes", [2, 20])
+def test_a_calibrated_model_is_seldom_offered_other_decisions(classes):
+    offered = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        truth = rng.integers(classes, size=300)
+        scores = 2 * (2 * np.eye(classes)[truth] + rng.normal(size=(300, classes)))
+        frame = pd.DataFrame(scores).add_prefix("c").assign(truth=[f"c{i}" for i in truth])
+        offered += bool(rescore_table(frame, "truth", method="plain").alternative)
+    assert offered <= 2
+
+
+def test_an_advised_cost_finds_what_was_promised():
+    result = rescore_table(weighted_model()[0], "truth")
+    advice = re.search(r"a cost of (\d+) for missing one would find (\d+)", str(result))
+    cost, found = map(int, advice.groups())
+    assert result.with_costs({"ill": cost}).confusion[0, 0] == found > result.confusion[0, 0]
+
+
 def test_costs_and_thresholds_in_sequence_leave_the_first_result_alone():
     first = rescore_table(weighted_model()[0], "truth")
     before = first.summary()
@@ -98,6 +139,7 @@ def test_one_class_against_the_rest():
         (lambda result: result.with_costs({"hid": 0}), "above 0"),
         (lambda result: result.with_costs({"hid": np.nan}), "above 0"),
         (lambda result: result.with_costs({"hid": "2"}), "above 0"),
+        (lambda result: result.with_decisions("best"), "'own', 'recalibrated'"),
         (lambda result: result.with_threshold("hid", 50), "must be a probability"),
     ],
 )
@@ -122,13 +164,13 @@ def test_without_labels_there_is_no_error_and_no_probability():
     assert (summary["method"], summary["changed_rows"], result.confusion) == ("plain", 0, None)
     assert not {"error", "confusion"} & set(summary)
     assert result.predictions()["probability"].isna().all()
-    assert "left empty in 2,400 rows" in result.report()
+    assert "left empty in 2,400 rows" in str(result)
 
 
 def test_labels_of_one_class_cannot_choose_a_method():
     with pytest.raises(ValueError, match="only one class, 'hid'"):
         run(table(truth="hid"), scores=CLASSES)
-    assert "left empty" in run(table(truth="hid"), method="plain", scores=CLASSES).report()
+    assert "left empty" in run(table(truth="hid"), method="plain", scores=CLASSES).verdict()[-1]
 
 
 def test_labels_of_found_mistakes_do_not_calibrate_the_rest():
@@ -145,4 +187,4 @@ def test_a_class_that_no_label_names_has_no_recall_and_no_curve():
     frame = table(truth=np.take([*CLASSES[:3], "", ""], LABELS))
     result = run(frame, method="plain", scores=CLASSES).with_threshold("hId", 0.4)
     assert result.summary()["recall"][3] is None
-    assert "ROC" not in result.report()
+    assert "the ROC" not in result.report()

@@ -1,5 +1,6 @@
 """A row's explanation is that of the model and the steps that gave its probability."""
 
+from datetime import date
 from functools import cache
 
 import numpy as np
@@ -22,6 +23,7 @@ def result(classes=2, shift=0.0):
             "right": rng.normal(left * (1 - 2 * (y == 1)) * (shift == 0), 0.5),
             "count": rng.integers(0, 50, 720),
             "site": site,
+            "day": np.datetime64("2020-01-01") + rng.integers(0, 900, 720).astype("m8[D]"),
             "y": np.take(["a", "b", "c"], y),
         }
     )
@@ -77,11 +79,33 @@ def test_what_matters_and_the_forests():
 
 @pytest.mark.parametrize(
     ("values", "cause"),
-    [({"age": 1}, "no feature"), ({"size": "big"}, "a number"), ({"colour": "teal"}, "one of")],
+    [
+        ({"age": 1}, "no feature"),
+        ({"size": "big"}, "a number"),
+        ({"colour": "teal"}, "one of"),
+        ({"day": "soon"}, "a date"),
+    ],
 )
 def test_impossible_values(values, cause):
     with pytest.raises(ValueError, match=cause):
         result().why(1).changed(values)
+
+
+@pytest.mark.parametrize("day", ["2021-02-03", date(2021, 2, 3), np.datetime64("2021-02-03")])
+def test_a_date_is_changed_as_a_date(day):
+    assert result().why(1).changed({"day": day}).values["day"] == 18661 * 86400
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_cutoff_is_where_the_decision_turns(classes):
+    costly = result(classes).with_costs({"a": 9})
+    for found in (costly, costly.with_threshold("b", 0.8)):
+        for row in range(1, 30):
+            why = found.why(row)
+            assert why.log_odds > why.cutoff
+            swapped = found.why(row, *(found.classes[side] for side in why.sides[::-1]))
+            assert swapped.cutoff == pytest.approx(-why.cutoff)
+    assert costly.why(1, "a", "b").cutoff == pytest.approx(-np.log(9))
 
 
 def test_filling_a_gap_can_flip_a_row():
