@@ -19,7 +19,7 @@ from benchmarks import peers
 from benchmarks.harness import Result, fresh_seed, skipped
 from lrcore.classes.gaussian import Gaussian
 from lrcore.correction import score_matrix
-from lrcore.tables.learning.estimators import ForestClassifier
+from lrcore.tables.learning.estimator import ForestClassifier
 
 BOOSTING = "gradient boosting"
 

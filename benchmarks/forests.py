@@ -18,13 +18,12 @@ from sklearn.naive_bayes import GaussianNB
 
 from benchmarks import peers
 from benchmarks.harness import Cost, Result, faster, fresh_seed, measure, skipped, within
-from lrcore import splits, table_path, tables
+from lrcore import ForestClassifier, TournamentClassifier, splits, table_path, tables
 from lrcore.classes.gaussian import Gaussian
 from lrcore.examples import FOREST_EXAMPLES, random_pair
 from lrcore.forests.known import GaussianPair
-from lrcore.forests.learned.chow_liu import chow_liu_tree
 from lrcore.forests.path import forest_path
-from lrcore.tables.learning.estimators import ForestClassifier, TournamentClassifier
+from lrcore.tables.learning.frames import chow_liu_tree
 
 _COMPARED = ("least-error", "chow-liu", "discriminative")
 

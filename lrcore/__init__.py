@@ -32,10 +32,10 @@ _HOMES = {
     "play": "tournament.strategies",
     "rescore": "rescoring",
     "forest_path": "forests.path",
-    "chow_liu_tree": "forests.learned.chow_liu",
-    "table_path": "forests.learned.curves",
-    "ForestClassifier": "tables.learning.estimators",
-    "TournamentClassifier": "tables.learning.estimators",
+    "chow_liu_tree": "tables.learning.frames",
+    "table_path": "tables.learning.frames",
+    "ForestClassifier": "tables.learning.estimator",
+    "TournamentClassifier": "tables.learning.wrapper",
     "read_table": "tables",
     "classify_table": "tables.analysis.features",
     "rescore_table": "tables.analysis.scores",
@@ -51,8 +51,6 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from lrcore.classes.gaussian import Gaussian as Gaussian
     from lrcore.classes.mixture import Mixture as Mixture
     from lrcore.correction import correction_matrix as correction_matrix
-    from lrcore.forests.learned.chow_liu import chow_liu_tree as chow_liu_tree
-    from lrcore.forests.learned.curves import table_path as table_path
     from lrcore.forests.path import forest_path as forest_path
     from lrcore.ratio_test import RatioTest as RatioTest
     from lrcore.ratio_test import chernoff_information as chernoff_information
@@ -60,8 +58,10 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from lrcore.tables import read_table as read_table
     from lrcore.tables.analysis.features import classify_table as classify_table
     from lrcore.tables.analysis.scores import rescore_table as rescore_table
-    from lrcore.tables.learning.estimators import ForestClassifier as ForestClassifier
-    from lrcore.tables.learning.estimators import TournamentClassifier as TournamentClassifier
+    from lrcore.tables.learning.estimator import ForestClassifier as ForestClassifier
+    from lrcore.tables.learning.frames import chow_liu_tree as chow_liu_tree
+    from lrcore.tables.learning.frames import table_path as table_path
+    from lrcore.tables.learning.wrapper import TournamentClassifier as TournamentClassifier
     from lrcore.tournament.strategies import play as play
 else:
     __all__ = list(_HOMES)

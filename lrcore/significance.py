@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.helpers.checks import check_groups
-from lrcore.helpers.probabilities import LEVEL
+from lrcore.helpers.probabilities import LEVEL, wilson_ends
 
 _Z = NormalDist().inv_cdf(1 - LEVEL / 2)
 _EXACT_GROUPS = 500  # past this many, a sum over groups is as good as normal
@@ -107,10 +107,7 @@ def wilson(count: float, total: float) -> Rate:
     """`count` out of `total`; with no rows the value is NaN and the interval is all of [0, 1]."""
     if total == 0:
         return Rate(float("nan"), 0.0, 1.0)
-    centre = (count + _Z**2 / 2) / (total + _Z**2)
-    half = _Z * sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
-    value = count / total
-    return Rate(value, min(max(centre - half, 0.0), value), max(min(centre + half, 1.0), value))
+    return Rate(count / total, *wilson_ends(count / total, total).tolist())
 
 
 def proportions_test(first: int, second: int, total: int) -> float:

@@ -17,10 +17,10 @@ from lrcore.correction import (
     sampled_divergences,
     score_matrix,
 )
-from lrcore.forests.learned.folds import assign_folds
 from lrcore.helpers.batches import Progress, stages
 from lrcore.helpers.checks import check_labels, check_scores
 from lrcore.significance import several_groups
+from lrcore.tables.learning.folds import assign_folds
 
 if TYPE_CHECKING:
     from lrcore.tables import Dataset

@@ -1,5 +1,7 @@
 """From scores to probabilities, and how small a probability counts as beyond chance."""
 
+from statistics import NormalDist
+
 import numpy as np
 
 LEVEL = 0.05  # a difference is beyond chance when its p-value is under this
@@ -34,3 +36,11 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     np.exp(shares, out=shares)
     shares /= shares.sum(axis=-1, keepdims=True)
     return shares
+
+
+def wilson_ends(share: float | np.ndarray, total: float) -> np.ndarray:
+    """The low and the high end of the 95% Wilson interval of each share of `total` rows."""
+    z = NormalDist().inv_cdf(1 - LEVEL / 2)
+    centre = (share * total + z**2 / 2) / (total + z**2)
+    half = z * np.sqrt(share * (1 - share) * total + z**2 / 4) / (total + z**2)
+    return np.array([np.clip(centre - half, 0, share), np.clip(centre + half, share, 1)])

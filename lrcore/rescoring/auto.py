@@ -13,13 +13,13 @@ from numpy.typing import ArrayLike
 from lrcore.correction import log_priors
 from lrcore.helpers.batches import Progress
 from lrcore.helpers.checks import check_groups, check_labels, check_scores
+from lrcore.helpers.probabilities import LEVEL, are_probabilities
 from lrcore.rescoring.evidence import biased, margins, selection_p_value, unspoken_for
 from lrcore.rescoring.methods import RESCORERS, SUMMARIES, Problem
 from lrcore.rescoring.mixture import cluster
 from lrcore.significance import Comparison, compare
 
 METHODS = ("auto", *RESCORERS)
-LEVEL = 0.05
 MANY_GROUPS = 12  # that change: a test over fewer can hardly pass, so it counts their rows
 
 ADAPTED, PLAIN, NO_LABELS, ONE_CLASS, UNFAIR, NO_BIAS = range(6)
@@ -276,11 +276,6 @@ def _listed(groups: ArrayLike | None, rows: int) -> list:
     if groups is None:
         return [None] * rows
     return list(groups) if isinstance(groups, list | tuple) else np.asarray(groups).tolist()
-
-
-def are_probabilities(table: np.ndarray) -> bool:
-    """Whether no score is negative or above 1, as no table of log scores has it."""
-    return bool(table.size and table.min() >= 0 and table.max() <= 1 + 1e-6)
 
 
 def log_scores(table: ArrayLike) -> np.ndarray:

@@ -4,7 +4,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from lrcore.rescoring.mixture import means_by, softmax, standardise
+from lrcore.helpers.probabilities import softmax
+from lrcore.rescoring.mixture import means_by, standardise
 
 PRIOR_LOG_ODDS = 2  # that a group has no bias
 FEW_MOVES = 5  # expected in a group

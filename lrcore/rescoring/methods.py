@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.correction import correct_groups
-from lrcore.forests.learned.folds import assign_folds
 from lrcore.helpers.batches import Progress, split_rows
+from lrcore.helpers.fitting import deal
+from lrcore.rescoring.calibration import calibrate
 from lrcore.rescoring.mixture import cluster, remove_shift, rule_out, standardise
-from lrcore.tables.learning.calibration import calibrate
 
 
 class Problem(NamedTuple):
@@ -41,9 +41,10 @@ def _offsets(problem: Problem, _: Progress) -> Decision:
     if not known.any():
         raise ValueError("the method offsets needs labelled rows")
     x = rule_out(standardise(problem.scores), problem.scores)
-    groups, folds = problem.groups[known], np.full(len(x), -1)
-    several = groups if np.ptp(groups) else None
-    folds[known] = assign_folds(np.zeros_like(groups), groups=several).numbers
+    units = np.unique(problem.groups[known], return_inverse=True)[1]
+    units = units if units.any() else np.arange(len(units))
+    folds = np.full(len(x), -1)
+    folds[known] = deal(np.zeros(units.max() + 1))[units]
     result = x.astype(float)
     for fold, rows in split_rows(folds):
         others = np.where(folds == fold, -1, problem.labels)

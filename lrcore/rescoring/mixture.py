@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lrcore.helpers.batches import Progress, blocks, split_rows
+from lrcore.helpers.probabilities import softmax
 
 SQUASH = 3  # gaps level off at this many times their median
 STEPS, EVEN_STEPS = 6, 2  # of EM; more change next to nothing
@@ -216,13 +217,6 @@ def _batches(groups: np.ndarray, classes: int) -> Iterator[np.ndarray]:
         for part in blocks(len(members), max(size, min(classes, MAX_AXES)) * classes):
             rows = order[starts[members[part], None] + np.arange(size)]
             yield from np.array_split(rows, -(-size // MAX_ROWS), axis=1)
-
-
-def softmax(logs: np.ndarray) -> np.ndarray:
-    """Floored, so that no share is zero or slow to multiply."""
-    shares = logs - logs.max(axis=-1, keepdims=True)
-    np.exp(np.maximum(shares, -30, out=shares), out=shares)
-    return np.divide(shares, shares.sum(axis=-1, keepdims=True), out=shares)
 
 
 def means_by(values: np.ndarray, keys: np.ndarray, count: int = 0) -> np.ndarray:

@@ -1,14 +1,22 @@
 """Discrete forests learned from rows."""
 
+import sys
 from collections.abc import Collection
 
 import numpy as np
 
 from lrcore.forests.learned.counting import all_pair_counts
-from lrcore.forests.learned.families import EDGE_ROWS, SPARSE_FROM, Family, Form, Moments, mid_ranks
+from lrcore.forests.learned.families import EDGE_ROWS, Family, Form, Moments, mid_ranks, sparse_pays
 from lrcore.helpers.batches import blocks
 
-_PACKED_ROWS = 2000  # with fewer, a matrix product is as quick
+# With fewer rows a matrix product is as quick as packed bits, but a browser has no fast product.
+_PACKED_ROWS = 1 if sys.platform == "emscripten" else 2000
+_SMOOTHING = 2  # rows like the whole table, added to each class
+_MANY_COLUMNS = 128  # with fewer, a matrix product is the quickest way to sum by column
+_SPARSE_ROWS = 100  # fewer would not repay laying the pair table out for look-ups
+_LOOK_UP = 100  # what finding a cell costs, in a dense product's multiplications,
+_LOOK_UP_A_FORM = 8  # and what reading it in each form costs
+_ROUND_UP = 0.5 + 1e-9  # added before a floor: halves go up, whatever the units' rounding
 
 
 class BinnedFamily(Family):
@@ -18,7 +26,8 @@ class BinnedFamily(Family):
     give smooth terms. A gap has a level only in columns that had gaps in training.
     """
 
-    blank, exact = -1, np.float32
+    blank = -1
+    exact = np.float32
 
     def __init__(
         self,
@@ -30,48 +39,56 @@ class BinnedFamily(Family):
     ) -> None:
         self.soft = soft
         self.gaps = np.isnan(x).any(axis=0) if x.dtype.kind == "f" else np.zeros(x.shape[1], bool)
-        columns, most = range(x.shape[1]), np.broadcast_to(bins, x.shape[1])
-        knots = {j: _bins(sample[:, j], most[j], soft) for j in columns if j not in categorical}
-        top = [
-            knots[j][1][-1] if j in knots else np.fmax.reduce(x[:, j], initial=0) for j in columns
-        ]
-        # Values that are already level numbers need only be kept in range.
-        self.knots = {j: pair for j, pair in knots.items() if not np.array_equal(*pair)}
-        self._top = np.array(top, dtype=np.int8)
-        self.sizes = np.array(top, dtype=int) + 1 + self.gaps
+        most = np.broadcast_to(bins, x.shape[1])
+        self._top = np.empty(x.shape[1], dtype=np.int8)  # each column's highest level, but for gaps
+        self.knots = {}  # the values and levels of each column that is not level numbers already
+        for j in range(x.shape[1]):
+            if j in categorical:
+                self._top[j] = np.fmax.reduce(x[:, j], initial=0)
+                continue
+            values, levels = _bins(sample[:, j], most[j], soft)
+            self._top[j] = levels[-1]
+            if not np.array_equal(values, levels):
+                self.knots[j] = values, levels
+        self.sizes = self._top.astype(int) + 1 + self.gaps
         self._link(np.arange(x.shape[1]))
-        levels = np.concatenate([np.arange(size) for size in self.sizes])
-        self.level = levels.astype(np.float32 if soft else np.int8)
+
+        self.level = np.concatenate([np.arange(size) for size in self.sizes])  # of each feature
+        self.level = self.level.astype(np.float32 if soft else np.int8)
         seen = self.counts(self.encode(sample)) + 1
-        self.base = seen / np.bincount(self.owner, seen)[self.owner]
+        self.base = seen / np.bincount(self.owner, seen)[self.owner]  # the whole table's marginals
 
     def _link(self, linked: np.ndarray) -> None:
         super()._link(linked)
-        self._of = np.searchsorted(linked, self.owner[self.paired])
+        self._place = np.searchsorted(linked, self.owner[self.paired])  # of its column
+        self._starts = np.searchsorted(self._place, np.arange(len(linked)))
 
     def encode(self, x: np.ndarray) -> np.ndarray:
-        rows, mapped = np.empty(x.shape, dtype=self.level.dtype), list(self.knots)
-        if x.dtype in (np.uint8, bool) and not mapped:
+        rows = np.empty(x.shape, dtype=self.level.dtype)
+        if x.dtype in (np.uint8, bool) and not self.knots:
             return np.minimum(x, self._top.view(np.uint8), out=rows, casting="unsafe")
         top = self._top.astype(float)
         gap = np.where(self.gaps, top + 1, self.blank)
-        for block in blocks(len(x), 1, cells=4096) if mapped else blocks(*x.shape):
-            part = np.array(x[block], dtype=float, order="F" if mapped else "K")
+        # Knots are applied a column at a time, which wants long blocks with contiguous columns.
+        for block in blocks(len(x), 1, cells=4096) if self.knots else blocks(*x.shape):
+            part = np.array(x[block], dtype=float, order="F" if self.knots else "K")
             gaps = np.isnan(part)
             for j, knots in self.knots.items():
                 part[:, j] = np.interp(part[:, j], *knots)
-            np.minimum(np.maximum(part, 0, out=part), top, out=part)
+            np.maximum(part, 0, out=part)
+            np.minimum(part, top, out=part)
             np.copyto(part, gap, where=gaps)
-            rows[block] = (
-                part if self.soft else np.floor(np.add(part, 0.5 + 1e-9, out=part), out=part)
-            )
+            if not self.soft:
+                part += _ROUND_UP
+                np.floor(part, out=part)
+            rows[block] = part
         return rows
 
     def summed_moments(
         self, rows: np.ndarray, members: np.ndarray, weights: np.ndarray | None = None
     ) -> Moments:
         """Many rows that each have one level a column are counted on packed bits."""
-        whole = not self.soft and weights is None and len(self.linked) == len(self.sizes)
+        whole = not self.soft and weights is None and self.all_linked
         if not whole or len(members) < _PACKED_ROWS or self.sizes.max() < 2:
             return super().summed_moments(rows, members, weights)
         products = all_pair_counts(rows[members].view(np.uint8), self.sizes - 1)
@@ -85,34 +102,53 @@ class BinnedFamily(Family):
         return np.maximum(1 - np.abs(np.subtract(z, self.level, dtype=dtype)), 0)
 
     def fit(self, moments: Moments, blur: float = 0.0) -> tuple[Form, np.ndarray]:
-        n, base = moments.total[..., None], self.base.astype(moments.first.dtype)
-        marginal = (moments.first + 2 * base) / (n + 2)  # two more rows, like the whole table
-        m_s, base, n = marginal[..., self.paired, None], base[self.paired], n[..., None]
+        n = moments.total[..., None]
+        base = self.base.astype(moments.first.dtype)
+        marginal = (moments.first + _SMOOTHING * base) / (n + _SMOOTHING)
+
+        # A pair's joint is drawn towards independence. The tables are large, so work is in place.
+        n = n[..., None]
+        base = base[self.paired]
+        m_s = marginal[..., self.paired, None]
         trust = n / (n + EDGE_ROWS)
-        joint = moments.products + np.outer(2 * base, base)
-        joint *= trust / (n + 2)
-        ratio = (1 - trust) * m_s * m_s.mT
-        joint += ratio
-        np.divide(joint, np.multiply(m_s, m_s.mT, out=ratio), out=ratio)
-        half_pmi = np.log(ratio, out=ratio)
-        half_pmi *= np.multiply(self._of[:, None] != self._of, 0.5, dtype=np.float32)
+        joint = moments.products + np.outer(_SMOOTHING * base, base)
+        joint *= trust / (n + _SMOOTHING)
+        work = (1 - trust) * m_s * m_s.mT
+        joint += work
+        independent = np.multiply(m_s, m_s.mT, out=work)
+        ratio = np.divide(joint, independent, out=work)
+        half_pmi = np.log(ratio, out=work)
+        two_columns = self._place[:, None] != self._place
+        half_pmi *= np.multiply(two_columns, 0.5, dtype=np.float32)
         return Form(np.zeros_like(moments.total), np.log(marginal), half_pmi), joint
 
-    def expected_pmi(self, edge: np.ndarray, statistics: np.ndarray) -> np.ndarray:
-        terms, size = edge * statistics, len(self._of)
-        if size < 500:
-            member = np.eye(len(self.linked), dtype=edge.dtype)[self._of]
-            half = member.T @ terms @ member
-        else:  # the dense product grows with the cube of the columns
-            from scipy.sparse import csr_array
+    def pair_table(self, form: Form, s: int, t: int) -> np.ndarray:
+        """One class's joint of columns s (down) and t (across), when all columns are linked."""
+        down, across = self.owner == s, self.owner == t
+        pmi = 2 * form.edge[down][:, across]
+        return np.exp(form.node[down, None] + form.node[across] + pmi)
 
-            add = csr_array((np.ones(size, edge.dtype), (self._of, np.arange(size))))
-            sums = np.stack([add @ (add @ table).T for table in terms.reshape(-1, size, size)])
-            half = sums.reshape(*terms.shape[:-2], *sums.shape[1:])
+    def expected_pmi(self, edge: np.ndarray, statistics: np.ndarray) -> np.ndarray:
+        terms = edge * statistics
+        if len(self.linked) < _MANY_COLUMNS:
+            member = np.eye(len(self.linked), dtype=edge.dtype)[self._place]
+            half = member.T @ terms @ member
+        else:
+            half = self._by_column(self._by_column(terms).mT)
         return half + half.mT
 
-    def keep(self, edge: np.ndarray, adjacency: np.ndarray) -> np.ndarray:
-        return edge * adjacency.take(self._of, axis=-1).take(self._of, axis=-2)
+    def _by_column(self, table: np.ndarray) -> np.ndarray:
+        """The rows of a pair table, summed over each column's levels."""
+        sums = table[..., self._starts, :]
+        sizes = self.sizes[self.linked]
+        for level in range(1, sizes.max()):
+            have = np.flatnonzero(sizes > level)
+            sums[..., have, :] += table[..., self._starts[have] + level, :]
+        return sums
+
+    def keep(self, form: Form, adjacency: np.ndarray) -> Form:
+        cells = adjacency.take(self._place, axis=-1).take(self._place, axis=-2)
+        return form._replace(edge=form.edge * cells)
 
     def collected(self, form: Form) -> tuple[np.ndarray, np.ndarray, None, np.ndarray]:
         return form.bias, form.node, None, form.edge
@@ -126,10 +162,11 @@ class BinnedFamily(Family):
 
     def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
         """A row touches few cells of the pair table: look them up if that beats a dense product."""
-        (s, t), count = np.nonzero(np.triu(joined)), len(forms.bias)
-        touched = len(s) * (4 if self.soft else 1)
-        small = len(rows) < 100 or len(rows) * forms.edge.size < SPARSE_FROM
-        if small or not 0 < touched * (100 + 8 * count) < forms.edge.size:
+        s, t = np.nonzero(np.triu(joined))
+        count = len(forms.bias)
+        touched = len(s) * (4 if self.soft else 1)  # a soft value lies in two levels
+        cheaper = 0 < touched * (_LOOK_UP + _LOOK_UP_A_FORM * count) < forms.edge.size
+        if not (cheaper and len(rows) >= _SPARSE_ROWS and sparse_pays(len(rows) * forms.edge.size)):
             return super().score_rows(forms, rows, joined)
         from scipy.sparse import coo_array
 
@@ -153,8 +190,9 @@ class BinnedFamily(Family):
     def message(
         self, forests: Form, f: np.ndarray, belief: np.ndarray, s: np.ndarray, t: np.ndarray
     ) -> np.ndarray:
-        levels, last = np.arange(belief.shape[-1]), len(self._of) - 1
-        s, t = ((np.searchsorted(self._of, end)[:, None] + levels).clip(max=last) for end in (s, t))
+        levels = np.arange(belief.shape[-1])
+        last = len(self._place) - 1
+        s, t = ((self._starts[end, None] + levels).clip(max=last) for end in (s, t))
         table = np.exp(2 * forests.edge[f[:, None, None], s[..., None], t[:, None]])
         top = belief.max(axis=-1, keepdims=True)
         return top + np.log(np.exp(belief - top) @ table)
@@ -168,13 +206,14 @@ class BinnedFamily(Family):
     ) -> tuple[np.ndarray, np.ndarray]:
         """Flat places in the pair table and their shares: levels of s × of t × edges × rows."""
         level = rows.T[self.linked]
-        start = np.searchsorted(self._of, np.arange(len(self.linked)))[:, None]
-        cell, share = (start + np.maximum(level, 0).astype(np.intp))[None], (level >= 0)[None]
+        cell = (self._starts[:, None] + np.maximum(level, 0).astype(np.intp))[None]
+        share = (level >= 0)[None]
         if self.soft:
             above = np.subtract(level, np.floor(level), dtype=float)
             cell = np.concatenate([cell, cell + (above > 0)])
             share = np.stack([share[0] - above, above])
-        return (cell * len(self._of))[:, None, s] + cell[:, t], share[:, None, s] * share[:, t]
+        cells = (cell * len(self._place))[:, None, s] + cell[:, t]
+        return cells, share[:, None, s] * share[:, t]
 
 
 def _bins(column: np.ndarray, bins: int, soft: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -10,14 +10,17 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from copy import copy
-from typing import Any, NamedTuple, Self
+from importlib.util import find_spec
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lrcore.helpers.batches import blocks
 
 EDGE_ROWS = 10  # a dependence seen in n rows is shrunk by n / (n + EDGE_ROWS)
-SPARSE_FROM = 5e7  # multiplications in a dense product; fewer would not repay importing SciPy
+_SPARSE_FROM = 5e7  # multiplications in a dense product; fewer would not repay importing SciPy
+_MOST_KNOTS = 128  # values that stand for a column's distribution
 
 
 class Form(NamedTuple):
@@ -27,8 +30,11 @@ class Form(NamedTuple):
     node: np.ndarray
     edge: np.ndarray
 
-    def at(self, index: Any) -> Form:
+    def at(self, index: ArrayLike) -> Form:
         return Form(*(part[index] for part in self))
+
+    def precise(self) -> Form:
+        return Form(*(part.astype(float, copy=False) for part in self))
 
 
 class Moments(NamedTuple):
@@ -56,9 +62,12 @@ class Family(ABC):
 
     def _link(self, linked: np.ndarray) -> None:
         self.linked = linked
-        self.owner = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        some = len(linked) < len(self.sizes)
-        self.paired = np.flatnonzero(np.isin(self.owner, linked)) if some else slice(None)
+        self.all_linked = len(linked) == len(self.sizes)
+        self.owner = np.repeat(np.arange(len(self.sizes)), self.sizes)  # each feature's column
+        # The features of the linked columns. A slice spares a copy of all.
+        self.paired = (
+            slice(None) if self.all_linked else np.flatnonzero(np.isin(self.owner, linked))
+        )
 
     def blocks(self, n: int, forms: int = 1) -> Iterator[slice]:
         """Slices of n rows: small enough for the cache, unless the pair table itself is larger."""
@@ -77,7 +86,7 @@ class Family(ABC):
         paired = z[..., self.paired]
         products = (paired if weighted is z else weighted[..., self.paired]).mT @ paired
         first = (weights[..., None, :] @ z)[..., 0, :]
-        if isinstance(self.paired, slice):
+        if self.all_linked:
             second = np.einsum("...ii->...i", products)
         else:
             second = np.einsum("...ni,...ni->...i", weighted, z)
@@ -98,7 +107,7 @@ class Family(ABC):
     def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
         """encoded rows × forms. `joined` (d × d) marks every edge that any of the forms has."""
         values = np.empty((len(rows), len(forms.bias)))
-        forms = Form(*(part.astype(float, copy=False) for part in forms))
+        forms = forms.precise()
         for block in self.blocks(len(rows), len(forms.bias)):
             values[block] = self.score(forms, self.features(rows[block])).T
         return values
@@ -124,7 +133,8 @@ class Family(ABC):
         _, _, squares, cross = self.collected(forms)
         place = np.full(len(self.owner), -1)
         place[self.paired] = np.arange(cross.shape[-1])
-        s, t = place[features][..., None], place[features][:, None]
+        s = place[features][:, :, None]
+        t = s.mT
         own = 0 if squares is None else squares[:, features, None] * np.eye(features.shape[1])
         return cross[:, s, t] * ((s >= 0) & (t >= 0)) + own
 
@@ -145,8 +155,8 @@ class Family(ABC):
         """Each linked pair's mean edge term, for rows with these pair statistics."""
 
     @abstractmethod
-    def keep(self, edge: np.ndarray, adjacency: np.ndarray) -> np.ndarray:
-        """The edge coefficients of the adjacent pairs alone."""
+    def keep(self, form: Form, adjacency: np.ndarray) -> Form:
+        """The form with the edges of the adjacent pairs alone."""
 
     @abstractmethod
     def collected(self, form: Form) -> tuple[np.ndarray, np.ndarray, np.ndarray | None, np.ndarray]:
@@ -175,9 +185,20 @@ class Family(ABC):
         """The log of the sum, over a column's values, of the exponential of its terms."""
 
 
+def sparse_pays(multiplications: float) -> bool:
+    """Whether to leave a product to SciPy. Where that is not installed, the dense one serves."""
+    return multiplications >= _SPARSE_FROM and find_spec("scipy") is not None
+
+
+def evenly_spaced(count: int, most: int) -> np.ndarray:
+    """At most `most` of the numbers under `count`, from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).astype(int)
+
+
 def mid_ranks(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """At most 128 of a column's distinct values, with their mid-ranks in (0, 1)."""
+    """Some of a column's distinct values, with their mid-ranks in (0, 1)."""
     known = column[~np.isnan(column)]
     values, counts = np.unique(known if len(known) else [0.0], return_counts=True)
-    picked = np.linspace(0, len(values) - 1, 128).astype(int) if len(values) > 128 else slice(None)
-    return values[picked], ((counts.cumsum() - counts / 2) / counts.sum())[picked]
+    ranks = (counts.cumsum() - counts / 2) / counts.sum()
+    picked = evenly_spaced(len(values), _MOST_KNOTS)
+    return values[picked], ranks[picked]

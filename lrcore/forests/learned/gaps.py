@@ -10,6 +10,11 @@ from lrcore.helpers.batches import blocks, split_rows
 from lrcore.helpers.lazy import lazy
 
 _MOST_RELATED = 1500  # features whose covariance is kept
+_LEAST_SHRINKAGE = 0.01  # of that covariance towards its diagonal; more where rows are few
+_ROWS_A_FEATURE = 1 / 4  # at which it is shrunk by half
+_PROBIT = (
+    np.pi / 8
+)  # the mean logistic of N(m, v) is near the logistic of m / √(1 + this × v)
 
 
 def marginal_gain(
@@ -21,12 +26,14 @@ def marginal_gain(
     leaves pass theirs on, until one gap is left of each run.
     """
     columns = np.flatnonzero(gaps.any(axis=0))
-    absent, linked = gaps.T[columns], np.isin(columns, family.linked)
+    absent = gaps.T[columns]
+    linked = np.isin(columns, family.linked)
     place = np.searchsorted(family.linked, columns) * linked
     among = joined[:, place[:, None], place] & linked & linked[:, None]
-    beliefs, degree = family.beliefs(forests, z, columns), among.sum(axis=2)
-    left = np.tile(absent, (len(joined), 1, 1))
-    while len(f := np.flatnonzero((degree == 1).any(axis=1))):
+    degree = among.sum(axis=2)
+    beliefs = family.beliefs(forests, z, columns)
+    left = np.tile(absent, (len(joined), 1, 1))  # the gaps that still hold a belief
+    while len(f := np.flatnonzero((degree == 1).any(axis=1))):  # the forests with a leaf
         leaf = (degree[f] == 1).argmax(axis=1)
         stem = (among[f, leaf] & (degree[f] > 0)).argmax(axis=1)
         degree[f, leaf] -= 1
@@ -45,11 +52,14 @@ class Regression:
     """
 
     def __init__(self, family: Family, z: np.ndarray) -> None:
-        self.family, self.mean, features = family, z.mean(axis=0), np.arange(z.shape[1])
+        self.family = family
+        self.mean = z.mean(axis=0)
+        features = np.arange(z.shape[1])
         self.related = features if len(features) <= _MOST_RELATED else features[family.paired]
         centred = (z - self.mean)[:, self.related]
-        covariance, size = centred.T @ centred / len(z), len(self.related)
-        shrinkage = 0.01 + size / (size + 4 * len(z)) * 0.99
+        covariance = centred.T @ centred / len(z)
+        needed = _ROWS_A_FEATURE * len(self.related)
+        shrinkage = _LEAST_SHRINKAGE + (1 - _LEAST_SHRINKAGE) * needed / (needed + len(z))
         ridge = np.diag(shrinkage * covariance.diagonal() + 1e-6)
         self._covariance = (1 - shrinkage) * covariance + ridge
 
@@ -59,18 +69,27 @@ class Regression:
 
     def log_odds(self, forms: Form, z: np.ndarray, gaps: np.ndarray, scale: float) -> np.ndarray:
         """forms × rows: each mean value, drawn towards even odds by the doubt that gaps leave."""
-        family, values = self.family, np.empty((len(forms.bias), len(z)))
-        unknown = gaps[:, family.owner]
-        z, unknown = np.where(unknown, self.mean, z), unknown[:, self.related]
+        values = np.empty((len(forms.bias), len(z)))
+        unknown = gaps[:, self.family.owner]
+        z = np.where(unknown, self.mean, z)
+        unknown = unknown[:, self.related]
         pull = (z - self.mean)[:, self.related] @ self._precision
-        for size, rows in split_rows(unknown.sum(axis=1)):
-            for part in (rows[b] for b in blocks(len(rows), len(values) * size**2, 1 << 21)):
-                at, filled = np.nonzero(unknown[part])[1].reshape(len(part), size), z[part]
+        for size, rows in split_rows(unknown.sum(axis=1)):  # rows with as many unknowns go together
+            for block in blocks(len(rows), len(values) * size**2, 1 << 21):
+                part = rows[block]
+                each = np.arange(len(part))[:, None]
+                at = np.nonzero(unknown[part])[1].reshape(len(part), size)
+                features = self.related[at]
+
+                # The unknowns' covariance and mean, given the rest.
                 spread = np.linalg.inv(self._precision[at[..., None], at[:, None]])
-                each, features = np.arange(len(part))[:, None], self.related[at]
+                filled = z[part]
                 filled[each, features] -= np.vecdot(spread, pull[part[:, None], at][:, None])
-                bend = (family.curvature(forms, features) * spread).sum(axis=(2, 3))
-                slope = scale * family.slope(forms, filled)[:, each, features].swapaxes(0, 1)
-                doubt = np.sqrt(1 + np.pi / 8 * np.vecdot(slope @ spread, slope).T)
-                values[:, part] = (family.score(forms, filled) + bend) / doubt
+
+                # The form's mean and variance over those.
+                bend = (self.family.curvature(forms, features) * spread).sum(axis=(2, 3))
+                mean = self.family.score(forms, filled) + bend
+                slope = scale * self.family.slope(forms, filled)[:, each, features].swapaxes(0, 1)
+                variance = np.vecdot(slope @ spread, slope).T
+                values[:, part] = mean / np.sqrt(1 + _PROBIT * variance)
         return values

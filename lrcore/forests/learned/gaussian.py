@@ -4,8 +4,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from lrcore.forests.learned.families import EDGE_ROWS, SPARSE_FROM, Family, Form, Moments, mid_ranks
+from lrcore.forests.learned.families import EDGE_ROWS, Family, Form, Moments, mid_ranks, sparse_pays
 from lrcore.helpers.batches import blocks
+
+_LONG_TAILED = 10  # a kurtosis; a Gaussian's is 3
+_WILD = 12  # standard deviations, at which a value is cut off
+_MOST_CORRELATED = 0.99999  # so that a column's copy still has a density
+_SPARSE_COST = 10  # of a multiplication in a sparse product, against one in a dense product
 
 
 class GaussianFamily(Family):
@@ -15,7 +20,8 @@ class GaussianFamily(Family):
     an edge's term is the sum of entries (s, t) and (t, s). In training a gap counts as the mean.
     """
 
-    blank, planes = np.nan, 4
+    blank = np.nan
+    planes = 4
 
     def __init__(self, sample: np.ndarray) -> None:
         known = ~np.isnan(sample)
@@ -26,13 +32,17 @@ class GaussianFamily(Family):
         mean = unit.sum(axis=0) / count
         squares = np.where(known, unit - mean, 0.0) ** 2
         variance = np.where(high > low, squares.sum(axis=0) / count, np.inf)
-        self.centre, self.scale = low + mean * span, 1 / np.sqrt(variance) / span
+        self.centre = low + mean * span
+        self.scale = 1 / np.sqrt(variance) / span
+
         self.ranked = {}
-        for j in np.flatnonzero((squares**2).sum(axis=0) / count > 10 * variance**2):
+        fourth_moment = (squares**2).sum(axis=0) / count
+        for j in np.flatnonzero(fourth_moment > _LONG_TAILED * variance**2):
             values, ranks = mid_ranks(sample[:, j])
             self.ranked[j] = values, np.vectorize(NormalDist().inv_cdf)(ranks)
             scores = np.interp(sample[known[:, j], j], *self.ranked[j])
-            self.centre[j], self.scale[j] = scores.mean(), 1 / scores.std()
+            self.centre[j] = scores.mean()
+            self.scale[j] = 1 / scores.std()
         self.sizes = np.ones(sample.shape[1], dtype=int)
         self.gaps = np.zeros(sample.shape[1], dtype=bool)
         self._link(np.arange(sample.shape[1]))
@@ -47,8 +57,8 @@ class GaussianFamily(Family):
         with np.errstate(over="ignore", invalid="ignore"):
             z = rows - self.centre
             z *= self.scale
-        if not -12 <= z.min(initial=0) <= z.max(initial=0) <= 12:  # gaps, or wild values
-            z = np.clip(np.nan_to_num(z), -12, 12)
+        if not -_WILD <= z.min(initial=0) <= z.max(initial=0) <= _WILD:  # a gap fails this too
+            z = np.clip(np.nan_to_num(z), -_WILD, _WILD)
         return z.astype(dtype, copy=False)
 
     def fit(self, moments: Moments, blur: float = 0.0) -> tuple[Form, np.ndarray]:
@@ -59,28 +69,41 @@ class GaussianFamily(Family):
         variance[..., self.scale == 0] = 1  # or a constant column would favour the larger class
         level = np.log(2 * np.pi * variance) + mean**2 / variance
         node = np.stack([-level / 2, mean / variance, -0.5 / variance], axis=-2)
-        m_s, v_s = mean[..., self.paired, None], variance[..., self.paired, None]
-        n, spreads = n[..., None], np.sqrt(v_s * v_s.mT)
-        cov = (moments.products - n * (m_s * m_s.mT)) / (n + 1 + EDGE_ROWS)
-        r = np.clip(cov / spreads, -0.99999, 0.99999) * ~np.eye(len(self.linked), dtype=bool)
-        square, cross = r * r / (2 * (1 - r * r) * v_s), r / (2 * (1 - r * r) * spreads)
+
+        # From here on s runs down and t across, so the transpose of s's value is t's.
+        m_s = mean[..., self.paired, None]
+        v_s = variance[..., self.paired, None]
+        n = n[..., None]
+        means = m_s * m_s.mT
+        spreads = np.sqrt(v_s * v_s.mT)
+        cov = (moments.products - n * means) / (n + 1 + EDGE_ROWS)
+        r = np.clip(cov / spreads, -_MOST_CORRELATED, _MOST_CORRELATED)
+        r *= ~np.eye(len(self.linked), dtype=bool)
+
+        # Half the pmi is −ln(1 − r²)/4 − square (z_s − m_s)² + cross (z_s − m_s)(z_t − m_t).
+        unexplained = 2 * (1 - r * r)
+        square = r * r / (unexplained * v_s)
+        cross = r / (unexplained * spreads)
         constant = (cross * m_s.mT - square * m_s) * m_s - np.log1p(-r * r) / 4
-        edge = np.stack([constant, 2 * (square * m_s - cross * m_s.mT), -square, cross], axis=-3)
-        means = np.broadcast_arrays(np.ones_like(m_s), m_s, v_s + m_s**2, cov + m_s * m_s.mT)
-        return Form(np.zeros_like(moments.total), node, edge), np.stack(means, axis=-3)
+        linear = 2 * (square * m_s - cross * m_s.mT)
+        edge = np.stack([constant, linear, -square, cross], axis=-3)
+        expected = np.broadcast_arrays(np.ones_like(m_s), m_s, v_s + m_s**2, cov + means)
+        return Form(np.zeros_like(moments.total), node, edge), np.stack(expected, axis=-3)
 
     def expected_pmi(self, edge: np.ndarray, statistics: np.ndarray) -> np.ndarray:
         half = np.einsum("...kst,...kst->...st", edge, statistics)
         return half + half.mT
 
-    def keep(self, edge: np.ndarray, adjacency: np.ndarray) -> np.ndarray:
-        return edge * adjacency[..., None, :, :]
+    def keep(self, form: Form, adjacency: np.ndarray) -> Form:
+        return form._replace(edge=form.edge * adjacency[..., None, :, :])
 
     def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
         """Unboosted forests have at most 2d edges, so a sparse product beats the dense one."""
-        count, d = len(forms.bias), len(self.sizes)
-        small = len(rows) * count * d * d < SPARSE_FROM or len(self.linked) < d
-        if small or 10 * (np.count_nonzero(forms.edge[:, 3]) / 2 / count + d) > d * d:
+        count = len(forms.bias)
+        d = len(self.sizes)
+        terms = np.count_nonzero(forms.edge[:, 3]) / 2 / count + d  # in a form
+        few_terms = self.all_linked and _SPARSE_COST * terms <= d * d
+        if not (few_terms and sparse_pays(len(rows) * count * d * d)):
             return super().score_rows(forms, rows, joined)
         from scipy.sparse import csr_array
 
@@ -104,10 +127,11 @@ class GaussianFamily(Family):
 
     def edge_terms(self, form: Form, rows: np.ndarray, s: np.ndarray, t: np.ndarray) -> np.ndarray:
         z = self.features(rows)[:, self.paired]
-        a, b = z.take(s, axis=1), z.take(t, axis=1)
-        (constant, linear, square, cross), back = form.edge[:, s, t], form.edge[:, t, s]
-        first = constant + back[0] + (linear + square * a + (cross + back[3]) * b) * a
-        return first + (back[1] + back[2] * b) * b
+        z_s, z_t = z.take(s, axis=1), z.take(t, axis=1)
+        constant, linear, square, cross = form.edge[:, s, t]
+        t_constant, t_linear, t_square, t_cross = form.edge[:, t, s]
+        with_s = (linear + square * z_s + (cross + t_cross) * z_t) * z_s
+        return constant + t_constant + with_s + (t_linear + t_square * z_t) * z_t
 
     def beliefs(self, forests: Form, z: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The coefficients of 1, z_s and z_s²."""
@@ -118,7 +142,8 @@ class GaussianFamily(Family):
     def message(
         self, forests: Form, f: np.ndarray, belief: np.ndarray, s: np.ndarray, t: np.ndarray
     ) -> np.ndarray:
-        cross, linear, square = forests.edge[f, 3, s, t, None], belief[..., 1], belief[..., 2]
+        cross = forests.edge[f, 3, s, t, None]
+        _, linear, square = np.moveaxis(belief, -1, 0)
         return np.stack([self.log_mass(belief), -cross * linear / square, -(cross**2) / square], -1)
 
     def log_mass(self, beliefs: np.ndarray) -> np.ndarray:

@@ -1,6 +1,10 @@
-"""The families that suit a table, and the columns that may have edges when it is too wide."""
+"""The families that suit a table, and the columns that may have edges when it is too wide.
+
+A family's *pair table* has a cell for each two of its features, and sets its time and memory.
+"""
 
 from collections.abc import Callable, Collection
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,54 +12,71 @@ from numpy.typing import ArrayLike
 from lrcore.forests.learned.binned import BinnedFamily
 from lrcore.forests.learned.families import Family, mid_ranks
 from lrcore.forests.learned.gaussian import GaussianFamily
-from lrcore.forests.learned.models import class_rows
+from lrcore.forests.learned.pairs import class_rows
 from lrcore.helpers.lazy import lazy
-from lrcore.tables.learning.encoding import MOST_LEVELS
 
+MOST_LEVELS = 64  # in one column
+MOST_CELLS = 2e7  # in the pair tables of one model: 160 MB
+MOST_BOOSTED_CELLS = 400**2  # in one pair table, which boosting refits in every round
+_ALL_BOOSTED_CELLS = 3e6  # in those of all pairs of classes
+_FEWEST_BINS = 4
+_MOST_SOFT_BINS = 8
 _MOST_BINS = 12
 _SAMPLE = 3000  # rows that set the bins and scales and rank the columns
+_MOST_PARTNERS = 2500  # columns that are ranked in pairs too
+_MOST_COMPARED = 8  # classes whose correlations are compared: the largest
 
 
 class Profile:
     """Ways to model the rows `x` of classes `y`. Each is built when it is first asked for."""
 
     def __init__(self, x: np.ndarray, y: np.ndarray, categorical: Collection[int]) -> None:
-        self.x, self.y, self.categorical, self.n_classes = x, y, categorical, int(y.max()) + 1
+        self.x = x
+        self.y = y
+        self.categorical = categorical
+        self.n_classes = int(y.max()) + 1
         self.n_pairs = self.n_classes * (self.n_classes - 1) // 2
-        self.boosted_cells = min(3e6 / self.n_pairs, 400**2)  # in one pair table
+        self.boosted_cells = min(_ALL_BOOSTED_CELLS / self.n_pairs, MOST_BOOSTED_CELLS)
         self._picked = balanced_sample(y, max(_SAMPLE, 2 * self.n_classes))
-        self._sample, self._labels = x[self._picked].astype(float), y[self._picked]
+        self.sample = x[self._picked].astype(float)
+        self._labels = y[self._picked]
         self._built: dict[str, Family] = {}
         self._rankings: dict[bytes, np.ndarray] = {}
-        steps = np.diff(np.sort(self._sample, axis=0), axis=0) > 0
-        self._distinct = steps.sum(axis=0) + 1
+
+        rises = np.diff(np.sort(self.sample, axis=0), axis=0) > 0
+        self._distinct = rises.sum(axis=0) + 1
         self._measured = self._distinct > 2
         self._measured[list(categorical)] = False
         countable = self._measured & (self._distinct > _MOST_BINS) & (self._distinct <= MOST_LEVELS)
         self._coded = np.zeros_like(countable)  # category numbers, which get a level each
         for j in np.flatnonzero(countable):
-            self._coded[j] = _is_unordered(self._sample[:, j], self._labels)
+            self._coded[j] = _is_unordered(self.sample[:, j], self._labels)
         self._measured &= ~self._coded
-        self.width = int(np.where(self._measured, 4, self._distinct).sum())  # features, roughly
+        # Features, roughly.
+        self.width = int(np.where(self._measured, _FEWEST_BINS, self._distinct).sum())
 
     @lazy
     def telling_gaps(self) -> np.ndarray:
         """The columns in which some classes clearly have more gaps than others."""
-        gaps, sizes = np.isnan(self._sample), np.bincount(self._labels)
+        gaps = np.isnan(self.sample)
+        sizes = np.bincount(self._labels)
+        beyond_chance = 2 + 4 * np.sqrt(len(sizes) - 1)  # about three standard deviations
         telling = gaps.any(axis=0)
         for j in np.flatnonzero(telling):
             counts = np.bincount(self._labels, gaps[:, j])
-            telling[j] = _excess(np.array([counts, sizes - counts])) > 2 + 4 * np.sqrt(
-                len(sizes) - 1
-            )
+            telling[j] = _excess(np.array([counts, sizes - counts])) > beyond_chance
         return telling
 
-    def _binned(self, soft: bool) -> Family:
+    def binned(self, soft: bool) -> Family:
         n, d = self.x.shape
-        affordable = min((2 * n / self.n_classes) ** 0.25, self.boosted_cells**0.5 / d)
-        bins = np.clip(affordable, 4, 8) if soft else np.clip(np.cbrt(n), 4, _MOST_BINS)
+        if soft:
+            well_filled = (2 * n / self.n_classes) ** 0.25  # a class has √n rows in each cell
+            affordable = self.boosted_cells**0.5 / d
+            bins = np.clip(min(well_filled, affordable), _FEWEST_BINS, _MOST_SOFT_BINS)
+        else:
+            bins = np.clip(np.cbrt(n), _FEWEST_BINS, _MOST_BINS)
         most = np.where(self._coded, MOST_LEVELS, int(bins))
-        return BinnedFamily(self.x, self._sample, self.categorical, most, soft)
+        return BinnedFamily(self.x, self.sample, self.categorical, most, soft)
 
     def suitable(self, numeric: str, boosted: bool = False) -> list[str]:
         """The names of the families worth trying, the likeliest first."""
@@ -68,15 +89,16 @@ class Profile:
             return [numeric]
         if not self._measured.any():
             return ["bins"]
+
         # Columns of a few values may well be category numbers, which only hard bins keep apart.
-        few = self._distinct <= min(_MOST_BINS, len(self._sample) // 2)
+        few = self._distinct <= min(_MOST_BINS, len(self.sample) // 2)
         names = ["soft_bins"] if boosted else []
         if not boosted or few[self._measured].mean() > 0.5:
             names.insert(0 if numeric == "bins" else 1, "bins")
         if numeric == "auto" and not unordered and not self.telling_gaps.any():
-            suits = few.mean() < 0.5 and not self._coded.any() and not np.isnan(self._sample).any()
-            first = suits and not boosted
-            names.insert(0 if first else 1, "gaussian")
+            continuous = few.mean() < 0.5 and not self._coded.any()
+            likeliest = continuous and not boosted and not np.isnan(self.sample).any()
+            names.insert(0 if likeliest else 1, "gaussian")
         return names
 
     def family(self, name: str, cells: float, hidden: ArrayLike = ()) -> Family:
@@ -104,29 +126,35 @@ class Profile:
 
     @lazy
     def _soft_sample(self) -> np.ndarray:
-        return self._whole("soft_bins").encode(self._sample)
+        return self._whole("soft_bins").encode(self.sample)
 
     def _ranking(self, shown: np.ndarray) -> np.ndarray:
         """Columns by how much the classes differ in them, alone or with their best partner."""
-        family, groups = self._whole("soft_bins"), class_rows(self._labels[shown])
+        family = self._whole("soft_bins")
+        classes = class_rows(self._labels[shown])
         rows = self._soft_sample[shown]
-        counts = np.stack([family.counts(rows[group]) for group in groups])
-        expected = np.outer([len(group) / len(rows) for group in groups], counts.sum(axis=0))
-        excess = ((counts - expected) ** 2 / (expected + 1e-9)).sum(axis=0)
-        score = np.bincount(family.owner, excess) / np.sqrt(np.maximum(family.sizes - 1, 1))
-        top = np.argsort(-score, kind="stable")[:2500]
+
+        # Alone: Pearson's χ² of the levels against the classes.
+        counts = np.stack([family.counts(rows[own]) for own in classes])
+        expected = np.outer([len(own) / len(rows) for own in classes], counts.sum(axis=0))
+        pearson = ((counts - expected) ** 2 / (expected + 1e-9)).sum(axis=0)
+        score = np.bincount(family.owner, pearson) / np.sqrt(np.maximum(family.sizes - 1, 1))
+
+        # With a partner: how far each class's correlation is from the pooled one.
+        top = np.argsort(-score, kind="stable")[:_MOST_PARTNERS]
         z = GaussianFamily(rows[:, top]).features(rows[:, top], np.float32)
-        pooled, spread = z.T @ z / len(z), np.zeros((len(top), len(top)), np.float32)
-        for group in sorted(groups, key=len)[-8:]:
-            spread += len(group) * (z[group].T @ z[group] / len(group) - pooled) ** 2
+        pooled = z.T @ z / len(z)
+        spread = np.zeros_like(pooled)
+        for own in sorted(classes, key=len)[-_MOST_COMPARED:]:
+            spread += len(own) * (z[own].T @ z[own] / len(own) - pooled) ** 2
         score[top] += (spread / (1 + pooled**2)).max(axis=1)
         return np.argsort(-score, kind="stable")
 
 
 FAMILIES: dict[str, Callable[[Profile], Family]] = {
-    "gaussian": lambda profile: GaussianFamily(profile._sample),
-    "bins": lambda profile: profile._binned(soft=False),
-    "soft_bins": lambda profile: profile._binned(soft=True),
+    "gaussian": lambda profile: GaussianFamily(profile.sample),
+    "bins": partial(Profile.binned, soft=False),
+    "soft_bins": partial(Profile.binned, soft=True),
 }
 
 
@@ -137,14 +165,17 @@ def _is_unordered(column: np.ndarray, y: np.ndarray) -> bool:
     counts = np.zeros((value.max() + 1, label.max() + 1))
     np.add.at(counts, (value, label), 1)
 
-    bins = np.floor(mid_ranks(column)[1] * np.clip(len(counts) // 2, 8, _MOST_BINS))
-    merged = np.add.reduceat(counts, np.unique(bins, return_index=True)[1])
-    return bool(_excess(counts) > max(10 * np.sqrt(counts.size), 1.6 * _excess(merged)))
+    bins = np.floor(mid_ranks(column)[1] * np.clip(len(counts) // 2, _MOST_SOFT_BINS, _MOST_BINS))
+    binned = np.add.reduceat(counts, np.unique(bins, return_index=True)[1])
+    beyond_chance = 10 * np.sqrt(counts.size)  # seven standard deviations, or more
+    beyond_bins = 1.6 * _excess(binned)  # bins keep far more than 1/1.6 of a smooth trend
+    return bool(_excess(counts) > max(beyond_chance, beyond_bins))
 
 
 def _excess(table: np.ndarray) -> float:
     """The G statistic of a table of counts, less its degrees of freedom."""
-    expected, seen = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum(), table > 0
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    seen = table > 0
     g = 2 * table[seen] @ np.log(table[seen] / expected[seen])
     return g - (len(table) - 1) * (table.shape[1] - 1)
 
@@ -154,7 +185,9 @@ def balanced_sample(y: np.ndarray, most: int) -> np.ndarray:
     if len(y) <= most:
         return np.arange(len(y))
     sizes = np.sort(np.bincount(y))
-    cap = max(int(((most - sizes.cumsum() + sizes) / np.arange(len(sizes), 0, -1)).max()), 1)
+    left_over = most - (sizes.cumsum() - sizes)  # once all smaller classes are taken whole
+    sharing = np.arange(len(sizes), 0, -1)
+    cap = max(int((left_over / sharing).max()), 1)
     rng = np.random.default_rng(0)
-    groups = class_rows(y)
-    return np.sort(np.concatenate([rng.choice(g, min(len(g), cap), replace=False) for g in groups]))
+    picks = [rng.choice(own, min(len(own), cap), replace=False) for own in class_rows(y)]
+    return np.sort(np.concatenate(picks))

@@ -7,7 +7,7 @@ import numpy as np
 from lrcore.helpers.lazy import lazy
 from lrcore.helpers.probabilities import log_softmax
 from lrcore.rescoring import Rescored
-from lrcore.tables.learning.calibration import Calibration, calibrate
+from lrcore.rescoring.calibration import Calibration, calibrate
 
 FEWEST_LABELS = 30
 

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lrcore.forests.learned.folds import assign_folds
 from lrcore.helpers.batches import Progress, split_rows, stages
 from lrcore.helpers.lazy import lazy
 from lrcore.rescoring import rescore
 from lrcore.significance import Comparison, compare
 from lrcore.tables import Dataset, Question, Schema, listed
+from lrcore.tables.learning.folds import assign_folds
 from lrcore.tables.learning.learner import Learned, learn
 from lrcore.tables.learning.selection import MOST_PAIRED_CLASSES, Setting, best
 

@@ -13,11 +13,11 @@ import pandas as pd
 
 from lrcore.helpers.lazy import lazy
 from lrcore.helpers.probabilities import log_softmax
+from lrcore.rescoring.calibration import Calibration
 from lrcore.tables import Dataset, listed
 from lrcore.tables.analysis.result import Analysis
 from lrcore.tables.analysis.validation import Fitted, Term
 from lrcore.tables.files.kinds import Field
-from lrcore.tables.learning.calibration import Calibration
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -1,1 +1,1 @@
-"""Classifiers learned from rows."""
+"""The automatic classifier: it reads any table, chooses its forests, and explains them."""

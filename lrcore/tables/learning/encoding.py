@@ -5,20 +5,25 @@ An array of numbers needs no pandas, which the browser lacks.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.forests.learned.folds import assign_folds
+from lrcore import tables
+from lrcore.forests.learned.profile import MOST_LEVELS
 from lrcore.helpers.lazy import lazy
+from lrcore.tables.learning.folds import assign_folds
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lrcore.tables import Schema
+AnyTable: TypeAlias = Any  # an array, a list of rows, or any library's data frame
+Rows: TypeAlias = "np.ndarray | pd.DataFrame"  # the same, once checked
 
-MOST_LEVELS = 64  # a column with more categories is grouped by the class that each one favours
+_MOST_GRADES = 8  # of how strongly a category favours a class
+_DOUBT = 2  # rows that favour no class, added to each category
 
 
 class Columns:
@@ -28,45 +33,53 @@ class Columns:
         self.categories: dict[int, list[str]] = {}
         self._merged: dict[int, np.ndarray] = {}
 
-    def learn(self, table: Any, y: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
+    def learn(self, rows: Rows, y: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         """Learn the columns from training rows of classes `y`, and return those rows as numbers."""
-        table = as_table(table)
-        if isinstance(table, np.ndarray) and not np.isnan(table[0]).any():  # no column is empty
-            self.names, self._plain = _numbered(table), True
-            return self._finite(table)
-        self._schema, x = _typed(table)
-        self.names, self.categories = self._schema.names, self._schema.categories
-        self._plain = all(field.kind == "number" for field in self._schema.fields)
-        many = {j: len(each) for j, each in self.categories.items() if len(each) > MOST_LEVELS}
-        folds = assign_folds(y, x, groups).held if many else ()
-        for j, count in many.items():
-            levels = x[:, j].copy()
-            for held in folds:  # a row's class must not set its level
-                x[held, j] = _look_up(_merge(levels, y, ~held, count), levels[held])
-            used = np.isin(np.arange(MOST_LEVELS), x[:, j])
-            numbers = np.where(used, used.cumsum() - 1, np.nan)
-            x[:, j] = _look_up(numbers, x[:, j])
-            self._merged[j] = _look_up(numbers, _merge(levels, y, y >= 0, count))
+        if isinstance(rows, np.ndarray) and not np.isnan(rows[0]).any():  # no column is empty
+            self.names = _numbered(rows)
+            self._all_numbers = True
+            return self._finite(rows)
+        self._schema, x = tables.Schema.learn(_frame(rows))
+        self.names = self._schema.names
+        self.categories = self._schema.categories
+        self._all_numbers = all(field.kind == "number" for field in self._schema.fields)
+        if many := [j for j, levels in self.categories.items() if len(levels) > MOST_LEVELS]:
+            folds = assign_folds(y, x, groups).held
+            for j in many:
+                x[:, j] = self._learn_merged(j, x[:, j], y, folds)
         return self._finite(x)
 
-    def read(self, table: Any) -> np.ndarray:
+    def _learn_merged(
+        self, j: int, levels: np.ndarray, y: np.ndarray, folds: np.ndarray
+    ) -> np.ndarray:
+        """Group column j's categories by the class that they favour, and give the rows' groups."""
+        merge = partial(_merge, n_levels=len(self.categories[j]), n_classes=y.max() + 1)
+        merged = np.empty(len(y))
+        for held in folds:  # a row's class must not set its level
+            merged[held] = _look_up(merge(levels[~held], y[~held]), levels[held])
+        used = np.isin(np.arange(MOST_LEVELS), merged)
+        numbers = np.where(used, used.cumsum() - 1, np.nan)
+        self._merged[j] = _look_up(numbers, merge(levels, y))
+        return _look_up(numbers, merged)
+
+    def read(self, table: AnyTable) -> np.ndarray:
         """New rows as numbers. A category that training never saw is a gap."""
-        table = as_table(table)
-        if not isinstance(table, np.ndarray):  # scikit-learn checks only names that are text
-            names = [str(name) for name in table.columns]
+        rows = as_rows(table)
+        if not isinstance(rows, np.ndarray):  # scikit-learn checks only names that are text
+            names = [str(name) for name in rows.columns]
             if names != self.names and sorted(names) == sorted(self.names):
                 raise ValueError("the columns must be in the same order as in training")
-        elif self._plain and table.shape[1] == len(self.names):
-            return self._finite(table)
-        x = self._schema.read(_frame(table))
+        elif self._all_numbers and rows.shape[1] == len(self.names):
+            return self._finite(rows)
+        x = self._schema.read(_frame(rows))
         for j, merged in self._merged.items():
             x[:, j] = _look_up(merged, x[:, j])
         return self._finite(x)
 
     @lazy
-    def _schema(self) -> Schema:
+    def _schema(self) -> tables.Schema:
         """For a frame that follows an array."""
-        return _typed(np.zeros((1, len(self.names))))[0]
+        return tables.Schema.learn(_frame(np.zeros((1, len(self.names)))))[0]
 
     def _finite(self, x: np.ndarray) -> np.ndarray:
         if may_hold_gaps(x) and np.isinf(x).any():
@@ -82,33 +95,31 @@ def may_hold_gaps(x: np.ndarray) -> bool:
         return x.dtype.kind == "f" and not np.isfinite(flat @ flat)
 
 
-def as_table(table: Any) -> Any:
-    """A data frame, or a two-dimensional array of real numbers."""
+def as_rows(table: AnyTable) -> Rows:
+    """A pandas data frame, or a two-dimensional array of real numbers.
+
+    scikit-learn's checks of an estimator ask for these very words in the errors.
+    """
     if hasattr(table, "tocsr"):
         raise ValueError("sparse matrices are not supported: convert with .toarray()")
-    if not (hasattr(table, "iloc") and table.ndim == 2):
-        array = np.asarray(table)
-        table = np.asarray(table, dtype=object) if array.dtype.kind in "US" else array
-        if table.ndim != 2:
+    if hasattr(table, "columns"):
+        rows = tables.as_pandas(table)
+    else:
+        rows = np.asarray(table)
+        if rows.dtype.kind in "US":  # NumPy would turn the numbers among text into text
+            rows = np.asarray(table, dtype=object)
+        if rows.ndim != 2:
             raise ValueError(
-                f"expected a table of rows × columns, not shape {table.shape}. "
+                f"expected a table of rows × columns, not shape {rows.shape}. "
                 "Reshape your data with .reshape(-1, 1) if it is one column"
             )
-        table = table if _is_plain(table.dtype) else _frame(table)
-    if not isinstance(table, np.ndarray) and any(dtype.kind == "c" for dtype in table.dtypes):
+        rows = rows if is_plain(rows.dtype) else _frame(rows)
+    if not isinstance(rows, np.ndarray) and any(dtype.kind == "c" for dtype in rows.dtypes):
         raise ValueError("Complex data not supported")
-    if 0 in table.shape:
-        lacks = "feature(s)" if len(table) else "sample(s)"
-        raise ValueError(f"0 {lacks} (shape={table.shape}) while a minimum of 1 is required.")
-    return table
-
-
-def plain_array(table: np.ndarray | pd.DataFrame) -> np.ndarray | None:
-    """The result of `as_table` as one array, if every column has one of NumPy's number types."""
-    if isinstance(table, np.ndarray):
-        return table
-    dtypes = set(table.dtypes)
-    return table.to_numpy(np.result_type(*dtypes)) if all(map(_is_plain, dtypes)) else None
+    if 0 in rows.shape:
+        lacks = "feature(s)" if len(rows) else "sample(s)"
+        raise ValueError(f"0 {lacks} (shape={rows.shape}) while a minimum of 1 is required.")
+    return rows
 
 
 def class_numbers(y: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -128,35 +139,21 @@ def class_numbers(y: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     return codes, classes
 
 
-def check_weights(weights: ArrayLike, rows: int) -> np.ndarray:
-    given = np.asarray(weights)
-    if given.shape != (rows,) or not ((given >= 0) & (given < np.inf)).all():
-        raise ValueError(f"{rows} rows need {rows} weights, each a number from 0 up")
-    if not given.any():
-        raise ValueError("every weight is zero")
-    return given.astype(float)
+def is_plain(dtype: object) -> bool:
+    """Whether it is one of NumPy's own types of real number."""
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
-def _frame(table: np.ndarray | pd.DataFrame) -> pd.DataFrame:
+def _frame(rows: Rows) -> pd.DataFrame:
     import pandas as pd
 
-    if isinstance(table, pd.DataFrame):
-        return table
-    return pd.DataFrame(table, columns=_numbered(table), copy=False)
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    return pd.DataFrame(rows, columns=_numbered(rows), copy=False)
 
 
-def _numbered(table: np.ndarray) -> list[str]:
-    return [f"x{j}" for j in range(table.shape[1])]
-
-
-def _typed(table: np.ndarray | pd.DataFrame) -> tuple[Schema, np.ndarray]:
-    from lrcore.tables import Schema
-
-    return Schema.learn(_frame(table))
-
-
-def _is_plain(dtype: Any) -> bool:
-    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+def _numbered(rows: np.ndarray) -> list[str]:
+    return [f"x{j}" for j in range(rows.shape[1])]
 
 
 def _look_up(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
@@ -164,16 +161,16 @@ def _look_up(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
     return np.append(values, np.nan)[np.nan_to_num(levels, nan=-1).astype(np.intp)]
 
 
-def _merge(levels: np.ndarray, y: np.ndarray, shown: np.ndarray, n_levels: int) -> np.ndarray:
-    """Each level's new one: the class that its `shown` rows favour, and how strongly; or NaN."""
-    seen, n_classes = shown & ~np.isnan(levels), y.max() + 1
+def _merge(levels: np.ndarray, y: np.ndarray, n_levels: int, n_classes: int) -> np.ndarray:
+    """Each level's new one: the class that its rows favour, and how strongly; or NaN."""
+    seen = ~np.isnan(levels)
     cells, count = np.unique(levels[seen].astype(int) * n_classes + y[seen], return_counts=True)
     level, label = np.divmod(cells, n_classes)
-    mass = count * shown.sum() / (n_classes * np.bincount(y[shown])[label])
-    share = mass / (np.bincount(level, mass)[level] + 2)
-    grades = np.clip(32 // n_classes, 1, 8)
+    mass = count * len(y) / (n_classes * np.bincount(y)[label])  # as if classes were of one size
+    share = mass / (np.bincount(level, mass)[level] + _DOUBT)
+    grades = np.clip(MOST_LEVELS // 2 // n_classes, 1, _MOST_GRADES)
     order = np.lexsort((-mass, level))
-    top = order[np.unique(level[order], return_index=True)[1]]
+    top = order[np.unique(level[order], return_index=True)[1]]  # each level's heaviest cell
     merged = np.full(n_levels, np.nan)
     merged[level[top]] = (label[top] * grades + np.floor(share[top] * grades)) % MOST_LEVELS
     return merged

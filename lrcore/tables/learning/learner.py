@@ -2,70 +2,38 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lrcore.forests.learned.folds import Folds
-from lrcore.forests.learned.gaps import Regression
-from lrcore.forests.learned.models import Scorer, Terms, class_pairs, pair_numbers
+from lrcore.forests.learned.pairs import class_pairs, pair_numbers
 from lrcore.forests.learned.profile import Profile
+from lrcore.forests.learned.scorer import Scorer, Terms
 from lrcore.helpers.batches import Progress, blocks, split_rows
-from lrcore.helpers.checks import check_groups
-from lrcore.tables.learning.calibration import log_softmax
-from lrcore.tables.learning.encoding import (
-    Columns,
-    as_table,
-    check_weights,
-    class_numbers,
-    may_hold_gaps,
-)
-from lrcore.tables.learning.selection import Search, Setting, candidates
+from lrcore.helpers.checks import check_groups, check_weights
+from lrcore.helpers.probabilities import log_softmax
+from lrcore.tables.learning.encoding import AnyTable, Columns, as_rows, class_numbers, may_hold_gaps
+from lrcore.tables.learning.explanation import Explanation, Importances, named
+from lrcore.tables.learning.folds import Folds
+from lrcore.tables.learning.selection import Search, Setting, Wanted
 from lrcore.tournament.matches import Corrected, Pairwise
 from lrcore.tournament.strategies import Game
 
 if TYPE_CHECKING:
     import networkx as nx
 
+LEAST_LEAD = 1e-9  # lifts a tournament's winner to the top of its row's scores
 _MANY_CLASSES = 20  # from here on, playing only the matches that matter saves time
 _MOST_REPEATED = 5_000_000  # cells of a table whose whole weights are written out as rows
-
-
-class Explanation(NamedTuple):
-    """ln P(winner) / P(rival) for one row: `prior`, plus `nodes`, plus `edges`.
-
-    `nodes` is indexed by column name and `edges` by pairs of names, the largest terms first.
-    What gaps add, by joining known columns or by leaving doubt, is shared among their nodes.
-    Where pairs of classes have their own forests and those disagree, as in a cycle, `prior` also
-    holds the part of the odds that is due to no column.
-    """
-
-    winner: Any
-    rival: Any
-    log_odds: float
-    prior: float
-    nodes: pd.Series
-    edges: pd.Series
-
-    def __repr__(self) -> str:
-        terms = [*self.nodes.items(), *((" × ".join(ends), v) for ends, v in self.edges.items())]
-        top = sorted(terms, key=lambda term: -abs(term[1]))[:5]
-        rest = self.log_odds - self.prior - sum(value for _, value in top)
-        lines = [f"{v:+8.2f}  {name}" for name, v in [("prior", self.prior), *top, ("rest", rest)]]
-        return "\n".join([f"{self.winner} over {self.rival}: log-odds {self.log_odds:.2f}", *lines])
-
-
-class Importances(NamedTuple):
-    """How far each column's and each pair's term moves the log-odds, on average, largest first."""
-
-    nodes: pd.Series
-    edges: pd.Series
-
-    def __repr__(self) -> str:
-        return "\n".join(part[:5].round(2).to_string() for part in self if len(part))
+_BLOCK = 1 << 21  # scores worked out at a time
+_OVERFLOW = 700  # a larger log-odds has no exponential
+_TYPICAL_ROWS = 500  # that importances are averaged over,
+_TYPICAL_MATCHES = 50  # in their commonest matches
+_SEARCH_SHARE = 0.8  # of the time of a fit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,19 +55,21 @@ class Learned:
         numeric, method, k, rounds = self.setting[:4]
         return f"{method} forests for {len(self.classes)} classes: {numeric}, {k=}, {rounds=}"
 
-    def predict(self, X: Any) -> np.ndarray:
-        x, size = self.columns.read(X), len(self.classes)
+    def predict(self, X: AnyTable) -> np.ndarray:
+        x = self.columns.read(X)
+        size = len(self.classes)
         winners = np.full(len(x), -1)
         if size == 2 and not may_hold_gaps(x):  # one form is half the work of two
-            winners = (self.scorer.mixed(self.scorer.match(0, 1)).scores(x)[:, 0] < 0).astype(int)
+            log_ratio = self.scorer.mixed(self.scorer.match(0, 1)).scores(x)[:, 0]
+            winners = (log_ratio < 0).astype(int)
         elif size >= _MANY_CLASSES and not self.scorer.per_class and not may_hold_gaps(x):
-            for part in blocks(len(x), size, cells=1 << 21):
+            for part in blocks(len(x), size, _BLOCK):
                 winners[part] = self.scorer.clear_winners(x[part])
         if (rest := winners < 0).any():
             winners[rest] = self.scores(x if rest.all() else x[rest]).argmax(axis=1)
         return self.classes[winners]
 
-    def log_probabilities(self, X: Any) -> np.ndarray:
+    def log_probabilities(self, X: AnyTable) -> np.ndarray:
         return log_softmax(self.scores(self.columns.read(X)))
 
     def scores(self, x: np.ndarray) -> np.ndarray:
@@ -108,58 +78,61 @@ class Learned:
         Where each pair of classes has its own forests, they are the log confidences of the
         tournament, whose winner is lifted to the top.
         """
-        parts = blocks(len(x), len(self.scorer.links), cells=1 << 21)
+        parts = blocks(len(x), len(self.scorer.links), _BLOCK)
         return np.concatenate([self._scores(self._values(x[part])) for part in parts])
 
     def game(self, x: np.ndarray) -> Game:
         """The tournament that decides these rows."""
         return self._game(self._values(x))
 
-    def explain(self, row: Any, i: int | None = None, j: int | None = None) -> Explanation:
+    def explain(self, row: AnyTable, i: int | None = None, j: int | None = None) -> Explanation:
         """Why one row favours class i, by default its winner, over j, by default the next best."""
         x = self.columns.read(one_row(row))
         if len(x) != 1:
             raise ValueError(f"explain takes one row, not {len(x)}")
         ranking = np.argsort(-self.scores(x)[0], kind="stable").tolist()
         i = ranking[0] if i is None else i
-        j = ranking[ranking[0] == i] if j is None else j
+        j = next(c for c in ranking if c != i) if j is None else j
         if i == j:
             raise ValueError(f"{self.classes.tolist()[j]!r} is not another class")
         terms = self.terms(x[0], i, j)
-        named = self._named(terms.nodes, terms.edges)
-        return Explanation(self.classes[i], self.classes[j], terms.total, terms.prior, *named)
+        nodes, edges = named(self.columns.names, terms.nodes, terms.edges)
+        return Explanation(self.classes[i], self.classes[j], terms.total, terms.prior, nodes, edges)
 
     def terms(self, row: np.ndarray, i: int, j: int) -> Terms:
         """One row of numbers' score of class i less that of class j, split into its terms."""
         [values] = self._values(row[None])
         [scores] = self._scores(values[None])
-        mix = 1.0 * self._mix(values, i) - self._mix(values, j)
+        mix = self._mix(values, i) - self._mix(values, j)
         prior, nodes, edges = self.scorer.explain(row, mix * self.setting.scale)
         if (gaps := np.isnan(row) & self.marginalised).any():
             nodes[gaps] = 0
             edges |= {(s, t): 0.0 for s, t in edges if gaps[s] or gaps[t]}
+            # What marginalising adds comes through the gaps' edges, unless forests are boosted.
             joined = gaps & np.isin(np.arange(len(row)), list(edges))
             shared = joined if joined.any() and self.setting.rounds == 1 else gaps
             nodes[shared] = (mix @ values - Terms(prior, nodes, edges).total) / shared.sum()
         return Terms(float(scores[i] - scores[j]) - Terms(0, nodes, edges).total, nodes, edges)
 
-    def importances(self, X: Any) -> Importances:
-        """Each term's mean distance from its usual value, between a row's two likeliest classes.
+    def importances(self, X: AnyTable) -> Importances:
+        """Each term's mean distance from its usual value, between a row's two likeliest classes."""
+        x = self.columns.read(X)
+        x = x[np.random.default_rng(0).permutation(len(x))[:_TYPICAL_ROWS]]
+        size = len(self.classes)
+        i, j = np.sort(np.argsort(-self.scores(x), kind="stable")[:, :2]).T
+        matches = sorted(split_rows(i * size + j), key=lambda match: -len(match[1]))
+        matches = matches[:_TYPICAL_MATCHES]
+        unit = self.setting.scale / sum(len(rows) for _, rows in matches)
 
-        At most 500 rows are used, and their 50 commonest contests.
-        """
-        x, size = self.columns.read(X), len(self.classes)
-        x = x[np.random.default_rng(0).permutation(len(x))[:500]]
-        top = np.sort(np.argsort(-self.scores(x), kind="stable")[:, :2])
-        contests = sorted(split_rows(top @ [size, 1]), key=lambda each: -len(each[1]))[:50]
-        unit = self.setting.scale / sum(len(rows) for _, rows in contests)
-        nodes, edges = np.zeros(x.shape[1]), dict[tuple[int, int], float]()
-        for contest, rows in contests:
-            _, *terms, ends = self.scorer.split(x, self.scorer.match(*divmod(contest, size)))
+        nodes = np.zeros(x.shape[1])
+        edges = defaultdict[tuple[int, int], float](float)
+        for pair, rows in matches:
+            _, *terms, ends = self.scorer.split(x, self.scorer.match(*divmod(pair, size)))
             by_node, by_edge = (unit * np.abs(t[rows] - t.mean(axis=0)).sum(axis=0) for t in terms)
             nodes += by_node
-            edges |= {pair: edges.get(pair, 0) + v for pair, v in zip(ends, by_edge, strict=True)}
-        return Importances(*self._named(nodes, edges))
+            for edge, moved in zip(ends, by_edge, strict=True):
+                edges[edge] += moved
+        return Importances(*named(self.columns.names, nodes, edges))
 
     def graphs(self, i: int = 0, j: int = 1) -> tuple[nx.Graph, nx.Graph]:
         """The forests of two classes as they face each other, on the column names."""
@@ -181,9 +154,9 @@ class Learned:
         if self.scorer.per_class or size == 2:
             scores = values if self.scorer.per_class else values * [0.5, -0.5]
             return Game(Corrected(scores, np.zeros((size, size))), "random")
-        sides = np.eye(size)[class_pairs(size)]
-        odds = np.exp(values.clip(-700, 700))
-        log_confidences = -np.log1p(1 / odds @ sides[:, 0] + odds @ sides[:, 1])
+        first, second = np.eye(size)[class_pairs(size).T]
+        odds = np.exp(values.clip(-_OVERFLOW, _OVERFLOW))
+        log_confidences = -np.log1p(1 / odds @ first + odds @ second)
         return Game(Pairwise(values, log_confidences), "random")
 
     def _scores(self, values: np.ndarray) -> np.ndarray:
@@ -192,7 +165,7 @@ class Learned:
         game = self._game(values)
         scores = game.matches.scores.copy()
         behind = np.flatnonzero(scores.argmax(axis=1) != game.winners)
-        scores[behind, game.winners[behind]] = scores[behind].max(axis=1) + 1e-9
+        scores[behind, game.winners[behind]] = scores[behind].max(axis=1) + LEAST_LEAD
         return scores
 
     def _mix(self, values: np.ndarray, c: int) -> np.ndarray:
@@ -203,24 +176,15 @@ class Learned:
         """
         classes = np.arange(len(self.classes))
         if self.scorer.per_class:
-            return classes == c
-        forms, signs = pair_numbers(len(classes))[c], np.sign(classes - c)
-        chances = np.exp(log_softmax(-signs * values[None, forms]))[0]
+            return (classes == c).astype(float)
+        forms = pair_numbers(len(classes))[c]
+        signs = np.sign(classes - c)
+        chances = np.exp(log_softmax(-signs * values[forms]))
         return np.bincount(forms, signs * chances, len(values))
-
-    def _named(
-        self, nodes: np.ndarray, edges: dict[tuple[int, int], float]
-    ) -> tuple[pd.Series, pd.Series]:
-        names = np.array(self.columns.names, dtype=object)
-        ends = np.array(list(edges), dtype=int).reshape(-1, 2)
-        values = np.array(list(edges.values()), dtype=float)
-        first, second = (np.argsort(-np.abs(part), kind="stable") for part in (nodes, values))
-        pairs = pd.MultiIndex.from_arrays(names[ends[second].T], names=["s", "t"])
-        return pd.Series(nodes[first], names[first]), pd.Series(values[second], pairs)
 
 
 def learn(
-    X: Any,
+    X: AnyTable,
     labels: ArrayLike,
     method: str = "auto",
     k: int | str = "auto",
@@ -246,42 +210,37 @@ def learn(
     >>> learn([[0.1], [0.3], [2.0], [2.4]], ["low", "low", "high", "high"], k=0, rounds=1)
     chow-liu forests for 2 classes: gaussian, k=0, rounds=1
     """
-    table = as_table(X)
+    table = as_rows(X)
     y, classes = class_numbers(labels, len(table))
-    groups = None if groups is None else check_groups(groups, len(y))
-    units, numbers = (groups, None) if folds is None else (folds.units, folds.numbers)
+    units = None if groups is None else check_groups(groups, len(y))
+    fold_numbers = None
+    if folds is not None:
+        fold_numbers, units, _ = folds
     if weights is not None:
         rows, weights = _weighted_rows(check_weights(weights, len(y)), table.shape[1])
-        table, (y, classes) = table.take(rows, axis=0), class_numbers(classes[y[rows]], len(rows))
-        units, numbers = (None if each is None else each[rows] for each in (units, numbers))
-    units = units if units is not None and np.ptp(units) else None
+        table = table.take(rows, axis=0)
+        y, classes = class_numbers(classes[y[rows]], len(rows))
+        units, fold_numbers = (None if of is None else of[rows] for of in (units, fold_numbers))
+    if units is not None and not np.ptp(units):  # a lone group cannot be held out
+        units = None
+
     columns = Columns()
-    x = columns.learn(table, y, units)
-    profile = Profile(x, y, columns.categories)
-    unsettled = "auto" in (k, rounds) or (method == "auto" and (k, rounds) != (0, 1))
-    search, tried = Search(profile, weights, seed, bounded=unsettled), list[Setting]()
-    report = progress or (lambda done: None)
+    profile = Profile(columns.learn(table, y, units), y, columns.categories)
+    search = Search(profile, Wanted(method, k, rounds, numeric), weights, seed)
+    tell = progress or (lambda _: None)
+    tried: list[Setting] = []
     if setting is None:
-        settings = candidates(profile, method, k, rounds, numeric)
-        setting = settings[0]
-        if unsettled or units is not None:
-            setting, tried = search.choose(
-                settings if unsettled else [setting],
-                *(k == "auto", rounds == "auto", units, numbers),
-                lambda done: report(0.8 * done),
-            )
-    scorer = search.fit(setting, lambda done: report(0.8 + 0.2 * done if tried else done))
-    family = scorer.family
-    if setting.rounds > 1:
-        sample = family.features(family.encode(x[:: len(x) // 2000 + 1]))
-        scorer = scorer._replace(regression=Regression(family, sample))
-    report(1)
-    setting = setting._replace(k=min(setting.k, len(family.linked) - 1))
-    marginalised = ~(family.gaps & profile.telling_gaps)
+        setting, tried = search.choose(units, fold_numbers, lambda done: tell(_SEARCH_SHARE * done))
+    start = _SEARCH_SHARE if tried else 0
+    scorer = search.fit(setting, lambda done: tell(start + (1 - start) * done))
+    tell(1)
+
+    setting = setting._replace(k=min(setting.k, len(scorer.family.linked) - 1))
+    marginalised = ~(scorer.family.gaps & profile.telling_gaps)
     return Learned(classes, search.priors, columns, scorer, setting, tried, marginalised)
 
 
-def one_row(row: Any) -> Any:
+def one_row(row: AnyTable) -> AnyTable:
     """A series, a dict or a list of values as a table. A table stays as it is."""
     if isinstance(row, pd.Series | dict):
         return pd.DataFrame([dict(row.items())])

@@ -5,7 +5,6 @@ table is judged on a sample and on fewer folds, and a wide one gets edges among 
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import product
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -13,24 +12,44 @@ from numpy.typing import ArrayLike
 
 from lrcore.forests import trees
 from lrcore.forests.learned.boosting import Stage, boost
+from lrcore.forests.learned.cross_validation import as_good, held_out_margins, judge
 from lrcore.forests.learned.families import Family
-from lrcore.forests.learned.folds import assign_folds, leaving_every_class
-from lrcore.forests.learned.models import GROWERS, Nested, Scorer
-from lrcore.forests.learned.profile import Profile, balanced_sample
+from lrcore.forests.learned.gaps import Regression
+from lrcore.forests.learned.nested import Nested
+from lrcore.forests.learned.profile import MOST_CELLS, Profile, balanced_sample
+from lrcore.forests.learned.scorer import Scorer
+from lrcore.forests.path import LEAST_ERROR
 from lrcore.helpers.batches import Progress, stages
 from lrcore.helpers.checks import check_count
 from lrcore.helpers.lazy import lazy
-from lrcore.tables.learning.calibration import calibrate
+from lrcore.rescoring.calibration import calibrate
+from lrcore.tables.learning.folds import assign_folds, leaving_every_class
 
 MOST_PAIRED_CLASSES = 100  # above this, only one forest a class is practical
 MOST_ROUNDS = 150
+_KS = 16  # values of k that are tried, in equal ratios
+_WIDE = 64  # with more edges than this, whole trees gather mostly noise,
+_SPARSE_K = 8  # so boosting tries this k as well
+_PATIENCE = 1.3  # boosting stops at this many times its best round so far,
+_GRACE = 8  # plus these
+_REGRESSION_ROWS = 2000
+
+# These keep a fit to seconds. The pool is the rows that boosting and cross-validation see.
+_POOL_ROWS = 100_000
+_POOL_FEATURES = 3e7  # rows × features
+_POOL_MARGINS = 1e6  # rows × classes
+_LEAST_POOL = 1000
+_LEAST_POOL_A_CLASS = 20
+_FITTED_ROWS = 25_000  # in all folds together
+_FITTED_TERMS = 1e6  # likewise: a fold's pair tables and rows, for each column of each class
+_HELD_TERMS = 2e7  # held-out rows × columns × classes, in one fold,
+_LEAST_HELD_A_FOLD = 300  # unless that leaves fewer rows than this
+_LEAST_HELD = 100  # rows, in all folds together
+_SEARCHED_FEATURES = 256, 1000  # with edges: four a row, as few rows cannot judge many pairs
 
 
 class Setting(NamedTuple):
-    """A setting with its held-out log loss and error. `scale` calibrates its log-ratios.
-
-    A row counts as an error unless its class beats every other. `losses` splits `loss` by fold.
-    """
+    """A setting and, once it is tried, the fields of its `Judged`."""
 
     numeric: str
     method: str
@@ -42,209 +61,197 @@ class Setting(NamedTuple):
     losses: tuple[float, ...] = ()
 
 
-def candidates(
-    profile: Profile, method: str, k: int | str, rounds: int | str, numeric: str
-) -> list[Setting]:
-    """The settings to try, simplest first. Each holds the most edges and rounds that it may use."""
-    trees.check_method(method, "auto", *GROWERS)
-    limit = MOST_ROUNDS if rounds == "auto" else check_count(cast(int, rounds), "rounds")
-    if method in GROWERS and rounds not in ("auto", 1):
-        raise ValueError(f"{method} forests are not boosted: use rounds=1")
-    paired, full = profile.n_classes <= MOST_PAIRED_CLASSES, profile.x.shape[1] - 1
-    most, found = full if k == "auto" else min(check_count(cast(int, k), "k", 0), full), []
-    if rounds in ("auto", 1):
-        methods = ["chow-liu", "discriminative"] if method == "auto" else [method]
-        methods = methods if most else ["chow-liu"]  # with no edges all methods are one
-        ways = product(profile.suitable(numeric), methods)
-        found += [Setting(name, way, most, 1) for name, way in ways if paired or way == "chow-liu"]
-    if rounds != 1 and paired and method not in GROWERS:
-        way = "joint" if method == "auto" else method
-        names = profile.suitable(numeric, boosted=True)
-        if k == "auto" and most:
-            sparse = [0, 8] if most > 64 else [0]  # whole trees would gather mostly noise
-            found += [Setting(names[0], way, few, limit) for few in sparse]
-        found += [Setting(name, way, most, limit) for name in names]
-    if not found:
-        raise ValueError(
-            f"{profile.n_classes} classes are too many for forests for every pair (at most "
-            f'{MOST_PAIRED_CLASSES}): use method="chow-liu" or "auto", and no boosting'
-        )
-    return found
+class Wanted(NamedTuple):
+    """The settings as they were asked for. Each may be "auto"."""
+
+    method: str
+    k: int | str
+    rounds: int | str
+    numeric: str
+
+    @property
+    def needs_search(self) -> bool:
+        naive_bayes = (self.k, self.rounds) == (0, 1)  # which every method gives
+        return "auto" in (self.k, self.rounds) or (self.method == "auto" and not naive_bayes)
+
+    def settings(self, profile: Profile) -> list[Setting]:
+        """Those to try, simplest first. Each holds the most edges and rounds that it may use."""
+        method, k, rounds, numeric = self
+        trees.check_method(method, "auto", LEAST_ERROR)
+        most_rounds = MOST_ROUNDS if rounds == "auto" else check_count(cast(int, rounds), "rounds")
+        if method == LEAST_ERROR and rounds not in ("auto", 1):
+            raise ValueError(f"{method} forests are not boosted: use rounds=1")
+        most_k = profile.x.shape[1] - 1
+        if k != "auto":
+            most_k = min(check_count(cast(int, k), "k", 0), most_k)
+
+        found = []
+        if rounds in ("auto", 1):
+            methods = ["chow-liu", "discriminative"] if method == "auto" else [method]
+            methods = methods if most_k else ["chow-liu"]  # with no edges all methods are one
+            names = profile.suitable(numeric)
+            found += [Setting(name, way, most_k, 1) for name in names for way in methods]
+        if rounds != 1 and method != LEAST_ERROR:
+            way = "joint" if method == "auto" else method
+            names = profile.suitable(numeric, boosted=True)
+            if k == "auto" and most_k:
+                fewer = [0, _SPARSE_K] if most_k > _WIDE else [0]
+                found += [Setting(names[0], way, few, most_rounds) for few in fewer]
+            found += [Setting(name, way, most_k, most_rounds) for name in names]
+        if profile.n_classes > MOST_PAIRED_CLASSES:
+            found = [each for each in found if (each.method, each.rounds) == ("chow-liu", 1)]
+        if not found:
+            raise ValueError(
+                f"{profile.n_classes} classes are too many for forests for every pair (at most "
+                f'{MOST_PAIRED_CLASSES}): use method="chow-liu" or "auto", and no boosting'
+            )
+        return found
 
 
 class Search:
-    """Trying and fitting settings on one table, whose rows count by their `weights`.
+    """Trying and fitting settings on one table, whose rows count by their `weights`."""
 
-    `bounded` keeps the pair tables as small as a search needs them.
-    """
-
-    def __init__(self, profile: Profile, weights: np.ndarray | None, seed: int, bounded: bool):
-        self.profile, self.x, self.y = profile, profile.x, profile.y
-        self.weights, self.seed, self.bounded = weights, seed, bounded
+    def __init__(self, profile: Profile, wanted: Wanted, weights: np.ndarray | None, seed: int):
+        self.profile = profile
+        self.wanted = wanted
+        self.weights = weights
+        self.seed = seed
+        self.priors = _shares(profile.y, weights)
 
     def choose(
-        self,
-        settings: list[Setting],
-        every_k: bool,
-        every_round: bool,
-        groups: np.ndarray | None,
-        folds: np.ndarray | None,
-        progress: Progress,
+        self, groups: np.ndarray | None, folds: np.ndarray | None, progress: Progress
     ) -> tuple[Setting, list[Setting]]:
         """The best setting, calibrated on its held-out rows, and all that were tried."""
+        settings = self.wanted.settings(self.profile)
+        if not self.wanted.needs_search:
+            settings = settings[:1]
+            if groups is None:
+                return settings[0], []
         held = self._held(groups, folds)
         if not held.any():
             return settings[0], []
+        pool = self._pool
         fold, rows = np.nonzero(held)
-        y, weights = self.y[self._pool[rows]], self._pool_weights[rows]
-        used, shares = held[held.any(axis=1)], (fold == np.arange(len(held))[:, None]) * weights
+        shares = (fold == np.arange(len(held))[:, None]) * pool.weights[rows]
+        held = held[held.any(axis=1)]
+
         tried: list[Setting] = []
         kept: dict[Setting, np.ndarray] = {}  # the margins of those that may yet be the best
         for most, share in stages(settings, progress):
             start = len(tried)
-            if most.rounds == 1:
-                curve = self._by_k(most, used, every_k)
-            else:
-                curve = self._by_round(most, used, every_round, share)
+            curve = (
+                self._by_k(most, held) if most.rounds == 1 else self._by_round(most, held, share)
+            )
             for setting, margins in curve:
-                tried.append(judged(setting, margins, shares))
+                tried.append(setting._replace(**judge(margins, shares)._asdict()))
                 kept[tried[-1]] = margins
                 kept = {each: kept[each] for each in _as_good(list(kept))}
-                if most.rounds > 1 and setting.rounds > 1.3 * best(tried[start:]).rounds + 8:
+                if setting.rounds > _PATIENCE * best(tried[start:]).rounds + _GRACE:
                     break
+
         chosen = best(tried)
         # Boosting has fitted its own constant, which is scaled with the rest.
-        priors = self._priors(self._pool) if chosen.rounds == 1 else None
-        return chosen._replace(scale=calibrate(-kept[chosen], y, weights, priors).scale), tried
+        priors = pool.priors if chosen.rounds == 1 else None
+        scale = calibrate(-kept[chosen], pool.y[rows], pool.weights[rows], priors).scale
+        return chosen._replace(scale=scale), tried
 
     def fit(self, setting: Setting, progress: Progress = None) -> Scorer:
         """Forests whose values, times `setting.scale`, hold the table's own priors."""
         family = self._family(setting)
+        x = self.profile.x
         if setting.rounds == 1:
-            nested = Nested(family, family.encode(self.x), self.y, setting.method, self.weights)
+            nested = Nested(family, family.encode(x), self.profile.y, setting.method, self.weights)
             return nested.scorer(setting.k).shifted(np.log(self.priors) * (1 / setting.scale - 1))
-        *_, stage = self._boost(setting, family, np.ones((1, len(self._pool))), progress)
-        return stage.scorer.shifted(np.log(self.priors / self._priors(self._pool)) / setting.scale)
+        *_, stage = self._boost(setting, family, np.ones((1, len(self._pool.y))), progress)
+        scorer = stage.scorer.shifted(np.log(self.priors / self._pool.priors) / setting.scale)
+        sample = family.features(family.encode(x[:: len(x) // _REGRESSION_ROWS + 1]))
+        return scorer._replace(regression=Regression(family, sample))
 
     @lazy
-    def priors(self) -> np.ndarray:
-        return self._priors(slice(None))
-
-    def _priors(self, rows: np.ndarray | slice) -> np.ndarray:
-        sizes = np.bincount(self.y[rows], None if self.weights is None else self.weights[rows])
-        return sizes / sizes.sum()
-
-    @lazy
-    def _pool(self) -> np.ndarray:
-        """The rows that boosting and cross-validation see: all of them, in all but large tables.
-
-        Their order is drawn from their values, so that sorting a table does not move its folds.
-        """
-        size = self.profile.n_classes
-        most = max(min(100_000, 3e7 / self.profile.width, 1e6 / size), 1000, 20 * size)
-        rows = balanced_sample(self.y, int(most))
-        rows = rows[np.lexsort((self.y[rows], *self.x[rows, :8].T))]
-        return np.random.default_rng(self.seed).permutation(rows)
-
-    @lazy
-    def _pool_weights(self) -> np.ndarray:
-        return np.ones(len(self._pool)) if self.weights is None else self.weights[self._pool]
+    def _pool(self) -> "_Pool":
+        """The order is drawn from the rows' values, so that sorting a table does not move folds."""
+        profile = self.profile
+        x, y = profile.x, profile.y
+        most = min(_POOL_ROWS, _POOL_FEATURES / profile.width, _POOL_MARGINS / profile.n_classes)
+        least = max(_LEAST_POOL, _LEAST_POOL_A_CLASS * profile.n_classes)
+        rows = balanced_sample(y, int(max(most, least)))
+        rows = rows[np.lexsort((y[rows], *x[rows, :8].T))]  # a few columns break nearly every tie
+        rows = np.random.default_rng(self.seed).permutation(rows)
+        weights = np.ones(len(rows)) if self.weights is None else self.weights[rows]
+        return _Pool(rows, x[rows], y[rows], weights, _shares(y[rows], weights))
 
     def _held(self, groups: np.ndarray | None, folds: np.ndarray | None) -> np.ndarray:
-        """folds × pool. The dearer they are, the more are left empty, down to 100 rows in all."""
-        x, y = self.x[self._pool], self.y[self._pool]
+        """folds × pool. The dearer they are, the more are left empty."""
+        rows, x, y, *_ = self._pool
         if folds is None:
-            held = assign_folds(
-                y, x, None if groups is None else groups[self._pool], 5, self.seed
-            ).held
+            held = assign_folds(y, x, None if groups is None else groups[rows], seed=self.seed).held
         else:
-            held = folds[self._pool] == np.arange(folds.max() + 1)[:, None]
+            held = folds[rows] == np.arange(folds.max() + 1)[:, None]
         held = leaving_every_class(held, y)
         if not held.any() and (groups is not None or folds is not None):  # a group to each class
             return self._held(None, None)
-        n, width = len(y), self.profile.n_classes * x.shape[1]
-        affordable = min(25_000 / n, 1e6 / (width * (width + n / 4)))
-        needed = np.searchsorted(held.sum(axis=1).cumsum(), 100) + 1
+
+        nodes = self.profile.n_classes * x.shape[1]
+        terms_a_fold = nodes * (nodes + len(y) / 4)
+        affordable = min(_FITTED_ROWS / len(y), _FITTED_TERMS / terms_a_fold)
+        needed = np.searchsorted(held.sum(axis=1).cumsum(), _LEAST_HELD) + 1
         held[max(int(affordable), needed) :] = False
-        return held & (held.cumsum(axis=1) <= max(2e7 / width, 300))
+        return held & (held.cumsum(axis=1) <= max(_HELD_TERMS / nodes, _LEAST_HELD_A_FOLD))
 
     def _family(self, setting: Setting, hidden: ArrayLike = ()) -> Family:
         profile = self.profile
         forms = max(profile.n_classes, 0 if setting.method == "chow-liu" else profile.n_pairs)
-        searched = np.clip(4 * len(self.y), 256, 1000) ** 2  # few rows cannot judge many pairs
-        cells = min(1e7 / forms, searched) if self.bounded else 2e7 / forms
-        cells = profile.boosted_cells if setting.rounds > 1 else cells
+        cells = MOST_CELLS / forms
+        if setting.rounds > 1:
+            cells = profile.boosted_cells
+        elif self.wanted.needs_search:
+            cells = min(cells / 2, np.clip(4 * len(profile.y), *_SEARCHED_FEATURES) ** 2)
         return profile.family(setting.numeric, cells if setting.k else 0, hidden)
 
-    def _by_k(
-        self, most: Setting, held: np.ndarray, every_k: bool
-    ) -> Iterator[tuple[Setting, np.ndarray]]:
-        families = [self._family(most, self._pool[rows]) for rows in held]
-        rows, y = families[0].encode(self.x[self._pool]), self.y[self._pool]
+    def _by_k(self, most: Setting, held: np.ndarray) -> Iterator[tuple[Setting, np.ndarray]]:
+        pool = self._pool
+        families = [self._family(most, pool.rows[out]) for out in held]
         top = min(most.k, *(len(family.linked) - 1 for family in families))
-        ks = np.unique(np.geomspace(1, top + 1, 16).round().astype(int) - 1)
-        ks = ks if every_k else np.array([top])
-        weights = None if self.weights is None else self._pool_weights
-        margins = nested_margins(families, rows, y, held, most.method, ks, weights)
+        ks = np.array([top])
+        if self.wanted.k == "auto":
+            ks = np.unique(np.geomspace(1, top + 1, _KS).round().astype(int) - 1)
+        weights = None if self.weights is None else pool.weights
+        rows = families[0].encode(pool.x)
+        margins = held_out_margins(families, rows, pool.y, held, most.method, ks, weights)
         return ((most._replace(k=int(k)), each) for k, each in zip(ks, margins, strict=True))
 
     def _by_round(
-        self, most: Setting, held: np.ndarray, every_round: bool, progress: Progress
+        self, most: Setting, held: np.ndarray, progress: Progress
     ) -> Iterator[tuple[Setting, np.ndarray]]:
-        families = [self._family(most, self._pool[rows]) for rows in held]
+        families = [self._family(most, self._pool.rows[out]) for out in held]
         if all(np.array_equal(family.linked, families[0].linked) for family in families):
             families = families[:1]  # such folds can share each array operation
-        shares = zip(families, np.split(~held, len(families)), strict=True)
-        for folds in zip(*(self._boost(most, *share, progress) for share in shares), strict=True):
+        parts = zip(families, np.split(~held, len(families)), strict=True)
+        for folds in zip(*(self._boost(most, *part, progress) for part in parts), strict=True):
             rounds = folds[0].rounds
-            if rounds == most.rounds or (every_round and rounds > 1):
+            if rounds == most.rounds or (self.wanted.rounds == "auto" and rounds > 1):
                 margins = np.concatenate([stage.margins for stage in folds])[held]
                 yield most._replace(rounds=rounds), margins
 
     def _boost(
         self, setting: Setting, family: Family, train: np.ndarray, progress: Progress
     ) -> Iterator[Stage]:
-        x, y, weights = self.x[self._pool], self.y[self._pool], train * self._pool_weights
-        for stage in boost(family, x, y, weights, *setting[1:4], self.seed):
+        _, x, y, weights, _ = self._pool
+        _, method, k, rounds, *_ = setting
+        for stage in boost(family, x, y, train * weights, method, k, rounds, self.seed):
             if progress:
-                progress(stage.rounds / setting.rounds)
+                progress(stage.rounds / rounds)
             yield stage
 
 
-def nested_margins(
-    families: list[Family],
-    rows: np.ndarray,
-    y: np.ndarray,
-    held: np.ndarray,
-    method: str,
-    ks: np.ndarray,
-    weights: np.ndarray | None = None,
-) -> np.ndarray:
-    """`Nested.margins` of the held-out rows of all folds, each in its own family."""
-    folds = []
-    for family, h in zip(families, held, strict=True):
-        nested = Nested(family, rows[~h], y[~h], method, None if weights is None else weights[~h])
-        folds.append(nested.margins(rows[h], y[h], ks))
-    return np.concatenate(folds, axis=1)
+class _Pool(NamedTuple):
+    """The rows that boosting and cross-validation see: all of them, in all but large tables."""
 
-
-def judged(setting: Setting, margins: np.ndarray, shares: np.ndarray | None = None) -> Setting:
-    """Score held-out margins (rows × classes, 0 at the row's own class) at their best scale.
-
-    `shares` (folds × rows) is each row's weight in each fold.
-    """
-    against = np.negative(margins.T, dtype=np.float32, order="C")
-    shares = np.ones((1, len(margins))) if shares is None else shares
-    scale, shares = 1.0, shares / shares.sum()
-    for steps in (np.arange(-8, 2), np.linspace(-0.5, 0.5, 7)):
-        scales = scale * 2.0**steps
-        logs = np.multiply.outer(scales.astype(np.float32), against).clip(-30, 30)
-        odds = np.exp(logs, out=logs).sum(axis=1, dtype=float)
-        losses = -np.log(0.998 / odds + 0.002) @ shares.T  # one mislabelled row cannot dominate
-        least = np.argmin(losses.sum(axis=1) + 1e-5 * np.abs(np.log(scales)))
-        scale, by_fold = float(scales[least]), tuple(losses[least].tolist())
-    error = float(shares.sum(axis=0) @ ((against >= 0).sum(axis=0) > 1))
-    return setting._replace(loss=sum(by_fold), error=error, scale=scale, losses=by_fold)
+    rows: np.ndarray
+    x: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    priors: np.ndarray
 
 
 def best(tried: Sequence[Setting], without: int | None = None) -> Setting:
@@ -259,5 +266,9 @@ def _as_good(tried: Sequence[Setting], without: int | None = None) -> list[Setti
     losses = [each.loss for each in tried]
     if without is not None and any(np.delete(tried[0].losses, without)):
         losses = [each.loss - each.losses[without] for each in tried]
-    limit = min(losses) * 1.005 + 1e-5
-    return [each for each, loss in zip(tried, losses, strict=True) if loss <= limit]
+    return [tried[place] for place in as_good(losses)]
+
+
+def _shares(y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    sizes = np.bincount(y, weights)
+    return sizes / sizes.sum()

@@ -100,7 +100,7 @@ _sample = cache.remembered(samples.dataset)
 def path(study: Study, method: str) -> Any:
     if study.classes and study.setting.is_exact:
         return forest_path(*study.classes, method)
-    from lrcore.forests.learned.curves import table_path
+    from lrcore.tables.learning.frames import table_path
 
     return table_path(*_split(study), method, study.numeric)
 

@@ -6,7 +6,7 @@ from scipy.special import expit
 from lrcore.forests.learned import boosting
 from lrcore.forests.learned.binned import BinnedFamily
 from lrcore.forests.learned.gaussian import GaussianFamily
-from lrcore.forests.learned.models import pair_numbers
+from lrcore.forests.learned.pairs import pair_numbers
 from lrcore.forests.trees import METHODS
 
 

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.metrics import mutual_info_score
 
-from lrcore.forests.learned.chow_liu import chow_liu_tree
+from lrcore.tables.learning.frames import chow_liu_tree
 
 
 def assert_best_tree(tree, x):

@@ -10,7 +10,7 @@ from scipy.special import logsumexp, softmax
 from lrcore import ForestClassifier
 from lrcore.forests.learned.binned import BinnedFamily
 from lrcore.forests.learned.gaussian import GaussianFamily
-from lrcore.forests.learned.models import Nested
+from lrcore.forests.learned.nested import Nested
 from tests.oracles import forests as oracle
 
 Y = np.arange(300) % 3

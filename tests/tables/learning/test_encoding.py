@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from lrcore import ForestClassifier
-from lrcore.tables.learning.encoding import Columns
+from lrcore.tables.learning.encoding import Columns, as_rows
 
 
 def test_every_kind_of_column_becomes_numbers():
@@ -34,7 +34,7 @@ def test_every_kind_of_column_becomes_numbers():
 
 def test_categories_match_by_value_whatever_the_type_of_the_column():
     columns = Columns()
-    columns.learn([["1", None], ["2", None], ["many", None]], np.array([0, 1, 0]))
+    columns.learn(as_rows([["1", None], ["2", None], ["many", None]]), np.array([0, 1, 0]))
     assert_array_equal(columns.read(np.array([[2.0, 5], [3, 5]])), [[1, np.nan], [np.nan, np.nan]])
 
 

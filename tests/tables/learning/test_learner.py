@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_classification
 
 from lrcore import ForestClassifier
-from lrcore.forests.learned.folds import assign_folds
+from lrcore.tables.learning.folds import assign_folds
 from lrcore.tables.learning.learner import learn
 from lrcore.tables.learning.selection import best
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from lrcore import ForestClassifier
+from lrcore.forests.learned.cross_validation import judge
 from lrcore.forests.learned.profile import Profile, balanced_sample
 from lrcore.tables.learning import selection
-from lrcore.tables.learning.selection import Setting, best, judged
+from lrcore.tables.learning.selection import Setting, best
 
 
 def test_a_sample_thins_only_the_large_classes():
@@ -16,10 +17,10 @@ def test_a_sample_thins_only_the_large_classes():
 
 def test_overconfident_margins_get_the_scale_that_calibrates_them():
     margins = np.column_stack([np.zeros(100), 8 * np.log(3) * np.repeat([1, -1], [75, 25])])
-    trial = judged(Setting("bins", "joint", 1, 1), margins)
+    trial = judge(margins)
     assert (trial.scale, trial.error) == pytest.approx((1 / 8, 0.25))
     assert trial.loss == pytest.approx(-0.75 * np.log(0.7505) - 0.25 * np.log(0.2515))
-    assert judged(trial, 0 * margins).error == pytest.approx(1)
+    assert judge(0 * margins).error == pytest.approx(1)
 
 
 def test_the_simpler_of_two_equal_settings_wins():

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import softmax
 
-from lrcore.tables.learning.calibration import calibrate
+from lrcore.rescoring.calibration import calibrate
 
 PRIORS = np.array([0.8, 0.15, 0.05])
 

@@ -6,7 +6,8 @@ from lrcore import forest_path
 from lrcore.classes.discrete import Discrete
 from lrcore.forests.learned.binned import BinnedFamily
 from lrcore.forests.learned.gaussian import GaussianFamily
-from lrcore.forests.learned.models import Nested, class_pairs
+from lrcore.forests.learned.nested import Nested
+from lrcore.forests.learned.pairs import class_pairs
 from lrcore.forests.trees import METHODS
 from tests.oracles import forests as oracle
 from tests.oracles.gaussians import random_gaussian
@@ -111,7 +112,7 @@ def test_only_long_tails_are_ranked_and_features_are_standard():
 
 @pytest.mark.parametrize("soft", [False, True])
 def test_looking_cells_up_gives_the_scores_of_the_dense_product(soft, monkeypatch):
-    monkeypatch.setattr("lrcore.forests.learned.binned.SPARSE_FROM", 0)
+    monkeypatch.setattr("lrcore.forests.learned.families._SPARSE_FROM", 0)
     x = numbers()
     x[::9, 1] = np.nan
     family = BinnedFamily(x, x, [], 8, soft)
@@ -124,7 +125,7 @@ def test_looking_cells_up_gives_the_scores_of_the_dense_product(soft, monkeypatc
 
 @pytest.mark.parametrize("method", METHODS)
 def test_the_sparse_gaussian_product_gives_the_scores_of_the_dense_one(method, monkeypatch):
-    monkeypatch.setattr("lrcore.forests.learned.gaussian.SPARSE_FROM", 0)
+    monkeypatch.setattr("lrcore.forests.learned.families._SPARSE_FROM", 0)
     x = np.random.default_rng(0).normal(size=(len(Y), 40)).cumsum(axis=1) + Y[:, None]
     family = GaussianFamily(x)
     model = Nested(family, x, Y, method).scorer(20)

@@ -5,9 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.helpers.checks import check_labels, check_scores
+from lrcore.helpers.checks import check_labels, check_scores, check_weights
+from lrcore.helpers.fitting import best_scale
+from lrcore.helpers.probabilities import log_softmax
 
 _MOST_SCORES = 1_000_000  # plenty for so few numbers
+_SCALE_STEPS = 2.0 * np.arange(-7, 5), np.linspace(-1.5, 1.5, 7), np.linspace(-0.24, 0.24, 9)
+_FEW_ROWS = 40  # flatter a chosen model by a whole error
+_PROBABLE = 3e-3, 1 - 1e-6  # the range that counts: a few wild rows must not flatten the others
+_OFFSET_STEPS = 30
+_EXTRA_ROWS = 3  # added to each class's count and to its expected count, to steady its offset
 
 
 class Calibration(NamedTuple):
@@ -52,42 +59,33 @@ def calibrate(
     array([[0.75, 0.25]])
     """
     table = check_scores(scores)
-    size, known = table.shape[1], check_labels(labels, *table.shape)
+    size = table.shape[1]
+    known = check_labels(labels, *table.shape)
     rows = np.flatnonzero(known >= 0)
     if not len(rows):
         raise ValueError("calibration needs some labelled rows")
     if len(rows) * size > _MOST_SCORES:
         rows = np.random.default_rng(0).choice(rows, _MOST_SCORES // size, replace=False)
-    counts = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=float)[rows]
-    counts = counts * counts.sum() / (counts @ counts)  # they add up to the effective rows
+    known = known[rows]
+    counts = check_weights(weights, len(table))[rows]
+    counts *= counts.sum() / (counts @ counts)  # they add up to the effective rows
     log_priors = np.zeros(size) if priors is None else np.log(priors)
-    evidence, known = log_softmax(table[rows] - log_priors).T.copy(), known[rows]
+    evidence = log_softmax(table[rows] - log_priors).T.copy()  # classes × rows
     evidence -= evidence.max(axis=0)
-    # Laplace's rule adds one error to any record. Few rows flatter a chosen model, and get two.
-    errors = 1 + min(40 / counts.sum(), 1)
+    errors = 1 + min(_FEW_ROWS / counts.sum(), 1)  # Laplace's rule adds one error to any record
     doubt = errors / (counts.sum() + 2 * errors)
 
-    def fitted(log_scale: float) -> tuple[float, float, np.ndarray]:
-        odds = np.exp(np.exp(log_scale) * evidence + log_priors[:, None])
+    def fitted(scale: float) -> tuple[float, np.ndarray]:
+        """The log loss at this scale, and the factor by which each class's odds are lifted."""
+        odds = np.exp(scale * evidence + log_priors[:, None])
         lift = np.ones(size)
-        for _ in range(30 * offsets):  # each class's expected rows move to its count, plus three
+        for _ in range(_OFFSET_STEPS if offsets else 0):
             expected = odds @ (counts / (lift @ odds))
-            lift = (np.bincount(known, counts, size) + 3) / (expected + 3)
+            lift = (np.bincount(known, counts, size) + _EXTRA_ROWS) / (expected + _EXTRA_ROWS)
             lift /= np.exp(np.log(lift).mean())
         own = lift[known] * odds[known, np.arange(len(known))] / (lift @ odds)
-        own = own.clip(3e-3, 1 - 1e-6)  # a few wild rows must not flatten all the others
-        return -counts @ ((1 - doubt) * np.log(own) + doubt * np.log1p(-own)), log_scale, lift
+        own = own.clip(*_PROBABLE)
+        return -counts @ ((1 - doubt) * np.log(own) + doubt * np.log1p(-own)), lift
 
-    log_scale = 0.0
-    for steps in (2.0 * np.arange(-7, 5), np.linspace(-1.5, 1.5, 7), np.linspace(-0.24, 0.24, 9)):
-        nearest_first = log_scale + steps[np.argsort(np.abs(steps))]
-        _, log_scale, lift = min(map(fitted, nearest_first), key=lambda fit: fit[0])
-    scale = float(np.exp(log_scale))
-    return Calibration(scale, (1 - scale) * log_priors + np.log(lift))
-
-
-def log_softmax(scores: np.ndarray) -> np.ndarray:
-    """Each row less the log of the sum of its exponentials. A row of −inf is a tie."""
-    logs = scores.clip(min=-1e290)
-    logs -= logs.max(axis=1, keepdims=True)
-    return logs - np.log(np.exp(logs).sum(axis=1, keepdims=True))
+    scale = best_scale(lambda scale: fitted(scale)[0], _SCALE_STEPS)
+    return Calibration(scale, (1 - scale) * log_priors + np.log(fitted(scale)[1]))

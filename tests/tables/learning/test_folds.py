@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from lrcore.forests.learned.folds import assign_folds
+from lrcore.tables.learning.folds import assign_folds
 
 
 def together(folds, units):

@@ -1,0 +1,93 @@
+"""The core's learned forests for any table: an array, or a data frame of any kinds of column."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lrcore.forests.learned.chow_liu import tree_of_levels
+from lrcore.forests.learned.curves import TablePath, p_or_q
+from lrcore.forests.path import Edge
+from lrcore.helpers.batches import blocks
+from lrcore.tables.learning.encoding import AnyTable, Columns, Rows, as_rows, is_plain
+
+_FEW_LEVELS = 16  # whole numbers under this are taken as they are, used or not
+
+
+def table_path(
+    rows: AnyTable,
+    is_p: ArrayLike,
+    held_rows: AnyTable,
+    held_is_p: ArrayLike,
+    method: str = "discriminative",
+    numeric: str = "auto",
+) -> TablePath:
+    """`forest_path` for samples: learn from `rows`, and test every k on them and on `held_rows`.
+
+    Parameters
+    ----------
+    rows, held_rows : array or data frame
+    is_p, held_is_p : array of bool
+        True for a row of class p, and false for one of class q.
+    method : str
+        "discriminative", "chow-liu", "joint" or "least-error", as in `forest_path`.
+    numeric : str
+        How numeric columns are modelled: "gaussian", "bins", "soft_bins" or "auto".
+
+    Examples
+    --------
+    >>> rows, is_p = [[0, 0], [1, 1], [0, 1], [1, 0]] * 20, [True, True, False, False] * 20
+    >>> path = table_path(rows, is_p, rows, is_p)
+    >>> path.edges(1), path.held_out.error
+    (([(0, 1)], [(0, 1)]), array([0.5, 0. ]))
+    """
+    table = as_rows(rows)
+    columns = Columns()
+    x = columns.learn(table, p_or_q(is_p, len(table)))
+    held_x = columns.read(held_rows)
+    return TablePath(x, is_p, held_x, held_is_p, method, numeric, columns.categories)
+
+
+def chow_liu_tree(table: AnyTable) -> list[Edge]:
+    """The tree that fits a discrete table best, by falling mutual information. No edge is forced.
+
+    Parameters
+    ----------
+    table
+        An array or a data frame. Every distinct value is a level, and so is a gap. Edges name
+        columns by position, and their weights are in nats.
+
+    Examples
+    --------
+    >>> [edge[:2] for edge in chow_liu_tree([[0, 0, 0], [0, 1, 0], [1, 0, 1], [1, 1, 1]])]
+    [(0, 2)]
+    """
+    rows = as_rows(table)
+    codes = _bytes(rows)
+    if codes is None or codes.max() >= _FEW_LEVELS:
+        import pandas as pd
+
+        columns = (column for _, column in pd.DataFrame(rows).items())
+        codes = np.array([column.factorize(use_na_sentinel=False)[0] for column in columns]).T
+    return tree_of_levels(codes)
+
+
+def _bytes(table: Rows) -> np.ndarray | None:
+    """The table as bytes, if it holds only whole numbers from 0 to 255."""
+    if not isinstance(table, np.ndarray):
+        dtypes = set(table.dtypes)
+        if not all(map(is_plain, dtypes)):
+            return None
+        table = table.to_numpy(np.result_type(*dtypes))
+    if table.dtype in (np.uint8, bool):
+        return table.astype(np.uint8, copy=False)
+    codes = np.empty_like(table, dtype=np.uint8)
+    source, target = (table.T, codes.T) if table.flags.f_contiguous else (table, codes)
+    for block in blocks(*source.shape):  # checked while it is still in the cache
+        part = source[block]
+        ones = np.equal(part, 1, out=target[block].view(bool))
+        binary = ones.tobytes() == (part != 0).tobytes()
+        if not binary:
+            with np.errstate(invalid="ignore"):
+                target[block] = part
+            if (target[block] != part).any():
+                return None
+    return codes
