@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from lrcore.helpers.app import APP_FOLDER
+
 if TYPE_CHECKING:
     from lrcore.tables import Dataset, Table
-
-_PACKAGE = Path(__file__).resolve().parent
-# Holds app.py, pages/ and sample_data/: inside the package in a wheel, beside it in a checkout.
-APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 
 
 class Sample(NamedTuple):

@@ -104,6 +104,29 @@ def test_rescore(run):
     pd.testing.assert_frame_equal(pd.read_csv("o.csv").iloc[:, :-4], pd.read_csv(SCORES))
 
 
+def test_a_second_file_with_true_classes_is_scored_against_them(run):
+    votes = pd.read_csv(samples.FEATURES["house_votes"].path)[100:]
+    votes.to_csv("known.csv", index=False)
+    summary = json.loads(run("classify votes.csv --target party --predict known.csv --json")[1])
+    assert summary["actual_error"] == pytest.approx(
+        (votes["party"] != summary["predictions"]).mean()
+    )
+
+
+def test_the_flag_that_the_verdict_names_takes_the_other_decisions(run):
+    rng = np.random.default_rng(0)
+    ill = rng.random(1000) < 0.1
+    logit = rng.normal(ill - 0.5)  # right at equal priors, and so too ready to say ill
+    pd.DataFrame({"truth": ill, "score": logit}).to_csv("shifted.csv", index=False)
+    line = "rescore shifted.csv --label truth"
+    assert "(--decisions)" in run(line)[1]
+    own, other = (
+        json.loads(run(f"{line} --json {flag}")[1]) for flag in ("", "--decisions recalibrated")
+    )
+    assert own["error"] == pytest.approx(np.mean((logit > 0) != ill))
+    assert other["error"] < own["error"] / 2
+
+
 def test_rescore_without_labels_says_how_to_opt_in(run):
     out = run("rescore scores.csv")[1]
     assert "Kept plain" in out

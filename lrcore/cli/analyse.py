@@ -28,7 +28,7 @@ def classify(args: Namespace) -> None:
             table, target, group, kinds, show, costs=dict(args.cost), any_order=args.any_order
         )
         rows = result.score(new) if new else None
-        summary = result.summary()
+        summary = result.summary(rows)
     notes = [*guesses, *result.notes]
     lines = [*result.verdict(rows), "", f"{'held-out error':<24}{'plain':>8}{'corrected':>11}"]
     lines += [f"{m:<24}{e.before.value:>8.1%}{e.after.value:>11.1%}" for m, e in result.trials]
@@ -36,9 +36,6 @@ def classify(args: Namespace) -> None:
     if new and rows:
         frame, remarks = result.predict(rows, args.probabilities)
         notes += [f"{new.name}: {_of_second_file(remark)}" for remark in remarks]
-        summary["predicted_rows"] = len(frame)
-        summary["predicted_error"] = result.expected_error(rows).value
-        summary["verdict"] = result.verdict(rows)
         if not args.output:
             summary["predictions"] = frame["prediction"].tolist()
             lines += ["", "predictions:", *frame["prediction"]]
@@ -52,7 +49,12 @@ def rescore(args: Namespace) -> None:
     chosen = args.label, args.group, args.method, args.ignore
     with progress() as show:
         result = lrcore.rescore_table(
-            table, *chosen, show, costs=dict(args.cost), scores=args.scores
+            table,
+            *chosen,
+            show,
+            costs=dict(args.cost),
+            scores=args.scores,
+            decisions=args.decisions,
         )
     notes = list(result.notes)
     if not args.label and (label := tables.guess_label(table)):

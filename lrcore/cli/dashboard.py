@@ -1,13 +1,10 @@
 """The commands that need the pages, wherever the package is installed: serve, publish and mark."""
 
-import sys
 from argparse import Namespace
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 from lrcore.cli.terminal import progress, say, warn
-from lrcore.samples import APP_FOLDER
+from lrcore.helpers.app import APP_FOLDER, page_module
 
 
 def serve(args: Namespace) -> None:
@@ -25,7 +22,7 @@ def serve(args: Namespace) -> None:
 
 
 def publish(args: Namespace) -> None:
-    say(*_pages("site.publish").publish(args.folder, args.course).splitlines())
+    say(*page_module("site.publish").publish(args.folder, args.course).splitlines())
 
 
 def mark(args: Namespace) -> None:
@@ -41,7 +38,7 @@ def mark(args: Namespace) -> None:
     if args.output:
         tables.check_output(args.output, [args.course, *hand_ins])
     with progress() as show:
-        marks = _pages("boards.frame.marking").mark(args.course, hand_ins, show)
+        marks = page_module("boards.frame.marking").mark(args.course, hand_ins, show)
     for problem in marks.problems:
         warn(f"lrcore: {problem}")
     frame = pd.DataFrame(marks.columns)
@@ -50,8 +47,3 @@ def mark(args: Namespace) -> None:
         say(f"Wrote {args.output}, with {len(frame):,} of the {len(hand_ins):,} hand-ins.")
     elif len(frame):
         say(*frame.to_string(index=False, na_rep="").split("\n"))
-
-
-def _pages(module: str) -> ModuleType:
-    sys.path.insert(0, str(APP_FOLDER))
-    return import_module(f"pages.{module}")

@@ -58,6 +58,11 @@ def parser() -> argparse.ArgumentParser:
     rescore.add_argument(
         "--method", default="auto", metavar="M", help="auto (default), plain, kl, clusters and more"
     )
+    rescore.add_argument(
+        "--decisions",
+        choices=["own", "recalibrated"],
+        help="default: the model's own, or with costs recalibrated",
+    )
     _add_table_options(rescore)
 
     publish = command("dashboard", "publish", "write the dashboard's lessons as a static site")
