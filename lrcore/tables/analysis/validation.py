@@ -17,7 +17,7 @@ from lrcore.helpers.lazy import lazy
 from lrcore.rescoring import rescore
 from lrcore.significance import Comparison, compare
 from lrcore.tables import Dataset, Question, Schema, listed
-from lrcore.tables.learning.folds import assign_folds
+from lrcore.tables.learning.folds import assign_folds, time_columns
 from lrcore.tables.learning.learner import Learned, learn
 from lrcore.tables.learning.selection import MOST_PAIRED_CLASSES, Setting, best
 
@@ -113,7 +113,14 @@ class Validation:
         x = Schema.learn(self.features)[1]
         # Classes are learnt in the order in which they appear, so their spelling cannot matter.
         self._y, self._order = pd.factorize(self.labels)
-        self.folds = assign_folds(self._y, x, self.groups, 5 if small else 3, in_order=in_order)
+        self.folds = assign_folds(
+            self._y,
+            x,
+            self.groups,
+            5 if small else 3,
+            in_order=in_order,
+            times=time_columns(data.fields),
+        )
         self.units = None if self.folds.kind == "rows" else self.folds.units
         self.few_units = (
             self.folds.kind in ("groups", "blocks") and self.folds.units.max() < _FEW_UNITS

@@ -1,7 +1,8 @@
 """Folds for cross-validation, made so that a held-out row is as new as the next one will be."""
 
+import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,9 @@ from lrcore.helpers.batches import split_rows
 from lrcore.helpers.fitting import FOLDS, deal, held_by_fold
 from lrcore.tables.learning.copies import originals
 
+if TYPE_CHECKING:
+    from lrcore.tables.files.kinds import Field
+
 Unit = Literal["rows", "copies", "blocks", "groups"]
 _HELD_OUT = {
     "rows": "Rows were held out at random.",
@@ -17,6 +21,10 @@ _HELD_OUT = {
     "blocks": "Rows resemble their neighbours, as in a log, so they were held out in blocks.",
     "groups": "Each group was held out whole.",
 }
+_TIME = re.compile(  # in the name of a column of plain numbers
+    r"(?i:time(?!s\b)|(?<![a-z])(t|ts|ms|(date|year|month|week|day|hour|min|minute|sec|second|epoch|"
+    r"elapsed|tick|frame|step|cycle)s?)(?![a-z]))"
+)
 _BLOCKS_A_FOLD = 4  # side by side: they are the units of an interval
 _FEWEST_PAIRS = 10  # of neighbours, to show a likeness
 _MOST_PAIRS = 2000
@@ -92,6 +100,11 @@ def assign_folds(
         block = _blocks(labels[first], count * _BLOCKS_A_FOLD)[units]
         return Folds(_numbered(block // _BLOCKS_A_FOLD), _numbered(block), "blocks")
     return Folds(numbers, units, "copies" if len(first) < len(units) else "rows")
+
+
+def time_columns(fields: Sequence["Field"]) -> list[int]:
+    """The places of the columns that hold a time, by their type or by their name."""
+    return [j for j, field in enumerate(fields) if field.is_time or _TIME.search(field.name)]
 
 
 def leaving_every_class(held: np.ndarray, y: np.ndarray) -> np.ndarray:
