@@ -31,6 +31,7 @@ class Player:
     def __init__(self, page, view, seed):
         self.page, self.model, self.rng = page, Tab(f"view={view}"), random.Random(seed)
         self.history, self.saved, self.uploads = [], self.model.scenario.to_json(), 0
+        self.gesture = ""
 
     def pick(self, kind, fits=lambda item: True):
         shown = self.model.regions["side"] + self.model.regions["stage"]
@@ -43,7 +44,15 @@ class Player:
         before = self.model.link
         if self.model.send(event, value).link != before:
             self.history.append(before)
+        self.gesture = ""
         do.rest(self.page)
+
+    def move(self, name, value):
+        """Back undoes all the moves of one slider or handle, up to its release."""
+        before = self.model.link
+        if self.model.slide(name, value).link != before and self.gesture != name:
+            self.history.append(before)
+            self.gesture = name
 
     def press(self, name):
         do.item(self.page, name).click()
@@ -51,6 +60,8 @@ class Player:
         self.step(spec["event"] or name, spec["value"])
 
     def tool(self, name):
+        if "tools" in self.model.items and not self.model.items["tools"]["pressed"]:
+            self.press("tools")
         if f"tool-{name}" in self.model.items and self.model.scenario.tool != name:
             self.press(f"tool-{name}")
         return self.model.scenario.tool == name
@@ -59,7 +70,7 @@ class Player:
         index = self.page.locator(f"#lr-{spec['name']}").evaluate(
             "(input) => Math.round((input.value - input.min) / input.step)"
         )
-        self.model.send(spec["name"], spec["stops"][index])
+        self.move(spec["name"], spec["stops"][index])
 
     def slide(self):
         if spec := self.pick("Slider"):
@@ -68,7 +79,8 @@ class Player:
             control.press("End" if spec["value"] == spec["stops"][0] else "Home")
             self.follow_slider(spec)
             do.rest(self.page)
-            self.model.send(spec["name"], self.drag_slider(spec, control))
+            self.move(spec["name"], self.drag_slider(spec, control))
+            self.gesture = ""
 
     def drag_slider(self, spec, control):
         do.hold(self.page, control, self.rng.randint(-50, -5), 0)
@@ -83,9 +95,9 @@ class Player:
             SENT.clear()
             do.hold(self.page, self.rng.choice(knobs), *self.rng.sample(range(-40, 40), 2))
             do.release(self.page)
-            assert len({name for name, _ in SENT}) == 1
             for name, value in SENT:
-                self.model.send(name, value)
+                self.move(name, value)
+            self.gesture = ""
 
     def choose(self, spec=None):
         if spec := spec or self.pick("Choice", lambda item: item["look"] == "menu"):
@@ -125,8 +137,8 @@ class Player:
     def save(self):
         self.tool("share")
         self.saved = do.download(self.page, do.button(self.page, "Save scenario")).decode()
-        assert unstamped(self.saved) == unstamped(self.model.scenario.to_json())
-        self.model_saved = self.model.scenario.to_json()
+        self.model_saved = self.model.export("save").decode()
+        assert unstamped(self.saved) == unstamped(self.model_saved)
 
     def open(self):
         self.tool("share")
@@ -136,12 +148,12 @@ class Player:
     def back(self):
         if self.history:
             self.page.go_back()
-            self.model.link = self.history.pop()
+            self.model.link, self.gesture = self.history.pop(), ""
             self.model.refresh()
 
     def reload(self):
         self.page.reload()
-        self.model.upload, self.model.kept = None, {}
+        self.model.kept, self.gesture = {}, ""
         self.model.refresh()
 
     def upload(self):
@@ -159,7 +171,7 @@ class Player:
         do.rest(page)
         address = urlsplit(page.url)
         assert address.path == f"/{PATHS[model.scenario.view]}"
-        assert unstamped(address.query) == unstamped(model.link)
+        assert unstamped(address.fragment or address.query) == unstamped(model.link)
         names = page.locator(".lr-screen [data-item]").evaluate_all(
             "(all) => all.map((each) => each.dataset.item)"
         )

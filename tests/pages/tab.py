@@ -66,5 +66,5 @@ class Tab:
     def scenario(self):
         upload = self.upload or cache.NO_UPLOAD
         state = State(stored=Stored().changed(**self.stored), upload=upload)
-        with cache.answering(cache.Request(upload)):
+        with cache.answering(cache.Request()):
             return places.go(state, self.link).scenario

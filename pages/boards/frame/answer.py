@@ -48,9 +48,8 @@ def read_question(text: str | bytes) -> Question:
 
 def answer(asked: Question, upload: cache.Upload | None = None, progress: Progress = None) -> bytes:
     request = cache.Request(moving=asked.moving, patience=asked.patient, progress=progress)
-    request.upload = upload or request.upload
     with cache.answering(request):
-        state = before = _opened(asked, request.upload)
+        state = before = _opened(asked, upload or cache.NO_UPLOAD)
         for event, value in asked.events:
             try:
                 state = events.changed(state, event, value, event in asked.sliding)

@@ -1,14 +1,14 @@
 """The one cache, and what a board may ask of the request that it answers.
 
-A board reaches an upload through `upload` alone. Whatever was worked out with its help, at any
-depth, is kept under that upload and found by nobody else. All the rest is shared.
+A result is found only by the same arguments. So one that came from an upload, which must be among
+them, is found by no other tab, and goes when the upload does.
 """
 
 import gc
 import secrets
 import sys
 import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -35,6 +35,8 @@ class Upload:
     name: str = ""
     table: "Dataset | None" = None
     scores: tuple[Any, Any, Any, list[str]] | None = None  # the arguments of `scores_task`
+    reading: tuple[str, ...] = ()  # the lines of a script that read the table, or the scores
+    row_numbers: np.ndarray | None = None  # as the user's file numbers them
     stamp: str = field(default_factory=lambda: secrets.token_hex(4))
     forgotten: bool = field(default=False, init=False)
 
@@ -51,12 +53,10 @@ NO_UPLOAD = Upload(stamp="")
 class Request:
     """`patience` is how many results of `later` may be worked out now."""
 
-    upload: Upload = NO_UPLOAD
     moving: str = ""
     patience: float = float("inf")
     progress: Progress = None
     waiting: bool = False  # set when a result of `later` is still to come
-    private: bool = False  # set when the work in hand has seen the upload
     used: set[Hashable] = field(default_factory=set)
 
 
@@ -65,10 +65,11 @@ class _Entry:
     value: Any
     size: int = 0
     uses: int = 0
+    upload: Upload = NO_UPLOAD  # the one among its arguments
 
 
 _request: ContextVar[Request | None] = ContextVar("request", default=None)
-_entries: dict[Any, _Entry] = {}  # by (owner, function, arguments), the last used last
+_entries: dict[Any, _Entry] = {}  # by (function, arguments), the last used last
 _lock = threading.Lock()
 _CODE = (type, ModuleType, FunctionType)
 _ENTRY_BYTES = MOST_BYTES // 2000  # the least that one counts for, which bounds their number too
@@ -82,13 +83,6 @@ def answering(request: Request) -> Iterator[Request]:
     finally:
         _request.reset(token)
         _trim(request)
-
-
-def upload() -> Upload:
-    """This tab's upload; an empty one if it has none."""
-    request = _current()
-    request.private = True
-    return request.upload
 
 
 def moving() -> str:
@@ -109,19 +103,15 @@ def remembered(function: F) -> F:
 
     @wraps(function)
     def call(*arguments: Hashable) -> Any:
-        request = _current()
-        if entry := _find(request, call, arguments):
+        if entry := _find(call, arguments):
             return entry.value
-        outer, request.private = request.private, False
-        try:
-            value = function(*arguments)
-            key = (request.upload if request.private else None, call, arguments)
-        finally:
-            request.private |= outer
+        value = function(*arguments)
+        uploads = (each for each in _reached(arguments) if isinstance(each, Upload) and each.stamp)
+        upload = next(uploads, NO_UPLOAD)
         with _lock:
-            if not (key[0] and key[0].forgotten):
-                _entries[key] = _Entry(value)
-                request.used.add(key)
+            if not upload.forgotten:  # as it may have been, while this was worked out
+                _entries[call, arguments] = _Entry(value, upload=upload)
+        _current().used.add((call, arguments))
         return value
 
     return cast(F, call)
@@ -134,7 +124,7 @@ def later(function: Callable[..., T], *arguments: Hashable) -> T | None:
     A caller that keeps the result itself may pass any function, until it has that result.
     """
     request = _current()
-    if not _find(request, function, arguments):
+    if not _find(function, arguments):
         if request.patience < 1:
             request.waiting = True
             return None
@@ -145,20 +135,20 @@ def later(function: Callable[..., T], *arguments: Hashable) -> T | None:
 def forget(gone: Upload) -> None:
     with _lock:
         gone.forgotten = True
-        for key in [key for key in _entries if key[0] is gone]:
+        for key in [key for key, entry in _entries.items() if entry.upload is gone]:
             del _entries[key]
 
 
 def constants() -> dict[Callable[[], Any], Any]:
-    """The shared results of functions that take no argument. They are never dropped."""
+    """The results of functions that take no argument. They are never dropped."""
     with _lock:
-        return {key[1]: entry.value for key, entry in _entries.items() if _is_constant(key)}
+        return {function: x.value for (function, given), x in _entries.items() if not given}
 
 
 def adopt(known: dict[Callable[[], Any], Any]) -> None:
     """Take in the `constants` of another process."""
     with _lock:
-        _entries.update({(None, function, ()): _Entry(value) for function, value in known.items()})
+        _entries.update({(function, ()): _Entry(value) for function, value in known.items()})
 
 
 def size() -> int:
@@ -166,52 +156,53 @@ def size() -> int:
         return sum(entry.size for entry in _entries.values())
 
 
-def _is_constant(key: Any) -> bool:
-    owner, _, arguments = key
-    return not (owner or arguments)
-
-
 def _current() -> Request:
     return _request.get() or Request()
 
 
-def _find(request: Request, function: object, arguments: object) -> _Entry | None:
+def _find(function: object, arguments: object) -> _Entry | None:
+    key = function, arguments
     with _lock:
-        for owner in (None, request.upload):
-            if entry := _entries.get(key := (owner, function, arguments)):
-                _entries[key] = _entries.pop(key)
-                request.private |= owner is not None
-                request.used.add(key)
-                return entry
-    return None
+        if entry := _entries.pop(key, None):
+            _entries[key] = entry
+            _current().used.add(key)
+        return entry
 
 
 def _trim(request: Request) -> None:
-    """Results grow as their lazy parts are asked for, so each is weighed at use 1, 2, 4, 8…"""
+    """Weigh what the request used, then drop the results that have waited longest for a use."""
     for key in request.used:
         if entry := _entries.get(key):
-            entry.uses += 1
-            if entry.uses.bit_count() == 1:
-                entry.size = max(_weigh((key, entry.value), request.upload), _ENTRY_BYTES)
+            _weigh(key, entry)
     excess = size() - MOST_BYTES
     with _lock:
         for key in list(_entries):
+            _, arguments = key
             if excess <= 0 or key in request.used:
                 break
-            if not _is_constant(key):
+            if arguments:
                 excess -= _entries.pop(key).size
 
 
-def _weigh(value: object, own: Upload) -> int:
-    """The bytes that `value` keeps alive, apart from the upload, its parts and theirs."""
-    parts = [own, *vars(own).values()]
-    seen = {id(x) for part in parts for x in (part, *getattr(part, "__dict__", {}).values())}
-    total, found = 0, [value]
+def _weigh(key: Hashable, entry: _Entry) -> None:
+    """Results grow as their lazy parts are asked for, so each is weighed at use 1, 2, 4, 8…"""
+    entry.uses += 1
+    if entry.uses.bit_count() == 1:
+        parts = vars(entry.upload).values()
+        theirs = [each for part in parts for each in getattr(part, "__dict__", {}).values()]
+        held = _reached((key, entry.value), apart_from=[*parts, *theirs])
+        entry.size = max(sum(map(sys.getsizeof, held)), _ENTRY_BYTES)
+
+
+def _reached(value: object, apart_from: Sequence[object] = ()) -> Iterator[object]:
+    """All the data that `value` keeps alive. It stops at an upload."""
+    seen = set(map(id, apart_from))
+    found = [value]
     while found:
         fresh = {number: each for each in found if (number := id(each)) not in seen}
         seen.update(fresh)
-        held = [x for x in fresh.values() if not isinstance(x, _CODE)]
-        total += sum(map(sys.getsizeof, held))
-        found = gc.get_referents(*held) + [x.base for x in held if isinstance(x, np.ndarray)]
-        found += [x.__closure__ for x in fresh.values() if type(x) is FunctionType]
-    return total
+        data = [each for each in fresh.values() if not isinstance(each, _CODE)]
+        yield from data
+        found = gc.get_referents(*(each for each in data if not isinstance(each, Upload)))
+        found += [each.base for each in data if isinstance(each, np.ndarray)]
+        found += [each.__closure__ for each in fresh.values() if type(each) is FunctionType]

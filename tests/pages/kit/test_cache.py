@@ -4,6 +4,7 @@ import weakref
 import numpy as np
 
 from lrcore.helpers.lazy import lazy
+from pages.boards import screen
 from pages.boards.kit import cache
 from pages.boards.kit.cache import Request, Upload, answering, later, remembered
 
@@ -13,42 +14,24 @@ def asked(function, *arguments, **request):
         return function(*arguments)
 
 
-def test_what_has_seen_an_upload_is_never_shared_at_any_depth():
-    runs = []
+def test_a_result_is_shared_exactly_when_its_setting_uses_no_upload():
+    kind, fresh = screen("correction").settings, remembered(lambda _: object())
+    uploads = Upload("first.csv"), Upload("second.csv")
+    for source, results in (("random", 1), ("own", 2)):
+        keys = [kind(source=source, upload=upload).without() for upload in uploads * 2]
+        assert len({asked(fresh, key) for key in keys}) == results
 
+
+def test_results_go_with_their_upload_at_any_depth_even_if_they_arrive_after_it():
     @remembered
-    def name():
-        return cache.upload().name
-
-    @remembered
-    def greeting():
-        return f"from {name()}"
-
-    @remembered
-    def generated(seed):
-        runs.append(seed)
-        return seed
-
-    def page():
-        return name(), greeting(), generated(1)
-
-    first, second = Upload("first.csv"), Upload("second.csv")
-    assert asked(page) == ("", "from ", 1)
-    for upload in (first, second, first):
-        assert asked(page, upload=upload) == (upload.name, f"from {upload.name}", 1)
-    assert asked(page) == ("", "from ", 1)
-    assert runs == [1]
-
-
-def test_results_go_with_their_upload_even_if_they_arrive_after_it():
-    @remembered
-    def doubled(forget):
+    def ones(key, forget):
         if forget:
-            cache.forget(cache.upload())
-        return np.ones(3) * len(cache.upload().name)
+            cache.forget(upload)
+        return np.ones(3)
 
     upload = Upload("mine.csv")
-    results = [weakref.ref(asked(doubled, forget, upload=upload)) for forget in (False, True)]
+    key = ("deep", screen("forests").settings(source="own", upload=upload))
+    results = [weakref.ref(asked(ones, key, forget)) for forget in (False, True)]
     gc.collect()
     assert [result() for result in results] == [None, None]
 
@@ -76,13 +59,10 @@ def test_the_cache_is_bounded_in_bytes_also_for_results_that_grow(monkeypatch):
 def test_a_constant_outlasts_any_number_of_other_results_and_can_be_adopted(monkeypatch):
     monkeypatch.setattr(cache, "MOST_BYTES", 1_000_000)
     constant, other = remembered(lambda: object()), remembered(lambda _: np.ones(50_000))
-    private = remembered(lambda: cache.upload().name)
     first = asked(constant)
     for number in range(10):
         asked(other, number)
-    asked(private, upload=Upload("mine.csv"))
     assert asked(constant) is cache.constants()[constant] is first
-    assert private not in cache.constants()
     cache.adopt({constant: "ready made"})
     assert asked(constant) == "ready made"
 
