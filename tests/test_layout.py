@@ -11,7 +11,7 @@ from lrcore.samples import APP_FOLDER
 
 CORE = "helpers classes ratio_test correction offsets examples"
 CORE += " tournament one_row plane_game forests"
-EXPERIMENTS = "experiment experiment_scenario hmm words sources significance"
+EXPERIMENTS = "experiment experiment_scenario hmm words sources significance digits"
 OWN_DATA = "rescoring samples splits tables cli"
 HEAVY = ["streamlit", "starlette", "scipy", "pandas", "sklearn", "pyarrow", "plotly"]
 

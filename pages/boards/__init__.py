@@ -21,6 +21,7 @@ PAGES = {
     "correction": Page("Correction", {"correction": ""}),
     "tournaments": Page("Tournaments", {"game": "One game", "experiment": "The experiments"}),
     "forests": Page("Forests", {"forests": ""}),
+    "digits": Page("Digits", {"digits": ""}),
     "claims": Page("Claims", {"claims": ""}),
     "your_data": Page("Your data", {"your_data": ""}),
 }

@@ -12,6 +12,7 @@ from string import Template
 from typing import Any
 
 import lrcore
+from lrcore import digits
 from lrcore.samples import APP_FOLDER, SAMPLES
 from pages.boards import PAGES
 from pages.boards.frame.course_files import LESSONS
@@ -67,6 +68,7 @@ def _copy_app(app: Path, lessons: str) -> None:
         *((HERE / name, "pages/site") for name in ("__init__.py", "ready.py", "worker.py")),
         (HERE / "your_data.py", "pages/boards"),
         (SAMPLES["vowel"].path, "sample_data"),
+        (digits.PATH, "sample_data"),
     ]:
         (app / target).mkdir(exist_ok=True)
         shutil.copy(source, app / target)
@@ -89,7 +91,7 @@ def _copy_assets(files: Path) -> None:
             found = [x for x in metadata.files(name) or [] if x.name.startswith("LICENSE")]
             licences.writelines(licence(name, path.read_text("utf-8")) for path in found)
         credit = (APP_FOLDER / "sample_data/README.md").read_text("utf-8")
-        licences.write(licence("Of the sample data, this site holds vowel.csv alone", credit))
+        licences.write(licence("Of the sample data, this site holds vowel.csv and digits.npz", credit))
 
 
 def _index(name: str, ready: dict[str, Any], on_course: bool) -> str:

@@ -1,0 +1,5 @@
+"""/digits: both papers on handwriting."""
+
+from pages.shell import live
+
+live.show("digits")

@@ -1,0 +1,56 @@
+"""The pad of /digits, by mouse, finger and keyboard."""
+
+from playwright.sync_api import expect
+
+from benchmarks.browser import settle
+from tests.oracles.handwriting import STYLES, written
+
+
+def reading(page):
+    return page.locator('[data-item="verdict"]')
+
+
+def places(page, digit):
+    """Each stroke's places in the window, small and in a corner of the pad."""
+    box = page.get_by_role("application").bounding_box()
+    corner = complex(box["x"] + 10, box["y"] + 10)
+    strokes = written(STYLES[digit][0], box["width"] / 2, corner)
+    return [[(at.real, at.imag) for at in stroke[::2]] for stroke in strokes]
+
+
+def test_a_drawing_is_read_as_it_is_made_and_lasts_in_the_link(visit):
+    page = visit("/digits?v=2&section=draw")
+    for stroke in places(page, 7):
+        page.mouse.up()
+        page.mouse.move(*stroke[0])
+        page.mouse.down()
+        for place in stroke:
+            page.mouse.move(*place)
+    expect(reading(page)).to_contain_text("The 7 wins")  # with the pen still down
+    page.mouse.up()
+    page.wait_for_timeout(400)  # the address follows a drag at intervals
+    page.reload()
+    expect(reading(page)).to_contain_text("The 7 wins", timeout=30_000)
+
+    page.get_by_role("button", name="Clear the pad").click()
+    expect(reading(page)).to_contain_text("Draw on the pad")
+    for key in ["ArrowUp"] * 3 + ["Space"] + ["ArrowDown"] * 6 + ["Space"]:
+        page.get_by_role("application").press(key)
+    expect(reading(page)).to_contain_text("The 1 wins")
+    settle(page)
+    page.go_back()  # undoes the stroke
+    expect(reading(page)).to_contain_text("Draw on the pad")
+
+
+def test_a_finger_draws_and_does_not_scroll(visit):
+    page = visit("/digits?v=2&section=draw", has_touch=True, viewport={"width": 390, "height": 700})
+    page.get_by_role("application").scroll_into_view_if_needed()
+    before = page.get_by_role("application").bounding_box()
+    touch = page.context.new_cdp_session(page)
+    [stroke] = places(page, 6)
+    for number, (x, y) in enumerate(stroke):
+        kind = "touchMove" if number else "touchStart"
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    expect(reading(page)).to_contain_text("The 6 wins")
+    assert page.get_by_role("application").bounding_box() == before
