@@ -80,7 +80,7 @@ def traced(strokes: Sequence[np.ndarray]) -> np.ndarray:
     """The ink, 28 × 28, that a pen leaves along strokes. Each is an array of places."""
     ink = np.zeros((SIDE, SIDE), dtype=bool)
     for stroke in strokes:
-        steps = _steps(stroke)
+        steps = np.diff(stroke, append=stroke[-1]) + 1e-9  # a dot is a very short step
         offsets = _PLACES[..., None] - stroke
         nearest = (offsets / steps).real.clip(0, 1) * steps
         ink |= (np.abs(offsets - nearest) <= _NIB / 2).any(axis=-1)
@@ -92,15 +92,12 @@ def centred(strokes: Sequence[np.ndarray]) -> list[np.ndarray]:
     if not strokes:
         return []
     places = np.concatenate(strokes)
-    steps = np.concatenate([_steps(stroke) for stroke in strokes])
-    mass = np.average(places + steps / 2, weights=np.abs(steps))
-    size = max(np.ptp(places.real), np.ptp(places.imag)) or 1
-    return [_CENTRE + (stroke - mass) * (_BOX - _NIB) / size for stroke in strokes]
-
-
-def _steps(stroke: np.ndarray) -> np.ndarray:
-    """From each place to the next. None is quite zero, so that even a dot has a direction."""
-    return np.diff(stroke, append=stroke[-1]) + 1e-9
+    low = complex(places.real.min(), places.imag.min())
+    size = complex(places.real.max(), places.imag.max()) - low
+    scale = (_BOX - _NIB) / (max(size.real, size.imag) or 1)
+    boxed = [_PLACES.mean() + scale * (stroke - low - size / 2) for stroke in strokes]
+    shift = np.round(_CENTRE - _PLACES[traced(boxed)].mean())  # by whole pixels
+    return [stroke + shift for stroke in boxed]
 
 
 class Reader:
