@@ -89,6 +89,10 @@ def _binary() -> tuple[Discrete, Discrete]:
     return ising(_STRONG | _WEAK_P | {(0, 9): 0.3}), ising(_STRONG | _WEAK_Q | {(3, 8): -0.3})
 
 
+def _two() -> tuple[Gaussian, Gaussian]:
+    return _tree(2, {(0, 1): 0.8}), _tree(2, {(0, 1): -0.8})
+
+
 def _lopsided() -> tuple[Discrete, Discrete]:
     """Its Bayes error is over the upper bound from J, which holds for Gaussians only."""
     return Discrete(np.ones((2, 2))), Discrete([[1e-40, 1], [1, 1]])
@@ -104,5 +108,6 @@ FOREST_EXAMPLES = {
     "trees": Example("Like Example I: trees that share strong edges", _trees),
     "redundant": Example("Chow-Liu wins: near-copies of one variable", _redundant),
     "binary": Example("Discrete: ten binary variables", _binary),
+    "two": Example("Two variables, one edge", _two),
     "lopsided": Example("Discrete: a lopsided 2 × 2 table", _lopsided),
 }
