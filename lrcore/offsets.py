@@ -1,13 +1,22 @@
 """Whether adding a constant to a log-ratio helps, for two classes and wrong Gaussian models."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrcore.classes.error import Models, check_offset, log_ratio, model_evidence, number_or_array
+from lrcore.classes.error import (
+    Evidence,
+    Models,
+    check_offset,
+    log_ratio,
+    model_evidence,
+    number_or_array,
+)
 from lrcore.classes.families import error_probability, kl_correction, kl_divergence
-from lrcore.classes.gaussian import Gaussian, as_gaussian
+from lrcore.classes.gaussian import CorrectionTerms, Gaussian, as_gaussian, correction_terms
 from lrcore.classes.mixture import MOST_INTEGRATED, Mixture, TrueClass, lattice
 from lrcore.helpers.checks import check_count, check_prior
 from lrcore.helpers.lazy import lazy
@@ -152,7 +161,7 @@ class OffsetStudy:
 
     @lazy
     def corrected(self) -> Mark:
-        return self._mark(_offset(self.estimated))
+        return self._mark(_offset(*self.estimated))
 
     @lazy
     def closed_form(self) -> Mark:
@@ -160,9 +169,13 @@ class OffsetStudy:
 
     @lazy
     def least_squares(self) -> Mark:
+        return self._mark(self.alpha)
+
+    @property
+    def alpha(self) -> float:
         """α* = E[L + R] − E[L̂ + R̂], over both classes."""
         believed = self._shares @ self.evidence.mean + self.log_odds
-        return self._mark(self.mean_log_ratio + self.true_log_odds - believed)
+        return float(self.mean_log_ratio + self.true_log_odds - believed)
 
     def first_pass(self, rounds: int = 1) -> Mark:
         """The paper's procedure on endless data: D̂_ij from the labels that the test itself gives.
@@ -173,30 +186,18 @@ class OffsetStudy:
 
     def passes(self, rounds: int) -> list[Pass]:
         """Rounds 0 (the plain test) to `rounds`, at one integral each."""
-        found = []
-        estimated = 0.0, 0.0
-        for _ in range(check_count(rounds, "rounds", least=0) + 1):
-            offset = _offset(estimated)
-            threshold = -self.log_odds - offset
-            # Each is indexed by [the test's answer, q then p; the true class, p then q].
-            chances, partial_means = self.evidence.sides(threshold)
-            error = float(chances.diagonal() @ self._shares)
-            found.append(Pass(Mark(offset, error), estimated))
-
-            named = chances @ self._shares
-            if named.all():
-                given_q, given_p = (threshold + partial_means @ self._shares / named).tolist()
-                estimated = given_p, -given_q
-            else:  # a class that is never named gets no correction
-                estimated = 0.0, 0.0
-        return found
+        endless = first_passes(self.evidence, self.prior, self.log_odds)
+        return [
+            Pass(Mark(float(offset), float(error)), (float(for_p), float(for_q)))
+            for offset, error, for_p, for_q in islice(endless, check_count(rounds, "rounds", 0) + 1)
+        ]
 
     @lazy
     def best(self) -> Mark:
         """Scan where either class's log-ratios lie, scan twice more finely, then fit a parabola."""
-        known = [0.0, _offset(self.estimated), -kl_correction(*self.models)]
+        known = [0.0, float(_offset(*self.estimated)), -kl_correction(*self.models)]
         if self.knows_truth:
-            known.insert(2, self.least_squares.offset)
+            known.insert(2, self.alpha)
         thresholds = self.evidence.around(np.linspace(-4, 4, 13))
         offsets = np.append(known, -thresholds - self.log_odds)
         errors = self.errors(offsets)
@@ -221,6 +222,11 @@ class OffsetStudy:
             return kl_divergence(self.p, self.q), kl_divergence(self.q, self.p)
         under_p, under_q = (float(masses @ ratio) for _, masses, ratio in self._lattices)
         return under_p, -under_q
+
+    @property
+    def terms(self) -> CorrectionTerms:
+        """The parts of the true D_ij, for Gaussian classes."""
+        return correction_terms(as_gaussian(self.p), as_gaussian(self.q))
 
     @property
     def mean_log_ratio(self) -> float:
@@ -275,10 +281,28 @@ class OffsetStudy:
         return "\n".join(["OffsetStudy      offset   error", *lines])
 
 
-def _offset(divergences: tuple[float, float]) -> float:
+def first_passes(evidence: Evidence, prior: float, log_odds: float) -> Iterator[tuple[Any, ...]]:
+    """Each round's offset, error, D̂(i‖j) and D̂(j‖i), for one test or a stack of them."""
+    shares = prior, 1 - prior
+    for_p = for_q = np.zeros(())
+    while True:
+        offset = _offset(for_p, for_q)
+        threshold = -log_odds - offset
+        # Each is indexed by [the test's answer, q then p; the true class, p then q].
+        chances, partial_means = evidence.sides(threshold)
+        yield offset, chances.diagonal(0, 0, -1) @ shares, for_p, for_q
+
+        named = chances @ shares
+        with np.errstate(invalid="ignore", divide="ignore"):
+            given_q, given_p = threshold + partial_means @ shares / named
+        # A class that is never named gets no correction.
+        for_p, for_q = np.where(named.all(axis=0), (given_p, -given_q), 0.0)
+
+
+def _offset(for_p: Any, for_q: Any) -> Any:
     """−D̂_ij, from D̂(i‖j) and D̂(j‖i)."""
-    offset = (divergences[1] - divergences[0]) / 2
-    return offset if abs(offset) > _ROUNDING else 0.0
+    offset = (for_q - for_p) / 2
+    return np.where(abs(offset) > _ROUNDING, offset, 0.0)
 
 
 def _vertex(x: np.ndarray, y: np.ndarray) -> float:

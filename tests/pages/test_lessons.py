@@ -143,7 +143,7 @@ for step in lessons().steps:
 @checks("Evidence is a ratio")
 def _(student):
     for now in student.drag("patient", np.arange(0, 97)):
-        ill, well = decisions.classes(now.world)[0]
+        ill, well = decisions.classes(now.world)
         assert ill.logpdf(now.reading) - well.logpdf(now.reading) == pytest.approx(
             (now.reading - 52) / 5
         )

@@ -12,6 +12,8 @@ from pages.boards.correction.study import classes, study
 from pages.boards.kit import geometry
 from pages.boards.kit.typed import Pair
 
+_ASIDE = 0.5  # standard deviations by which models leave their classes, to be picked up
+
 
 def changed(now: Settings, event: str, value: Any) -> Settings:
     match event:
@@ -24,20 +26,23 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
             )
         case "source" | "pair":
             # Dragged models that no longer fit the classes give way to shifted ones.
-            new = now.changed(**{"source": "given", "model": "shifted", event: value})
+            new = now.changed(source="given", model="shifted").changed(**{event: value})
             return new.changed(model=now.model) if now.model != "hand" or new.hand_fits else new
         case "first" | "second" if value in (now.first, now.second):
             swapped = now.changed(first=now.second, second=now.first)
             return now if value == getattr(now, event) else swapped
+        case "assumed_prior" if value == now.prior:  # it follows the true prior again
+            return now.reset(event)
         case "rounds":
             return now.changed(rounds=value, estimate="first-pass")
         case "model" if value == "hand" and not now.hand_fits:
             models = study(now).models
-            return _by_hand(now, models if apart(now) else offsets.shifted_models(*models, 0.5))
+            return _by_hand(now, models if apart(now) else offsets.shifted_models(*models, _ASIDE))
     if grip := re.fullmatch(r"(model-)?([ij])([012])", event):
-        moved = study(now).models if grip[1] else classes(now)
-        moved = _dragged(moved, "ij".index(grip[2]), int(grip[3]), value)
-        return _by_hand(now, moved) if grip[1] else _given(now, moved)
+        of_model, side, number = grip.groups()
+        pair = study(now).models if of_model else classes(now)
+        moved = _dragged(pair, "ij".index(side), int(number), value)
+        return _by_hand(now, moved) if of_model else _given(now, moved)
     return now.changed(**{event: value})
 
 

@@ -1,144 +1,168 @@
-"""The first screen's companions: the divergences as bars, and the error against the offset."""
+"""The main picture's companions: the evidence in each class, the error by offset, and luck."""
 
-from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.classes.gaussian import correction_terms
+from lrcore.classes.error import model_evidence
 from pages.boards.correction.settings import ALPHA, Settings
-from pages.boards.correction.study import applied, study
-from pages.boards.kit.figures import (
-    Figure,
-    Trace,
-    axis,
-    boxes,
-    figure,
-    labels,
-    line,
-    points,
-    rounded,
+from pages.boards.correction.study import (
+    DRAWS,
+    applied,
+    classes,
+    plain_error,
+    remembered_luck,
+    study,
+    without_draw,
 )
+from pages.boards.kit import cache
+from pages.boards.kit.figures import Trace, axis, band, figure, labels, line, points, rounded
 from pages.boards.kit.items import Chart
+from pages.boards.kit.luck import BAND, columns, mean_and_band
 from pages.boards.kit.text import number
 from pages.boards.kit.theme import CORRECTED, INK, MUTED, PLAIN, TRUTH, P, Q, Style
 
-Bar = tuple[str, float, Style]
-Spot = tuple[str, float, float, Style, str]  # a name, x, y, and the label's position
-
 OFFSET = "offset added to i's score"
-SQUARE = Style(INK, symbol="square-open")
-_APPLIED = {
-    "first-pass": "Applied: from the first pass",
-    "closed-form": "Applied: from the models alone",
-    "true-labels": "From true labels (cheating)",
+LEAST_SQUARES = Style(INK, "dashdot", "square-open")
+
+_MEANS_OF = {
+    "first-pass": "Means of the cases that the test calls i, and j.",
+    "closed-form": "On cases from the models. Each mean is a KL divergence.",
+    "true-labels": "Each class's own mean, from the true labels.",
 }
+_SAMPLE_SIZES = (3, 5, 8, 12, 20, 50, 150, 500, 2000)
 
 
-def bars(groups: Mapping[str, list[Bar]]) -> Figure:
-    """Level bars on one scale, under their groups' headings. Later groups are paler."""
-    values = [0, *(value for group in groups.values() for _, value, _ in group)]
-    low, high = rounded(min(values), max(values))
-    traces, names, row = [], dict[float, str](), 0.0
-    for place, (heading, group) in enumerate(groups.items()):
-        traces.append(labels([low], [row], [heading], position="middle right", bold=True))
-        for name, value, style in group:
-            row -= 1
-            names[row] = name
-            traces += [
-                boxes(0, value, row - 0.36, row + 0.36, style, opacity=0.35 if place else 0.85),
-                labels([max(value, 0)], [row], [number(value)], position="middle right"),
-            ]
-        row -= 1.2
-    across = axis("", (low, high + 0.25 * (high - low)), visible=False)
-    return figure(traces, across, axis("", (row + 0.6, 0.4), ticks=names, showgrid=False))
+class Spot(NamedTuple):
+    """A named point, which is a layer of its own."""
 
-
-def bar_chart(name: str, title: str, groups: Mapping[str, list[Bar]], about: str = "") -> Chart:
-    rows = [(heading, *bar[:2]) for heading, group in groups.items() for bar in group]
-    data = dict(zip(("group", "term", "nats"), zip(*rows, strict=True), strict=True))
-    return Chart(name, title, bars(groups), lambda: data, about)
+    name: str
+    x: float
+    y: float
+    style: Style
+    position: str  # of its label
+    label: str = ""  # if it says more than the name
 
 
 def spots(*marked: Spot) -> list[Trace]:
-    """Named points, each a layer."""
-    return [
-        trace
-        for name, x, y, style, position in marked
-        for trace in (
+    traces = []
+    for name, x, y, style, position, label in marked:
+        traces += [
             points([x], [y], style, name, 12, showlegend=False),
-            labels([x], [y], [name], style.colour, position, True, legendgroup=name),
-        )
+            labels([x], [y], [label or name], style.colour, position, True, legendgroup=name),
+        ]
+    return traces
+
+
+def evidence(now: Settings) -> Chart:
+    """The axis runs from right to left, so that class i lies on the left."""
+    found = study(now)
+    mark, (for_i, for_j) = applied(now)
+    from_models = now.estimate == "closed-form"
+    exact = model_evidence(*found.models) if from_models else found.evidence
+
+    # Each component has its own grid, since one may be far narrower than another.
+    values = np.unique(exact.around(np.linspace(-3.3, 3.3, 23)))
+    densities = np.nan_to_num(exact.density(values), posinf=0).T
+    # A density may have a pole, which is cut off.
+    top = rounded(0, min(densities.max(), 2 * np.quantile(densities, 0.95)))[1]
+    densities_shown = densities.clip(max=top)
+    traces = [
+        band(values, 0, density, style, legendgroup="evidence", width=1.8)
+        for style, density in zip((P, Q), densities_shown, strict=True)
     ]
 
-
-def divergences(now: Settings) -> Chart:
-    found, (mark, (for_i, for_j)) = study(now), applied(now)
-    groups = {
-        _APPLIED[now.estimate]: [
-            ("D̂(i‖j)", for_i, P),
-            ("D̂(j‖i)", for_j, Q),
-            ("D̂ᵢⱼ", -mark.offset, CORRECTED),
-        ],
-        "True classes: not applied": [
-            ("D(i‖j)", found.divergences[0], P),
-            ("D(j‖i)", found.divergences[1], Q),
-            ("Dᵢⱼ", correction_terms(found.p, found.q).total, Style(MUTED)),
-        ],
-    }
-    return bar_chart("divergences", "Mean margins, and half their gap", groups)
+    means = {"mean for i": for_i, "midpoint": -mark.offset, "mean for j": -for_j}
+    if for_i or for_j:
+        heights = top * np.array([1.08, 1.3, 1.08])
+        written = (f"D̂(i‖j) {number(for_i, digits=2)}", f"midpoint D̂ᵢⱼ {number(-mark.offset)}")
+        written += (f"−D̂(j‖i) {number(-for_j, digits=2)}",)
+        marks = zip(means.values(), heights, written, (P, CORRECTED, Q), strict=True)
+        for (x, height, text, style), side in zip(marks, ("left", "center", "right"), strict=True):
+            traces += [
+                line([x, x], [0, height], style, width=2, legendgroup="means"),
+                labels(
+                    [x], [height], [text], style.colour, f"top {side}", True, legendgroup="means"
+                ),
+            ]
+    reach = [*exact.around([-2.8, 2.8]), *means.values()]
+    across = axis("← for i    evidence L̂ᵢⱼ    for j →", rounded(min(reach), max(reach))[::-1])
+    up = axis("", (0, 1.55 * top), ticks={})
+    data = {"evidence": values, "density in i": densities[0], "density in j": densities[1]}
+    data |= {name: np.full(len(values), x) for name, x in means.items()}
+    drawn = figure(traces, across | {"zeroline": True}, up)
+    title = "The correction moves the midpoint to 0"
+    return Chart("divergences", title, drawn, lambda: data, _MEANS_OF[now.estimate])
 
 
 def error(now: Settings, pinned: Settings | None) -> Chart:
-    found, mark = study(now), applied(now).mark
-    marks = {
-        "plain": found.plain,
-        "corrected": mark,
-        ALPHA: found.least_squares,
-        "best offset": found.best,
-    }
-    marked = [each.offset for each in marks.values()]
-    ends = rounded(min(marked) - 1, max(marked) + 1)
-    offsets = np.union1d(np.linspace(ends[0], ends[1], 31), marked)
-    curves = {"Pr(err)": found.errors(offsets)}
-    traces = [line(offsets, curves["Pr(err)"], Style(MUTED))]
+    found = study(now)
+    marks = {"plain": 0.0, "corrected": applied(now).mark.offset, "best offset": found.best.offset}
+    if found.knows_truth:
+        marks[ALPHA] = found.alpha
+    ends = rounded(min(marks.values()) - 1, max(marks.values()) + 1)
+    offsets = np.union1d(np.linspace(ends[0], ends[1], 25), list(marks.values()))
+    errors = found.errors(offsets)
+
+    curves = {"Pr(err)": errors}
+    traces = [line(offsets, errors, Style(MUTED))]
     if pinned:
-        curves["Pr(err), pinned A"] = study(pinned).errors(offsets)
-        traces.append(
-            line(offsets, curves["Pr(err), pinned A"], Style(MUTED, "dashdot"), "pinned A", 1.4)
-        )
-    floor, top = found.bayes_error, rounded(0, 1.05 * np.max([*curves.values()]))[1]
-    rightmost = int(found.best.offset < np.mean(ends))  # the end that is clear of labels
-    traces += [
-        line(ends, [floor] * 2, TRUTH, "Bayes error", 1.4, showlegend=False),
-        labels(
-            [ends[rightmost]],
-            [floor],
-            ["best possible"],
-            INK,
-            f"bottom {'left' if rightmost else 'right'}",
-        )
-        | {"legendgroup": "Bayes error"},
-    ]
+        curves["Pr(err), pinned A"] = before = study(pinned).errors(offsets)
+        traces.append(line(offsets, before, Style(MUTED, "dashdot"), "pinned A", 1.4))
+    floor = found.bayes_error if found.knows_truth else found.best.error
+    if found.knows_truth:
+        # The label takes the end that is further from the dip.
+        end, side = (ends[1], "left") if found.best.offset < np.mean(ends) else (ends[0], "right")
+        traces += [
+            line(ends, [floor] * 2, TRUTH, "Bayes error", 1.4, showlegend=False),
+            labels([end], [floor], ["best possible"], INK, f"bottom {side}")
+            | {"legendgroup": "Bayes error"},
+        ]
 
-    def side(own: float, *others: float) -> str:
-        """A label goes over the dip of the curve, unless another mark is in its way."""
-        near = (own < other for other in others if abs(own - other) < 0.25 * np.ptp(ends))
-        return "top left" if next(near, own > found.best.offset) else "top right"
+    styles = {"plain": PLAIN, "corrected": CORRECTED, "best offset": TRUTH, ALPHA: LEAST_SQUARES}
+    for name, x in marks.items():
+        # The two tests are named over the curve and the two yardsticks under it, clear of the line.
+        rising = x > found.best.offset
+        over = "top left" if rising else "top right"
+        under = "bottom right" if rising else "bottom left"
+        position = over if name in ("plain", "corrected") else under
+        label = f"α* = {number(x)}" if name == ALPHA else name
+        traces += spots(Spot(name, x, errors[offsets == x][0], styles[name], position, label))
 
-    alpha = found.least_squares.offset
-    under = ["bottom left", "bottom right"][:: 1 if alpha <= found.best.offset else -1]
-    traces += spots(
-        (ALPHA, *found.least_squares, SQUARE, under[0]),
-        ("best offset", *found.best, TRUTH, under[1]),
-        ("plain", *found.plain, PLAIN, side(0, mark.offset or 1e-9)),
-        ("corrected", *mark, CORRECTED, side(mark.offset, 0, alpha)),
-    )
-    names = [", ".join(name for name in marks if marks[name].offset == x) for x in offsets]
-    return Chart(
-        "error",
-        "Exact error at any handicap",
-        figure(
-            traces, axis(OFFSET, ends), axis("", (min(0, floor - 0.13 * top), top), percent=True)
-        ),
-        lambda: {"offset": offsets} | curves | {"mark": names},
-    )
+    top = rounded(0, 1.05 * np.max([*curves.values()]))[1]
+    up = axis("", (min(0, floor - 0.15 * top), top), percent=True)  # with room for labels under
+    names = [", ".join(name for name in marks if marks[name] == x) for x in offsets]
+    data = {"offset": offsets} | curves | {"mark": names}
+    drawn = figure(traces, axis(OFFSET, ends), up)
+    return Chart("error", "Exact error at any offset", drawn, lambda: data)
+
+
+def luck(now: Settings) -> Chart:
+    """This draw's two errors come at once. The means and bands follow."""
+    fewest = classes(now)[0].dim + 2
+    sizes = (fewest, *(size for size in _SAMPLE_SIZES if size > fewest))
+    here = max(now.samples, fewest)
+    this_draw = {"plain": plain_error(now), "corrected": applied(now).mark.error}
+    styles = PLAIN, CORRECTED
+
+    traces: list[Trace] = []
+    data: dict[str, object] = {"training samples": sizes}
+    by_size = cache.later(_by_size, without_draw(now, "samples"), sizes)
+    if by_size is not None:
+        for name, errors, style in zip(this_draw, by_size, styles, strict=True):
+            traces += mean_and_band(sizes, errors, style, name)
+            data |= columns(errors, name)
+    for (name, y), style in zip(this_draw.items(), styles, strict=True):
+        traces.append(points([here], [y], style, size=11, legendgroup=name))
+    traces.append(labels([here], [max(this_draw.values())], ["this draw"], INK, "top right"))
+
+    highest = max(*this_draw.values(), 0 if by_size is None else np.quantile(by_size, 0.9, 1).max())
+    across = axis("training samples a class", (sizes[0], sizes[-1]), log=True)
+    drawn = figure(traces, across, axis("", (0, rounded(0, 1.1 * highest)[1]), percent=True))
+    return Chart("luck", f"Mean error over {DRAWS} draws", drawn, lambda: data, BAND)
+
+
+@cache.remembered
+def _by_size(now: Settings, sizes: tuple[int, ...]) -> np.ndarray:
+    """Errors by [plain or corrected, draw, number of samples]."""
+    return np.stack([remembered_luck(now.changed(samples=size)) for size in sizes], axis=-1)

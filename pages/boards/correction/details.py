@@ -5,144 +5,151 @@ from dataclasses import replace
 import numpy as np
 
 from lrcore.classes.gaussian import correction_terms
-from lrcore.ratio_test import RatioTest
 from pages.boards.correction import words
-from pages.boards.correction.charts import OFFSET, SQUARE, bar_chart, spots
-from pages.boards.correction.settings import Settings
-from pages.boards.correction.study import applied, study
+from pages.boards.correction.charts import LEAST_SQUARES, OFFSET, Spot, spots
+from pages.boards.correction.picture import cases
+from pages.boards.correction.settings import ALPHA, ESTIMATES, Settings
+from pages.boards.correction.study import applied, classes, study
 from pages.boards.kit import cache
-from pages.boards.kit.figures import axis, band, figure, line, points, rounded
-from pages.boards.kit.items import Chart, Item, Note
+from pages.boards.kit.figures import axis, figure, line, points, rounded
+from pages.boards.kit.items import Chart, Item, Note, Table
 from pages.boards.kit.screen import stops
+from pages.boards.kit.text import number, percent
 from pages.boards.kit.theme import CORRECTED, MUTED, PLAIN, TRUTH, P, Q, Style
 
-_TITLES = {
-    "by-round": "Error, round by round",
-    "log-ratio": "The score in each class",
-    "cost": "The paper's cost 𝓛(α)",
-    "terms": "The three terms of the true Dᵢⱼ",
-    "ratio": "True Dᵢⱼ by variance ratio",
-}
 _BLANK = figure([], *[axis(ends=(0, 1), visible=False)] * 2)
-_WAITING = [Chart(name, title, _BLANK, dict, "…", span=4) for name, title in _TITLES.items()]
 
 
 def below(now: Settings) -> list[Item]:
-    """The charts follow once a drag has ended."""
-    rounds, scores, cost, terms, ratio = cache.later(_charts, now) or _WAITING
+    """The charts and the table follow once a drag has ended."""
+    made = cache.later(_slow_parts, now) or {}
     found = study(now)
-    return [
-        rounds,
-        scores,
-        Note("how", words.HOW, span=4),
-        replace(cost, span=6),
-        Note("assumption", words.assumption(found), span=6),
-        terms,
-        ratio,
-        Note("formulas", words.FORMULAS, span=4),
-    ]
+
+    def slow(name: str, span: int = 4) -> Item:
+        return replace(made.get(name) or Chart(name, "…", _BLANK, dict), span=span)
+
+    items = [Note("how", words.HOW, span=4), slow("terms"), slow("by-round")]
+    if found.knows_truth:
+        items += [Note("assumption", words.derivation(found), span=4)]
+        items += [slow("log-ratio"), slow("cost")]
+    return [*items, Note("formulas", words.equations(now), span=8), slow("ratio")]
 
 
 @cache.remembered
-def _charts(now: Settings) -> list[Chart]:
-    return [replace(make(now), span=4) for make in (_rounds, _scores, _cost, _terms, _ratio)]
+def _slow_parts(now: Settings) -> dict[str, Item]:
+    parts = [_estimates(now), _rounds(now), _ratio(now)]
+    if study(now).knows_truth:
+        parts += [_true_against_believed(now), _cost(now)]
+    return {part.name: part for part in parts}
+
+
+def _estimates(now: Settings) -> Table:
+    rows = {}
+    for estimate, title in ESTIMATES.items():
+        mark, margins = applied(now.changed(estimate=estimate))
+        rows[title] = (*margins, -mark.offset, mark.error)
+    found = study(now)
+    if found.knows_truth:
+        for_i, for_j = found.divergences
+        correction = (for_i - for_j) / 2
+        rows["True classes"] = (for_i, for_j, correction, float(found.errors(-correction)))
+
+    headings = "D(i‖j)", "D(j‖i)", "Dᵢⱼ", "Pr(err)"
+    exact = dict(zip(headings, zip(*rows.values(), strict=True), strict=True))
+    shown = {
+        name: [percent(x) if name == "Pr(err)" else number(x) for x in column]
+        for name, column in exact.items()
+    }
+    first = {"From": list(rows)}
+    about = "The margins in nats, and the error with that Dᵢⱼ."
+    return Table("terms", "Each estimate", first | shown, about, lambda: first | exact)
 
 
 def _rounds(now: Settings) -> Chart:
-    found, rounds = study(now), stops(now, "rounds")
+    found = study(now)
+    rounds = stops(now, "rounds")
     offsets, errors = np.transpose([each.mark for each in found.passes(int(rounds[-1]))])
-    others = {
-        "models alone": (found.closed_form.error, Style(MUTED, "dashdot")),
-        "true labels": (found.corrected.error, TRUTH),
-    }
+    data = {"round": rounds, "offset": offsets, "Pr(err), first pass": errors}
     traces = [line(rounds, errors, CORRECTED, "first pass")]
-    traces += [
-        line([0, rounds[-1]], [y, y], style, name, 1.6) for name, (y, style) in others.items()
-    ]
+    for name, level, style in (
+        ("models alone", found.closed_form.error, Style(MUTED, "dashdot")),
+        ("true labels", found.corrected.error, TRUTH),
+    ):
+        data[f"Pr(err), {name}"] = levels = [level] * len(rounds)
+        traces.append(line(rounds, levels, style, name, 1.6))
     if now.estimate == "first-pass":
         traces.append(points([now.rounds], [errors[now.rounds]], CORRECTED))
-    levels = {name: y for name, (y, _) in others.items()}
-    up = axis("Pr(err)", (0, rounded(0, max(*errors, *levels.values()))[1]), percent=True)
-    data = {"round": rounds, "offset": offsets, "Pr(err), first pass": errors}
-    data |= {f"Pr(err), {name}": [y] * len(rounds) for name, y in levels.items()}
+
+    highest = max(*errors, found.closed_form.error, found.corrected.error)
+    up = axis("Pr(err)", (0, rounded(0, highest)[1]), percent=True)
     drawn = figure(traces, axis("rounds", (0, rounds[-1]), dtick=1), up)
-    return Chart("by-round", _TITLES["by-round"], drawn, lambda: data, "Round 0 is the plain test.")
+    about = "Round 0 is the plain test."
+    return Chart("by-round", "Error, round by round", drawn, lambda: data, about)
 
 
-def _scores(now: Settings) -> Chart:
-    found, threshold = study(now), -applied(now).mark.offset
-    test = RatioTest(found.p, found.q, found.models)
-    low, high = np.add(test.span, found.log_odds)
-    ends = min(low, threshold - 1, -1), max(high, threshold + 1, 1)
-    # Each class has its own grid too, since one may be far narrower than the other.
-    own = found.evidence.around(np.linspace(-3, 3, 60)) + found.log_odds
-    scores = np.union1d(np.linspace(*ends, 60), own)
-    densities = np.nan_to_num(test.densities(scores - found.log_odds), posinf=0)
-    top = rounded(0, min(densities.max(), 3 * np.quantile(densities, 0.95)))[
-        1
-    ]  # it may have a pole
-    traces = [
-        band(scores, 0, density, style, name=name, width=1.8)
-        for name, style, density in zip(("i", "j"), (P, Q), densities, strict=True)
+def _offsets(now: Settings) -> list[tuple[str, float, Style]]:
+    return [
+        ("plain", 0.0, PLAIN),
+        ("corrected", applied(now).mark.offset, CORRECTED),
+        (f"least: {ALPHA}", study(now).alpha, LEAST_SQUARES),
     ]
-    for name, style, x in (("plain", PLAIN, 0), ("corrected", CORRECTED, threshold)):
-        traces.append(line([x, x], [0, top], style, name))
-    drawn = figure(traces, axis("L̂ᵢⱼ + Rᵢⱼ", ends), axis("density", (0, top)))
-    data = {"score": scores, "density in class i": densities[0], "density in class j": densities[1]}
-    about = "Right of its line, a test says i."
-    return Chart("log-ratio", _TITLES["log-ratio"], drawn, lambda: data, about)
+
+
+def _true_against_believed(now: Settings) -> Chart:
+    """What α* is for: it is the one level line that lies closest to these points."""
+    found = study(now)
+    rows = cases(now)
+    x = np.vstack(rows)
+    believed = found.models[0].logpdf(x) - found.models[1].logpdf(x) + found.log_odds
+    misfit = found.p.logpdf(x) - found.q.logpdf(x) + found.true_log_odds - believed
+    of_i = np.arange(len(x)) < len(rows[0])
+
+    ends = rounded(believed.min(), believed.max())[::-1]
+    traces = [
+        points(believed[of_i], misfit[of_i], P, "i", 5),
+        points(believed[~of_i], misfit[~of_i], Q, "j", 5),
+        *(line(ends, [y, y], style, name, 2) for name, y, style in _offsets(now)),
+    ]
+    heights = [*misfit, *(y for _, y, _ in _offsets(now))]
+    up = axis("true score − models' score", rounded(min(heights) - 0.5, max(heights) + 0.5))
+    drawn = figure(traces, axis("models' score, L̂ + R̂", ends), up)
+    data = {"class": np.where(of_i, "i", "j"), "models' score": believed, "missing": misfit}
+    about = "Sampled cases. An offset is a level line."
+    return Chart("log-ratio", "What the models' score lacks", drawn, lambda: data, about)
 
 
 def _cost(now: Settings) -> Chart:
     found = study(now)
-    marks = [
-        ("plain", 0.0, PLAIN, "top center"),
-        ("corrected", applied(now).mark.offset, CORRECTED, "bottom left"),
-        ("least: α*", found.least_squares.offset, SQUARE, "bottom center"),
-    ]
-    marked = [x for _, x, _, _ in marks]
+    names, marked, styles = zip(*_offsets(now), strict=True)
     ends = rounded(min(marked) - 1, max(marked) + 1)
     alphas = np.linspace(ends[0], ends[1], 41)
     costs = found.cost(alphas)
+    positions = "top center", "top center", "bottom center"
     traces = [line(alphas, costs, Style(MUTED))]
-    traces += spots(*((name, x, found.cost(x), style, at) for name, x, style, at in marks))
+    traces += spots(*map(Spot, names, marked, found.cost(marked), styles, positions))
     top = rounded(0, costs.max())[1]
     drawn = figure(traces, axis(f"α: the {OFFSET}", ends), axis("𝓛(α)", (-0.1 * top, top)))
-    about = "The mean of (true evidence − models' evidence − α)²."
-    return Chart("cost", _TITLES["cost"], drawn, lambda: {"alpha": alphas, "cost": costs}, about)
-
-
-def _terms(now: Settings) -> Chart:
-    terms, grey = correction_terms(study(now).p, study(now).q), Style(MUTED)
-    groups = {
-        "By definition": [
-            ("trace", terms.trace, grey),
-            ("+ mean", terms.mean, grey),
-            ("+ log-det", terms.log_det, grey),
-            ("= Dᵢⱼ", terms.total, TRUTH),
-        ],
-        "As the paper prints it": [("first two", terms.printed, grey)],
-    }
-    return bar_chart("terms", _TITLES["terms"], groups, "In nats.")
+    data = {"alpha": alphas, "cost": costs}
+    about = "The mean of (true score − models' score − α)²."
+    return Chart("cost", "The paper's cost 𝓛(α)", drawn, lambda: data, about)
 
 
 def _ratio(now: Settings) -> Chart:
     """In several dimensions, the variance ratio is its geometric mean over directions."""
-    found = study(now)
-    here = np.exp((found.p.log_det - found.q.log_det) / found.p.dim)
+    p, q = classes(now)
+    here = np.exp((p.log_det - q.log_det) / p.dim)
     octave = round(np.log2(here))
     ratios = 2 ** np.linspace(min(octave, 0) - 2, max(octave, 0) + 2, 41)
-    terms = correction_terms(found.p, found.q, ratios / here)
+    terms = correction_terms(p, q, ratios / here)
     data = {"variance ratio": ratios, "by definition": terms.total, "as printed": terms.printed}
+    defined = Style(TRUTH.colour)
     traces = [
-        line(ratios, terms.total, Style(TRUTH.colour), "by definition"),
+        line(ratios, terms.total, defined, "by definition"),
         line(ratios, terms.printed, Style(MUTED, "dashdot"), "as printed", 1.6),
-        *spots(
-            ("now", here, correction_terms(found.p, found.q).total, Style(TRUTH.colour), "top left")
-        ),
+        *spots(Spot("now", here, correction_terms(p, q).total, defined, "top left")),
     ]
     both = np.append(terms.total, terms.printed)
     across = axis("variance of i ÷ variance of j", ratios[[0, -1]], log=True)
     drawn = figure(traces, across, axis("Dᵢⱼ", rounded(both.min(), both.max()), zeroline=True))
     about = "Class i's covariance is rescaled."
-    return Chart("ratio", _TITLES["ratio"], drawn, lambda: data, about)
+    return Chart("ratio", "Gaussian Dᵢⱼ by variance ratio", drawn, lambda: data, about)

@@ -1,16 +1,16 @@
-"""The main picture: the classes, their models, and where each test says i or j."""
+"""The main picture: the classes, their models, some cases, and where each test says i or j."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrcore.classes.error import Models
 from lrcore.classes.gaussian import Gaussian
-from lrcore.offsets import OffsetStudy
+from lrcore.classes.mixture import TrueClass, as_mixture
+from lrcore.offsets import training_rows
 from pages.boards.correction.changes import apart, draggable
 from pages.boards.correction.settings import BAYES, RESHAPE, Settings
-from pages.boards.correction.study import applied, study
+from pages.boards.correction.study import applied, classes, study
 from pages.boards.kit import geometry
 from pages.boards.kit.figures import (
     Figure,
@@ -28,17 +28,23 @@ from pages.boards.kit.figures import (
     xy,
 )
 from pages.boards.kit.items import Chart, Columns, Handle, Handles, Item
-from pages.boards.kit.theme import CORRECTED, PLAIN, TRUTH, P, Q, Style
+from pages.boards.kit.theme import CORRECTED, PLAIN, TRUTH, P, Q, Style, tint
 
-_USUAL = np.array([[-4.6, 4.6], [-3.6, 3.6]])
-_SHADE = 0.11
+_USUAL_WINDOW = np.array([[-4.6, 4.6], [-3.6, 3.6]])
+_PROJECTED_WINDOW = np.array([[-3.5, 3.5], [-3.5, 3.5]])
+_SHADE = 0.11  # the opacity of the two answers' regions
+_CASES = 160  # drawn from both classes together
+_MOST_ROWS = 200  # training samples drawn, of each class
+_STRIP = 0.12  # in one dimension, the share of the height under the axis that holds the cases
+_BOUNDARIES = {BAYES: TRUTH, "plain": PLAIN, "corrected": CORRECTED}
 _UNLISTED: dict[str, Any] = {"showlegend": False}
 
 
 class Shown(NamedTuple):
     """A class or a model."""
 
-    density: Gaussian
+    density: TrueClass
+    gaussian: Gaussian  # what its handles move: the density itself, unless that has a shape
     side: str
     style: Style
     share: float
@@ -57,121 +63,147 @@ class Shown(NamedTuple):
 
 
 def picture(now: Settings) -> list[Item]:
-    found, offset = study(now), applied(now).mark.offset
-    shown = _shown(now, (found.p, found.q), found.models)
-    title, about = "Who wins where", "Filled: classes."
-    about += " Dotted: models." * (now.model != "exact") + " Drag them." * draggable(now)
-    if found.p.dim > 2:
-        title, drawn = f"{found.p.dim} dimensions, projected", _projection(now, found, offset)
-    else:
-        drawn = (_densities if found.p.dim == 1 else _plane)(shown, found, offset)
-    chart = Chart("classes", title, drawn, lambda: _parameters(shown), about)
+    shown = _shown(now)
+    dim = shown[0].density.dim
+    drawn = {1: _on_a_line, 2: _in_the_plane}.get(dim, _projected)(now, shown)
+    title = "Who wins where" if dim <= 2 else f"{dim} dimensions, projected"
+
+    about = ["Filled: classes."]
+    if not now.models_are_right:
+        about.append("Dotted: models.")
+    if now.model == "fitted":
+        about.append("Points: training samples.")
+    elif dim <= 2:
+        about.append("×: cases still wrong.")
+    if draggable(now):
+        about.append("Drag i and j.")
+    chart = Chart("classes", title, drawn, lambda: _parameters(shown), " ".join(about))
     if not draggable(now):
         return [chart]
     held = [each for each in shown[::-1] if apart(now) or not each.is_model]
     return [chart, Handles("grips", "classes", [grip for each in held for grip in _handles(each)])]
 
 
-def _shown(now: Settings, truth: Models, models: Models) -> list[Shown]:
-    sides = [("i", P, now.prior), ("j", Q, 1 - now.prior)]
-    pairs = [truth] if now.model == "exact" else [truth, models]
-    return [
-        Shown(each, *side, bool(is_model))
-        for is_model, pair in enumerate(pairs)
-        for each, side in zip(pair, sides, strict=True)
+def cases(now: Settings) -> list[np.ndarray]:
+    """Rows of each class, as many as its prior asks. With one seed, they follow a drag."""
+    found = study(now)
+    of_i = round(_CASES * now.prior)
+    return [found.p.sample(_CASES, 0)[:of_i], found.q.sample(_CASES, 1)[of_i:]]
+
+
+def _shown(now: Settings) -> list[Shown]:
+    found = study(now)
+    p, q = classes(now)
+    shown = [
+        Shown(found.p, p, "i", P, now.prior, is_model=False),
+        Shown(found.q, q, "j", Q, 1 - now.prior, is_model=False),
     ]
+    if not now.models_are_right or now.assumed != now.prior:
+        p_model, q_model = found.models
+        shown += [
+            Shown(p_model, p_model, "i", P, now.assumed, is_model=True),
+            Shown(q_model, q_model, "j", Q, 1 - now.assumed, is_model=True),
+        ]
+    return shown
 
 
 def _handles(each: Shown) -> Iterator[Handle]:
     """In one dimension they sit on the curve, but for a class's mean, which is on the axis."""
-    for grip, at in enumerate(geometry.grips(each.density)):
-        flat, lifted = len(at) == 1, bool(grip) or each.is_model
+    prefix = "model-" if each.is_model else ""
+    for grip, at in enumerate(geometry.grips(each.gaussian)):
+        is_centre = grip == 0 and not each.is_model
+        if len(at) == 1:
+            y, axes = 0.0 if is_centre else float(each.height(at[None])[0]), "x"
+        else:
+            y, axes = at[1], "y" if grip == 2 else "xy"
         yield Handle(
-            f"{'model-' * each.is_model}{each.side}{grip}",
+            f"{prefix}{each.side}{grip}",
             f"{('Mean', 'Spread', 'Upward spread')[grip]} of {each.name}",
             at[0],
-            float(each.height(at[None])[0]) * lifted if flat else at[1],
+            y,
             each.style.colour,
-            "diamond" if grip else "ring" if each.is_model else "disc",
-            "x" if flat else "y" if grip == 2 else "xy",
-            "" if lifted else each.side,
+            "disc" if is_centre else "diamond" if grip else "ring",
+            axes,  # type: ignore[arg-type]
+            each.side if is_centre else "",
             layer=RESHAPE if grip and each.is_model else each.layer,
         )
 
 
-def _window(shown: list[Shown], usual: np.ndarray = _USUAL) -> np.ndarray:
+def _window(shown: list[Shown], usual: np.ndarray = _USUAL_WINDOW) -> np.ndarray:
     """The usual frame while the classes suit it, so that it stays put between drags."""
-    held = geometry.extent(shown[0].density, shown[1].density)
+    extent = geometry.extent(shown[0].density, shown[1].density)  # type: ignore[arg-type]
     means = np.transpose([each.density.mean for each in shown])
-    usual, handled = usual[: len(held)], np.column_stack([held, means])
-    within = (np.abs(np.column_stack([held / 1.35, means])) <= usual[:, 1:]).all()
-    if within and np.ptp(handled, axis=1).max() > 1:
-        return usual
-    return np.array([rounded(ends.min(), ends.max()) for ends in handled])
+    needed = np.column_stack([extent, means])
+    usual = usual[: len(extent)]
+    # A class's rim may overhang by about a third, but no mean may.
+    fits = (abs(np.column_stack([extent / 1.35, means])) <= usual[:, 1:]).all()
+    fills = np.ptp(needed, axis=1).max() > 1
+    return usual if fits and fills else np.array([rounded(min(x), max(x)) for x in needed])
 
 
-def _tests(found: OffsetStudy, offset: float, at: np.ndarray) -> list[tuple[str, Style, Any]]:
-    """Each test's score at some points, the corrected one's last. It says i above zero."""
+def _scores(now: Settings, at: np.ndarray) -> dict[str, np.ndarray]:
+    """Each test's score at some points. It says i above zero."""
+    found = study(now)
     plain = geometry.log_ratio(found.models, at) + found.log_odds
-    return [
-        (BAYES, TRUTH, geometry.log_ratio((found.p, found.q), at) + found.log_odds),
-        ("plain", PLAIN, plain),
-        ("corrected", CORRECTED, plain + offset),
-    ]
+    return {
+        BAYES: found.p.logpdf(at) - found.q.logpdf(at) + found.true_log_odds,
+        "plain": plain,
+        "corrected": plain + applied(now).mark.offset,
+    }
 
 
-def _outline(each: Shown, x: np.ndarray, y: np.ndarray) -> Trace:
+def _samples(now: Settings) -> tuple[np.ndarray, np.ndarray]:
+    """The rows to draw, and which are of class i: the training samples, if there are any."""
+    found = study(now)
+    if now.model == "fitted":
+        rows = [x[:_MOST_ROWS] for x in training_rows(found.p, found.q, now.samples, now.seed)]
+    else:
+        rows = cases(now)
+    return np.vstack(rows), np.repeat([True, False], [len(x) for x in rows])
+
+
+def _dots(now: Settings, rows: np.ndarray, of_i: np.ndarray, places: np.ndarray) -> list[Trace]:
+    """Training samples are all solid. Cases are pale, but for those that the test gets wrong."""
+    places = places.astype(np.float32)
+    wrong = (_scores(now, rows)["corrected"] > 0) != of_i
+    traces = []
+    for own, style in ((of_i, P), (~of_i, Q)):
+        if now.model == "fitted":
+            traces.append(points(*xy(places[own]), style, "training samples", 7, **_UNLISTED))
+        else:
+            pale = style._replace(colour=tint(style.colour, 0.5))
+            cross = style._replace(symbol="x")
+            traces += [
+                points(*xy(places[own & ~wrong]), pale, "cases", 4.5, **_UNLISTED),
+                points(*xy(places[own & wrong]), cross, "cases", 8, **_UNLISTED),
+            ]
+    return traces
+
+
+def _outline(each: Shown, x: np.ndarray, y: np.ndarray, weight: float = 1) -> Trace:
     if each.is_model:
         return line(x, y, each.style._replace(dash="dot"), each.layer, 2, **_UNLISTED)
-    return area(x, y, each.style, each.layer, 0.25, width=2, **_UNLISTED)
+    return area(x, y, each.style, each.layer, 0.2 * weight, width=0.5 + 1.5 * weight, **_UNLISTED)
 
 
-def _label(
-    place: Any, text: str, style: Style, layer: str, position: str = "middle center"
-) -> Trace:
+def _label(place: Any, text: str, style: Style, layer: str, position: str) -> Trace:
     return labels(place[:1], place[1:], [text], style.colour, position, True, legendgroup=layer)
 
 
-def _line_label(place: Any, name: str, style: Style, found: OffsetStudy, offset: float) -> Trace:
+def _boundary_label(now: Settings, place: Any, name: str) -> Trace:
     """The plain and the corrected boundary are named on the sides that face outwards."""
-    moved_left = (offset < 0) == (found.models[0].mean[0] < found.models[1].mean[0])
-    left = moved_left != (name == "plain")
-    return _label(place, name, style, name, "middle left" if left else "middle right")
+    p_model, q_model = study(now).models
+    moved_towards_i = applied(now).mark.offset < 0
+    moved_left = moved_towards_i == (p_model.mean[0] < q_model.mean[0])
+    side = "left" if moved_left != (name == "plain") else "right"
+    return _label(place, name, _BOUNDARIES[name], name, f"middle {side}")
 
 
 def _answers(places: np.ndarray, score: np.ndarray) -> Iterator[Trace]:
     """Write each answer at the one of `places` where it is surest."""
     for side, style, lead in (("i", P, score), ("j", Q, -score)):
         if lead.max() > 0:
-            yield _label(places[lead.argmax()], f"says {side}", style, "regions")
-
-
-def _densities(shown: list[Shown], found: OffsetStudy, offset: float) -> Figure:
-    """Each density times its prior, so that the true ones cross at the Bayes boundary."""
-    (ends,) = _window(shown)
-    top = 1.15 * rounded(0, max(each.height(each.density.mean[None])[0] for each in shown))[1]
-    fine = np.linspace(ends[0], ends[1], 1000)
-    tests = _tests(found, offset, fine[:, None])
-    score = tests[-1][2]
-    cuts = np.concatenate([ends[:1], geometry.crossings(fine, score), ends[1:]])
-    traces = [
-        boxes(cuts[k:-1:2], cuts[k + 1 :: 2], 0, top, style, opacity=_SHADE, legendgroup="regions")
-        for k, style in enumerate((P, Q) if score[0] > 0 else (Q, P))
-    ]
-    traces += _answers(np.column_stack([fine, 0 * fine + 0.96 * top])[70:-70], score[70:-70])
-    for each in shown:
-        x = each.density.mean + each.density.root[0] * np.linspace(-4.5, 4.5, 73)
-        traces.append(_outline(each, x, each.height(x[:, None])))
-        if each.is_model:
-            grips = geometry.grips(each.density)
-            grips = np.column_stack([grips, each.height(grips)])
-            traces.append(_spokes(each, grips))
-    for (name, style, score), level in zip(tests, (0.85, 0.9, 0.9), strict=True):
-        places = geometry.crossings(fine, score)
-        upright = joined(np.array([[x, 0], [x, top]]) for x in places)
-        traces.append(line(*upright, style, name, **_UNLISTED))
-        traces += [_line_label([x, level * top], name, style, found, offset) for x in places[:1]]
-    return figure(traces, axis("x", ends), axis("prior × density", (-0.04 * top, top)))
+            yield _label(places[lead.argmax()], f"says {side}", style, "regions", "middle center")
 
 
 def _spokes(each: Shown, grips: np.ndarray) -> Trace:
@@ -179,70 +211,130 @@ def _spokes(each: Shown, grips: np.ndarray) -> Trace:
     return line(*joined(paths), Style(each.style.colour), RESHAPE, 1, **_UNLISTED)
 
 
-def _ellipses(shown: list[Shown]) -> list[Trace]:
-    return [_outline(each, *xy(geometry.ellipse(each.density, 2))) for each in shown]
+def _on_a_line(now: Settings, shown: list[Shown]) -> Figure:
+    """Each density times its prior, so that the true ones cross at the Bayes boundary."""
+    (ends,) = _window(shown)
+    outlines = []
+    for each in shown:
+        parts = as_mixture(each.density).components
+        x = np.unique([part.mean + part.root[0] * np.linspace(-4.5, 4.5, 73) for part in parts])
+        outlines.append((each, x, each.height(x[:, None])))
+    top = 1.15 * rounded(0, max(y.max() for _, _, y in outlines))[1]
+
+    fine = np.linspace(ends[0], ends[1], 1000)
+    scores = _scores(now, fine[:, None])
+    corrected = scores["corrected"]
+    cuts = np.concatenate([ends[:1], geometry.crossings(fine, corrected), ends[1:]])
+    in_turn = (P, Q) if corrected[0] > 0 else (Q, P)
+    traces = [
+        boxes(cuts[k:-1:2], cuts[k + 1 :: 2], 0, top, style, opacity=_SHADE, legendgroup="regions")
+        for k, style in enumerate(in_turn)
+    ]
+    inner = slice(70, -70)  # so that the words stay inside the picture
+    along_the_top = np.column_stack([fine, np.full_like(fine, 0.96 * top)])
+    traces += _answers(along_the_top[inner], corrected[inner])
+
+    traces += [_outline(*outline) for outline in outlines]
+    for each in shown[2:]:
+        grips = geometry.grips(each.gaussian)
+        traces.append(_spokes(each, np.column_stack([grips, each.height(grips)])))
+    rows, of_i = _samples(now)
+    depths = np.random.default_rng(0).uniform(0.3, 0.9, len(rows)) * _STRIP * top
+    traces += _dots(now, rows, of_i, np.column_stack([rows, -depths]))
+
+    for name, style in _BOUNDARIES.items():
+        places = geometry.crossings(fine, scores[name])
+        upright = joined(np.array([[x, -_STRIP * top], [x, top]]) for x in places)
+        traces.append(line(*upright, style, name, **_UNLISTED))
+        level = 0.82 if name == BAYES else 0.89
+        traces += [_boundary_label(now, [x, level * top], name) for x in places[:1]]
+    up = axis("prior × density", (-_STRIP * top, top), ticks={})
+    return figure(traces, axis("x", ends), up)
 
 
-def _plane(shown: list[Shown], found: OffsetStudy, offset: float) -> Figure:
+def _ellipses(shown: list[Shown], view: np.ndarray, origin: np.ndarray) -> list[Trace]:
+    """One for each component, as strong as its weight."""
+    traces = []
+    for each in shown:
+        mixture = as_mixture(each.density)
+        for weight, part in zip(mixture.weights, mixture.components, strict=True):
+            ring = geometry.ellipse(geometry.project(part, view, origin), 2)
+            traces.append(_outline(each, *xy(ring), weight))
+    return traces
+
+
+def _in_the_plane(now: Settings, shown: list[Shown]) -> Figure:
     window = _window(shown)
-    centre, spans = window.mean(axis=1), np.ptp(window, axis=1)
+    centre = window.mean(axis=1)
+    spans = np.ptp(window, axis=1)
     round_circles = 0.1 < spans[0] / spans[1] < 10
     reach = spans.max() * np.array([1.1, 0.9]) if round_circles else spans / 2  # the plot may grow
     grid = geometry.grid(np.column_stack([centre - reach, centre + reach]), 81, 67)
-    tests = _tests(found, offset, grid)
-    score = tests[-1][2]
+    scores = _scores(now, grid)
+
     traces = [
         area(*joined(geometry.regions(grid, lead)), style, opacity=_SHADE, legendgroup="regions")
-        for style, lead in ((P, score), (Q, -score))
+        for style, lead in ((P, scores["corrected"]), (Q, -scores["corrected"]))
     ]
-    rim = centre + spans * [[x, y] for y in (0.47, -0.47) for x in (-0.42, 0.42)]
-    traces += _answers(rim, _tests(found, offset, rim)[-1][2])
-    traces += _ellipses(shown)
+    corners = centre + spans * [[x, y] for y in (0.47, -0.47) for x in (-0.42, 0.42)]
+    traces += _answers(corners, _scores(now, corners)["corrected"])
+    traces += _ellipses(shown, np.eye(2), np.zeros(2))
+    rows, of_i = _samples(now)
+    traces += _dots(now, rows, of_i, rows)
     for each in shown[2:]:
-        traces.append(_spokes(each, geometry.grips(each.density)))
-        ring = geometry.ellipse(each.density, 2)
-        traces.append(
-            _label(ring[ring[:, 1].argmin()], each.name, each.style, "models", "bottom center")
-        )
-    for (name, style, score), level in zip(tests, (0.42, -0.47, -0.47), strict=True):
-        paths = geometry.contours(grid, score, 0)
+        ring = geometry.ellipse(each.gaussian, 2)
+        lowest = ring[ring[:, 1].argmin()]
+        traces.append(_spokes(each, geometry.grips(each.gaussian)))
+        traces.append(_label(lowest, each.name, each.style, "models", "bottom center"))
+
+    for name, style in _BOUNDARIES.items():
+        paths = geometry.contours(grid, scores[name], 0)
         traces.append(line(*joined(paths), style, name, 2.8, **_UNLISTED))
         if paths:
             along = np.vstack(paths)
-            place = (along - centre) / spans
-            off = np.abs(place - [0, level]).sum(axis=1) + 9 * (np.abs(place) > [0.33, 0.5]).any(
-                axis=1
-            )
-            traces.append(_line_label(along[off.argmin()], name, style, found, offset))
+            spot = _label_spot((along - centre) / spans, at_top=name == BAYES)
+            traces.append(_boundary_label(now, along[spot], name))
     axes = axis("x₁", window[0], showgrid=False), axis("x₂", window[1], showgrid=False)
     return figure(traces, *(same_scale(*axes) if round_circles else axes))
 
 
-def _projection(now: Settings, found: OffsetStudy, offset: float) -> Figure:
+def _label_spot(places: np.ndarray, at_top: bool) -> int:
+    """The place nearest the middle of the top or bottom edge, in a window from −½ to ½."""
+    distance = abs(places - [0, 0.42 if at_top else -0.47]).sum(axis=1)
+    would_overhang = (abs(places) > [0.33, 0.5]).any(axis=1)
+    return int(np.lexsort([distance, would_overhang])[0])
+
+
+def _projected(now: Settings, shown: list[Shown]) -> Figure:
     """The plane that best tells the classes apart. No boundary lies in it, so samples stand in."""
-    view, origin = geometry.telling_plane(found.p, found.q), (found.p.mean + found.q.mean) / 2
-    p, q, p_model, q_model = (
-        geometry.project(each, view, origin) for each in (found.p, found.q, *found.models)
-    )
-    shown = _shown(now, (p, q), (p_model, q_model))
-    drawn = np.stack([each.sample(80, seed) for seed, each in enumerate((found.p, found.q))])
-    places, plain = (drawn - origin) @ view.T, geometry.log_ratio(found.models, drawn)
-    turned = (plain + found.log_odds > 0) != (plain + found.log_odds + offset > 0)
-    traces = _ellipses(shown)
-    for each, seen in zip(shown, places, strict=False):
-        traces.append(points(*xy(seen), each.style, each.name, 5))
+    p, q = classes(now)
+    view = geometry.telling_plane(p, q)
+    origin = (p.mean + q.mean) / 2
+    rows, of_i = _samples(now)
+    places = (rows - origin) @ view.T
+    scores = _scores(now, rows)
+    turned = (scores["plain"] > 0) != (scores["corrected"] > 0)
     ring = CORRECTED._replace(symbol="circle-open")
-    traces.append(points(*xy(places[turned]), ring, "the correction changes the answer", 13))
-    across, up = _window(shown, np.array([[-3.5, 3.5]] * 2))
+    traces = [
+        *_ellipses(shown, view, origin),
+        points(*xy(places[of_i]), P, "class i", 5),
+        points(*xy(places[~of_i]), Q, "class j", 5),
+        points(*xy(places[turned]), ring, "the correction changes the answer", 13),
+    ]
+    flat = [x._replace(density=geometry.project(x.density, view, origin)) for x in shown]  # type: ignore[arg-type]
+    across, up = _window(flat, _PROJECTED_WINDOW)
     titles = axis("where the means differ", across), axis("where the spreads differ", up)
     return figure(traces, *same_scale(*titles))
 
 
 def _parameters(shown: list[Shown]) -> Columns:
-    """A row for each variable of each density: its mean, and its row of the covariance."""
-    dim, cov = shown[0].density.dim, np.vstack([each.density.cov for each in shown])
-    return {
-        "density": [each.name for each in shown for _ in range(dim)],
-        "variable": list(range(1, dim + 1)) * len(shown),
-        "mean": np.concatenate([each.density.mean for each in shown]),
-    } | {f"covariance with {number}": column for number, column in enumerate(cov.T, start=1)}
+    """A row for each variable of each component: its weight, mean and row of the covariance."""
+    rows = []
+    for each in shown:
+        mixture = as_mixture(each.density)
+        for weight, part in zip(mixture.weights, mixture.components, strict=True):
+            for variable, (mean, cov) in enumerate(zip(part.mean, part.cov, strict=True), start=1):
+                rows.append((each.name, variable, mean, *cov, weight))
+    covariances = [f"covariance with {n + 1}" for n in range(shown[0].density.dim)]
+    headings = ["density", "variable", "mean", *covariances, "weight"]
+    return dict(zip(headings, zip(*rows, strict=True), strict=True))

@@ -1,58 +1,46 @@
 """What a setting asks of the core: two classes, their models, and the correction applied."""
 
-from typing import Any, NamedTuple
+from itertools import islice
+
+import numpy as np
 
 from lrcore import examples, offsets
-from lrcore.classes.error import Models
-from lrcore.classes.families import kl_divergence
+from lrcore.classes.error import Evidence, Models, model_evidence
+from lrcore.classes.families import kl_correction, kl_divergence
 from lrcore.classes.gaussian import Gaussian
+from lrcore.classes.mixture import TrueClass
+from lrcore.classes.quadratic import Quadratic
+from lrcore.helpers.checks import check_prior
 from lrcore.offsets import OffsetStudy, Pass
-from pages.boards.correction.settings import MOST_DIMENSIONS, Settings
+from pages.boards.correction.settings import Settings
+from pages.boards.correction.table import fit
 from pages.boards.kit import cache
+from pages.boards.kit.luck import Luck
+from pages.boards.kit.models import RECIPES
 
+DRAWS = 50  # of the training samples, behind each mean
 
-class Fit(NamedTuple):
-    """Gaussians for two classes of a table, the columns that they cover, and the gaps filled."""
-
-    classes: Models
-    columns: list[str]
-    gaps: int
-
-
-@cache.remembered
-def fit(upload: cache.Upload, first: int, second: int) -> Fit:
-    """On the columns of numbers that vary within both classes, or failing those the categories.
-
-    A gap takes its class's mean, and correlations shrink by d / (n + d), so that few rows will do.
-    """
-    data = upload.features()
-    if first == second or max(first, second) >= len(data.classes):
-        raise ValueError("choose two different classes")
-    for kind in ("number", "category"):
-        columns = data.features.select_dtypes(kind).iloc[:, :MOST_DIMENSIONS].apply(_as_numbers)
-        parts = [columns[data.labels == label] for label in (first, second)]
-        if used := [name for name in columns if all(x[name].nunique() > 1 for x in parts)]:
-            break
-    else:
-        raise ValueError("Gaussians need a column that varies within both classes")
-    parts = [part[used] for part in parts]
-    p, q = (Gaussian.fit(x.fillna(x.mean()), x.shape[1] / sum(x.shape)) for x in parts)
-    return Fit((p, q), list(map(str, used)), sum(int(x.isna().sum().sum()) for x in parts))
-
-
-def _as_numbers(column: Any) -> Any:
-    if column.dtype != "category":
-        return column
-    return column.isin(column.mode()[:1]).astype(float).mask(column.isna())
+_random_pair = cache.remembered(examples.random_pair)
 
 
 def classes(now: Settings) -> Models:
+    """The two Gaussians that are typed and dragged."""
     if now.uses_upload:
         return fit(now.upload, now.first, now.second).classes
     return _random_pair(now.dim, now.seed) if now.source == "random" else now.pair.classes()
 
 
-_random_pair = cache.remembered(examples.random_pair)
+def truth(now: Settings) -> tuple[TrueClass, Gaussian]:
+    """Where the cases come from: the classes, once class i has its shape."""
+    p, q = classes(now)
+    return (p if now.shape == "gaussian" else offsets.reshaped(p, q, now.shape)), q
+
+
+def models(now: Settings) -> Models:
+    """Only fitted models have seen class i's shape."""
+    if now.model == "hand" and now.hand:
+        return now.hand.classes()
+    return RECIPES[now.model].models(now, *(truth(now) if now.model == "fitted" else classes(now)))
 
 
 def study(now: Settings) -> OffsetStudy:
@@ -61,16 +49,17 @@ def study(now: Settings) -> OffsetStudy:
 
 @cache.remembered
 def _study(now: Settings) -> OffsetStudy:
-    p, q = models = classes(now)
-    if now.model == "shifted":
-        models = offsets.shifted_models(p, q, now.shift, now.scale)
-    elif now.model == "fitted":
-        models = offsets.fitted_models(p, q, now.samples, now.seed)
-    elif now.model == "diagonal":
-        models = offsets.diagonal_models(p, q)
-    elif now.model == "hand" and now.hand:
-        models = now.hand.classes()
-    return OffsetStudy(p, q, models, now.prior)
+    return OffsetStudy(*truth(now), models(now), now.prior, now.assumed_prior)
+
+
+@cache.remembered
+def passes(now: Settings) -> list[Pass]:
+    """From the plain test to the last round."""
+    return study(now).passes(now.rounds)
+
+
+def plain_error(now: Settings) -> float:
+    return passes(now.without("estimate"))[0].mark.error
 
 
 def applied(now: Settings) -> Pass:
@@ -81,11 +70,40 @@ def applied(now: Settings) -> Pass:
     if now.estimate == "closed-form":
         p, q = found.models
         return Pass(found.closed_form, (kl_divergence(p, q), kl_divergence(q, p)))
-    return _last_pass(now.without())
+    return passes(now.without())[-1]
 
 
-@cache.remembered
-def _last_pass(now: Settings) -> Pass:
-    found = study(now)
-    last = found.passes(now.rounds)[-1]
-    return last if abs(last.mark.offset) > 1e-10 else last._replace(mark=found.plain)
+def without_draw(now: Settings, *names: str) -> Settings:
+    """A key for what no one draw bears on. A random pair needs the seed for its classes."""
+    return now.without(*names) if now.source == "random" else now.without("seed", *names)
+
+
+def luck(now: Settings) -> Luck:
+    """The plain and the corrected error: of `DRAWS` fitted models, or else of the one pair."""
+    p, q = truth(now)
+    if now.model == "fitted":
+        pairs = [offsets.fitted_models(p, q, now.samples, seed) for seed in range(DRAWS)]
+    else:
+        pairs = [models(now)]
+    # Stacked, all the draws take one integral.
+    forms, weights = zip(*(model_evidence(p, q, pair) for pair in pairs), strict=True)
+    squares, linear, constant, _ = map(np.array, zip(*forms, strict=True))
+    evidence = Evidence(Quadratic(squares, linear, constant), weights[0])
+    log_odds = check_prior(now.assumed)
+
+    if now.estimate == "first-pass":
+        rounds = islice(offsets.first_passes(evidence, now.prior, log_odds), now.rounds + 1)
+        errors = [error for _, error, _, _ in rounds]
+        return Luck(errors[0], errors[-1])
+    if now.estimate == "true-labels":
+        corrections = evidence.mean.mean(axis=-1)
+    else:
+        corrections = np.array([kl_correction(*pair) for pair in pairs])
+    return Luck(*evidence.error(now.prior, np.outer([0, 1], corrections) - log_odds))
+
+
+remembered_luck = cache.remembered(luck)
+
+
+def saved(now: Settings) -> float:
+    return float(luck(now).saved.mean())

@@ -1,18 +1,22 @@
 """What the screen says."""
 
+from lrcore.classes.gaussian import correction_terms
 from lrcore.offsets import OffsetStudy
-from pages.boards.correction.settings import MOST_DIMENSIONS, Settings
-from pages.boards.correction.study import applied, fit, study
+from pages.boards.correction.settings import Settings
+from pages.boards.correction.study import DRAWS, applied, classes, plain_error, study
 from pages.boards.kit import markup
-from pages.boards.kit.markup import Term
-from pages.boards.kit.text import counted, explained, in_html, number, percents
+from pages.boards.kit.luck import Luck
+from pages.boards.kit.markup import Term, maths
+from pages.boards.kit.text import explained, number, percents
 from pages.boards.kit.theme import CORRECTED, PLAIN, TRUTH
+
+_SLIGHT = 0.002  # a change by this share of the error is next to none
 
 SYMBOLS = {
     "i, j": "The two classes. Class i is blue and solid, class j orange and dashed.",
     "model": "The density that the test believes a class to have. It may be wrong.",
     "L̂ᵢⱼ": "The models' evidence for i at x: the log-likelihood ratio, ln p̂(x|i) − ln p̂(x|j).",
-    "Rᵢⱼ": "The log prior odds, ln P(i) − ln P(j).",
+    "Rᵢⱼ": "The log prior odds, ln P(i) − ln P(j). With a hat, those that the test assumes.",
     "D(i‖j)": "KL divergence: i's mean margin of true evidence over j, in nats, on data from i.",
     "Dᵢⱼ": "Half of D(i‖j) − D(j‖i). In one dimension it is positive when class i is the wider; "
     "in more, shape and direction count too.",
@@ -20,8 +24,9 @@ SYMBOLS = {
     "first pass": "The paper's estimate: the plain test's own answers serve as the labels.",
     "round": "Each further round labels the data again, with the corrected test.",
     "offset": "A constant added to i's score. The correction's is −D̂ᵢⱼ.",
-    "α*": "The offset that brings the models' evidence closest to the true, in least squares.",
+    "α*": "The offset that brings the models' score closest to the true one, in least squares.",
     "E[L]": "The mean of the true evidence over both classes.",
+    "draw": "One set of training samples. Fitted models differ from draw to draw.",
     "μ, Σ": "A class's mean and covariance. Δ is μᵢ − μⱼ, tr the trace and det the determinant.",
     "Pr(err)": "The probability that a test picks the wrong class.",
     "Bayes": "The test that knows the true densities. No test has a lower error.",
@@ -39,47 +44,89 @@ HOW = explained(
     SYMBOLS,
 )
 
-FORMULAS = (
-    "<p><b>For Gaussian classes</b>, Dᵢⱼ is the sum of</p><table>"
-    + "".join(
-        f"<tr><td>{name}</td><td>{markup.maths(tex)}</td></tr>"
-        for name, tex in {
-            "trace": r"\frac14 \mathrm{tr}(\Sigma_i\Sigma_j^{-1}-\Sigma_j\Sigma_i^{-1})",
-            "mean": r"\frac14 \Delta^\top(\Sigma_j^{-1}-\Sigma_i^{-1})\Delta",
-            "log-det": r"\frac12 \ln(\det\Sigma_j/\det\Sigma_i)",
-        }.items()
-    )
-    + "</table><p>The paper's equations 2 and 3 print only the first two, which is right when "
-    "the determinants are equal.</p>"
+# The trace, mean and log-determinant terms of Dᵢⱼ.
+_IN_ONE_DIMENSION = (
+    r"\frac14\left(\frac{\sigma_i^2}{\sigma_j^2}-\frac{\sigma_j^2}{\sigma_i^2}\right)",
+    r"\frac14(\mu_i-\mu_j)^2\left(\frac1{\sigma_j^2}-\frac1{\sigma_i^2}\right)",
+    r"\frac12\ln\frac{\sigma_j^2}{\sigma_i^2}",
+)
+_IN_SEVERAL = (
+    r"\frac14\mathrm{tr}(\Sigma_i\Sigma_j^{-1}-\Sigma_j\Sigma_i^{-1})",
+    r"\frac14\Delta^\top(\Sigma_j^{-1}-\Sigma_i^{-1})\Delta",
+    r"\frac12\ln\frac{\det\Sigma_j}{\det\Sigma_i}",
 )
 
 
 def formula(now: Settings) -> str:
+    log_odds = number(study(now).log_odds)
+    prior = Term("R_{ij}", log_odds, "log prior odds")
+    if now.assumed != now.prior:
+        prior = Term(r"\hat R_{ij}", log_odds, "assumed log odds")
     return markup.formula(
         Term(r"\hat L_{ij}", "at x", "models' evidence"),
         "+",
-        Term("R_{ij}", number(study(now).log_odds), "log prior odds"),
+        prior,
         "-",
         Term(r"\hat D_{ij}", number(-applied(now).mark.offset), "the correction", CORRECTED.colour),
         Term("> 0", "", "then say i"),
     )
 
 
-def verdict(now: Settings) -> str:
+def verdict(now: Settings, luck: Luck | None) -> str:
+    """For fitted models it speaks of the mean over draws, once `luck` has come."""
     found = study(now)
-    plain, corrected, bayes = percents(
-        found.plain.error, applied(now).mark.error, found.bayes_error
-    )
-    return markup.verdict(
-        _outcome(now, plain == corrected),
-        ("plain error", plain, PLAIN.colour),
-        ("cheating" if now.estimate == "true-labels" else "corrected", corrected, CORRECTED.colour),
-        ("best possible", bayes, TRUTH.colour),
-    )
+    errors = [plain_error(now), applied(now).mark.error]
+    names = ["plain error", "cheating" if now.estimate == "true-labels" else "corrected"]
+    plain, corrected = percents(*errors)
+    if luck:
+        sentence = f"{luck.sentence('the correction')} This draw: {plain} → {corrected}."
+        errors = [luck.baseline.mean(), luck.method.mean()]
+        names[0] = "mean plain"
+    elif now.model == "fitted":
+        sentence = f"<b>This is one draw,</b> which may be luck. The mean of {DRAWS} follows."
+    else:
+        sentence = _outcome(now, alike=plain == corrected)
+    if found.knows_truth:
+        errors.append(found.bayes_error)
+        names.append("best possible")
+    colours = PLAIN.colour, CORRECTED.colour, TRUTH.colour
+    return markup.verdict(sentence, *zip(names, percents(*errors), colours, strict=False))
+
+
+def _outcome(now: Settings, alike: bool) -> str:
+    (offset, error), margins = applied(now)
+    if not offset:
+        why = "the two classes' mean margins are equal"
+        if now.estimate == "first-pass" and not now.rounds:
+            why = "round 0 is the plain test"
+        elif now.estimate == "first-pass" and not any(margins):
+            why = "the test always gives the same answer"
+        return f"<b>No correction:</b> {why}."
+
+    loser = "class i" if offset < 0 else "class j"
+    saved = plain_error(now) - error
+    how = " with true labels" if now.estimate == "true-labels" else ""
+    if alike or abs(saved) < _SLIGHT * error:
+        return f"<b>Next to no change:</b> taking room from {loser} barely moves the error."
+    if saved > 0:
+        why = f"the plain test gave {loser} too much room, and the correction takes some back"
+        return f"<b>It helps{how}:</b> {why}."
+    return f"<b>It hurts{how}:</b> {_why_it_hurts(now, offset, loser)}."
+
+
+def _why_it_hurts(now: Settings, offset: float, loser: str) -> str:
+    best = study(now).best.offset
+    if now.models_are_right and now.assumed == now.prior:
+        return "exact models leave nothing to correct"
+    if best * offset > 0 and abs(best) < abs(offset):
+        return f"it overshoots; taking less room from {loser} is best"
+    if (now.prior - now.assumed) * offset < 0:
+        return f"it takes room from {loser}, which is commoner than the test assumes"
+    return f"taking room from {loser} costs more than it gains"
 
 
 def working(now: Settings) -> str:
-    """The applied bars, in a sentence."""
+    """The correction in force, in a sentence."""
     (offset, _), (for_i, for_j) = applied(now)
     if not (for_i or for_j):
         return ""
@@ -91,76 +138,55 @@ def working(now: Settings) -> str:
     said = f"{cases} i's cases lead by {number(for_i)} on average, and j's by {number(for_j)}."
     if offset:
         said += f" Half the gap comes off {'i' if offset < 0 else 'j'}'s score."
-    return f"<small>{said}</small>"
+    return said
 
 
-def _outcome(now: Settings, alike: bool) -> str:
-    found, ((offset, error), margins) = study(now), applied(now)
-    if not offset:
-        why = "the two classes' mean margins are equal"
-        if now.estimate == "first-pass" and not any(margins):
-            why = (
-                "the test always gives the same answer"
-                if now.rounds
-                else "round 0 is the plain test"
-            )
-        return f"<b>No correction:</b> {why}."
-    side, best = "i" if offset < 0 else "j", found.best.offset
-    if alike or abs(error - found.plain.error) < 0.002 * error:
-        return f"<b>Next to no change:</b> the handicap on class {side} barely moves the error."
-    how = " with true labels" * (now.estimate == "true-labels")
-    if error < found.plain.error:
-        why = f"the models gave class {side} too much room, and the correction takes some back"
-        return f"<b>It helps{how}:</b> {why}."
-    if now.model == "exact":
-        why = "exact models leave nothing to correct"
-    elif best * offset > 0 and abs(best) < abs(offset):
-        why = f"it overshoots; a smaller handicap on class {side} is best"
-    else:
-        why = f"this handicap on class {side} costs more than it gains"
-    return f"<b>It hurts{how}:</b> {why}."
-
-
-def assumption(found: OffsetStudy) -> str:
-    alpha, cheating = found.least_squares.offset, found.corrected.offset
-    at_alpha, at_best = percents(found.least_squares.error, found.best.error)
+def derivation(found: OffsetStudy) -> str:
+    """From the paper's cost to its correction, with the size of each term that it drops."""
+    cheating = found.corrected.offset
+    wrong_prior = found.true_log_odds - found.log_odds
+    unequal = found.alpha - cheating - found.mean_log_ratio - wrong_prior
     rows = {
-        "E[L], which the paper takes to be 0": found.mean_log_ratio,
-        "+ the effect of unequal priors": alpha - cheating - found.mean_log_ratio,
-        "− [D̂ᵢⱼ] from true labels": -cheating,
-        "= [α*], the least cost": alpha,
+        "−[D̂ᵢⱼ] from true labels: the paper keeps this": cheating,
+        "+ E[L], which it takes to be 0": found.mean_log_ratio,
+        "+ the effect of unequal priors on E[L̂]": unequal,
+        "+ R − R̂, the effect of a wrong prior": wrong_prior,
+        "= [α*]": found.alpha,
     }
     cells = "".join(f"<tr><td>{name}</td><td>{number(x)}</td></tr>" for name, x in rows.items())
+    at_alpha, at_best = percents(found.least_squares.error, found.best.error)
+    cost = maths(r"\mathcal{L}(\alpha)=\mathrm{E}(L+R-\hat L-\hat R-\alpha)^2", True)
+    least = maths(r"\alpha^*=\mathrm{E}L-\mathrm{E}\hat L+R-\hat R", True)
     return explained(
-        "<p><b>How far is the paper's assumption from true?</b> It looks for the [offset] α that "
-        "brings the models' evidence closest to the true evidence L. It takes the priors to be "
-        "equal, and L to average 0 over both classes. The answer is then −D̂ᵢⱼ.</p>"
-        f"<table>{cells}</table><p>The least cost need not give the least error: that "
-        f"is {at_alpha} at α*, and {at_best} at the best offset, {number(found.best.offset)}.</p>",
+        "<p><b>Where the correction comes from.</b> The paper looks for the [offset] α that "
+        f"brings the models' score closest to the true score:</p>{cost}"
+        f"<p>A mean square is least at the mean, so</p>{least}<table>{cells}</table>"
+        f"<p>The least cost need not give the least error: that is {at_alpha} at α*, and "
+        f"{at_best} at the best offset, {number(found.best.offset)}.</p>",
         {term: SYMBOLS[term] for term in ("offset", "D̂ᵢⱼ", "α*")},
     )
 
 
-def columns(now: Settings) -> tuple[str, str]:
-    """Which of a table's columns the Gaussians cover: in brief, and by name."""
-    every, (_, used, gaps) = (
-        list(map(str, now.upload.features().features)),
-        fit(now.upload, now.first, now.second),
+def equations(now: Settings) -> str:
+    """The paper's equation 2, or in several dimensions its equation 3, term by term."""
+    p, q = classes(now)
+    terms = correction_terms(p, q)
+    spreads, means, log_det = _IN_ONE_DIMENSION if p.dim == 1 else _IN_SEVERAL
+    written = markup.formula(
+        Term("D_{ij}", number(terms.total), "by definition", TRUTH.colour),
+        "=",
+        Term(spreads, number(terms.trace), "from the spreads"),
+        "+",
+        Term(means, number(terms.mean), "from the gap between the means"),
+        "+",
+        Term(log_det, number(terms.log_det), "not printed in the paper"),
     )
-    brief = (
-        f"Errors are those of Gaussians fitted to {len(used)} of {counted(len(every), 'column')}"
+    which = "Equation 2, for one variable" if p.dim == 1 else "Equation 3, for several variables"
+    whose = "these classes" if now.shape == "gaussian" else "the Gaussians, before i has its shape"
+    return (
+        f"<p><b>{which}</b>, with the numbers of {whose}.</p>"
+        f'<div class="lr-formula">{written}</div>'
+        f"<p>The paper prints only the first two terms, which give <b>{number(terms.printed)}</b>. "
+        "That is right only when the determinants are equal. With equal covariances all three "
+        "terms are 0.</p>"
     )
-    full = f"<p><b>Columns used:</b> {_some(used)}.</p>"
-    if now.upload.features().features[used[0]].dtype == "category":
-        full += "<p>No column of numbers varies within both classes, so each category counts "
-        full += "as 1 for its commonest value, and 0 for the others.</p>"
-    if left := [name for name in every if name not in used]:
-        why = f"categories beside numbers, constant in a class, or beyond {MOST_DIMENSIONS}"
-        full += f"<p><b>Left out</b> ({why}): {_some(left)}.</p>"
-    if gaps:
-        full += f"<p>{counted(gaps, 'gap')} took the mean of the class.</p>"
-    return f"<small>{brief}, named below.</small>", full
-
-
-def _some(names: list[str]) -> str:
-    return in_html(", ".join(names[:50])) + f" and {len(names) - 50:,} more" * (len(names) > 50)

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pages.boards.kit.figures import axis, band, boxes, figure, labels, line, points, rounded
+from pages.boards.kit.figures import Trace, axis, band, boxes, figure, labels, line, points, rounded
 from pages.boards.kit.items import Chart, Handle, Handles, Item
-from pages.boards.kit.text import percent
 from pages.boards.kit.theme import INK, MUTED, TRUTH, P, Q, Style
 
 RIGHT, WRONG = 0.18, 0.75  # how strongly an outcome is filled with its class's colour
@@ -35,20 +34,34 @@ class Stakes(NamedTuple):
         return misses + (1 - self.prior) * self.alarm_cost * rates.false_alarm
 
 
-def dragged(curve: Curve, event: str, to: list[float]) -> float:
+class _Bar(NamedTuple):
+    """A true class's outcomes. `words` and `fills` are for those called i, then j."""
+
+    style: Style
+    share: float
+    called_i: float
+    words: tuple[str, str]
+    fills: tuple[float, float]
+    event: str
+
+
+def dragged(curve: Curve, event: str, to: list[float], prior: float) -> float:
     """The threshold after one of `EVENTS`."""
+    x, y = to
     if event == "cost-point":
-        return to[0]
+        return x
+    # Something that rises with the threshold, and the value that the drag asks of it.
     along, wanted = {
-        "roc-point": (curve.miss - curve.false_alarm, 1 - to[1] - to[0]),
-        "miss-edge": (curve.miss, to[0]),
-        "alarm-edge": (1 - curve.false_alarm, to[0]),
+        "roc-point": (curve.miss - curve.false_alarm, 1 - y - x),
+        "miss-edge": (curve.miss, 1 - x / prior),
+        "alarm-edge": (1 - curve.false_alarm, 1 - x / (1 - prior)),
     }[event]
     return float(np.interp(wanted, np.maximum.accumulate(along), curve.threshold))
 
 
 def roc(curve: Curve, at: Curve, auc: float) -> list[Item]:
-    x, y = np.r_[1, curve.false_alarm, 0], np.r_[1, 1 - curve.miss, 0]
+    x = np.r_[1, curve.false_alarm, 0]
+    y = np.r_[1, 1 - curve.miss, 0]
     traces = [
         band(x, 0, y, Style(MUTED), opacity=0.12, legendgroup="Area under the ROC"),
         labels(
@@ -73,31 +86,35 @@ def roc(curve: Curve, at: Curve, auc: float) -> list[Item]:
 
 
 def outcomes(at: Curve, prior: float, names: tuple[str, str], total: int, noun: str) -> list[Item]:
-    """A bar a true class, parted where the answer changes from j to i."""
-    rows = [
-        (P, prior, at.miss, ("missed", "found"), (WRONG, RIGHT), 1.15),
-        (Q, 1 - prior, 1 - at.false_alarm, ("cleared", "false alarms"), (RIGHT, WRONG), 0),
+    """A bar a true class, as long as its share, and parted where the answer changes from i to j."""
+    bars = [
+        _Bar(P, prior, 1 - at.miss, ("found", "missed"), (RIGHT, WRONG), "miss-edge"),
+        _Bar(
+            Q, 1 - prior, at.false_alarm, ("false alarms", "cleared"), (WRONG, RIGHT), "alarm-edge"
+        ),
     ]
-    traces, handles, counts = [], [], []
-    for name, event, (style, share, edge, told, fills, y) in zip(
-        names, EVENTS[1:3], rows, strict=True
-    ):
-        size = round(total * share)
-        counts.append([round(size * edge), size - round(size * edge)])
-        written = [f"{count:,} {word}" for count, word in zip(counts[-1], told, strict=True)]
+    traces: list[Trace] = []
+    handles, counts = [], []
+    for name, bar, middle in zip(names, bars, (1.6, 0.5), strict=True):
+        size = round(total * bar.share)
+        called_i = round(size * bar.called_i)
+        counts.append((called_i, size - called_i))
+        told = ", ".join(f"{n:,} {word}" for n, word in zip(counts[-1], bar.words, strict=True))
+        edge = bar.share * bar.called_i
+        low, high = middle - 0.2, middle + 0.2
         traces += [
-            boxes(0, edge, y + 0.3, y + 0.7, style, opacity=fills[0], hovertext=percent(edge)),
-            boxes(edge, 1, y + 0.3, y + 0.7, style, opacity=fills[1], hovertext=percent(1 - edge)),
-            labels([0.5], [y + 0.7], [f"{size:,} {name[:30]}"], position="top center", bold=True),
-            labels([0, 1], [y + 0.3] * 2, written, position=["bottom right", "bottom left"]),
+            boxes(0, edge, low, high, bar.style, opacity=bar.fills[0]),
+            boxes(edge, bar.share, low, high, bar.style, opacity=bar.fills[1]),
+            labels([0], [high], [f"{size:,} {name[:30]}"], position="top right", bold=True),
+            labels([0], [low], [told], position="bottom right"),
         ]
-        label = "Share missed" if style is P else "Share cleared"
-        handles.append(Handle(event, label, edge, y + 0.5, shape="ring", axes="x"))
-    drawn = figure(
-        traces, axis("", (-0.05, 1.05), visible=False), axis("", (0, 2.2), visible=False)
-    )
-    called = {f"called {names[1 - side]}": [row[side] for row in counts] for side in (1, 0)}
-    data = {"true class": names} | called
+        label = "Share missed" if bar.style is P else "Share cleared"
+        handles.append(Handle(bar.event, label, edge, middle, shape="ring", axes="x"))
+    longest = max(prior, 1 - prior)
+    across = axis("", (-0.06 * longest, 1.05 * longest), visible=False)
+    drawn = figure(traces, across, axis("", (0, 2.2), visible=False))
+    headings = (f"called {name}" for name in names)
+    data = {"true class": names} | dict(zip(headings, zip(*counts, strict=True), strict=True))
     return [
         Chart("outcomes", f"Of {total:,} {noun}", drawn, lambda: data, span=4),
         Handles("outcome-handles", "outcomes", handles),
@@ -105,9 +122,11 @@ def outcomes(at: Curve, prior: float, names: tuple[str, str], total: int, noun: 
 
 
 def cost(curve: Curve, at: Curve, stakes: Stakes, bayes: Curve, across: str) -> list[Item]:
+    """The axis runs from right to left, so that the side of class i is the left."""
     reach = max(6, abs(bayes.threshold) + 1, abs(at.threshold))
     far = max(reach, np.abs(curve.threshold).max())
-    x, y = np.r_[-far, curve.threshold, far], np.pad(stakes.cost(curve), 1, "edge")
+    x = np.r_[-far, curve.threshold, far]
+    y = np.pad(stakes.cost(curve), 1, "edge")
     top = rounded(0, y.max())[1]
     traces = [
         line(x, y, Style(INK)),
@@ -116,7 +135,7 @@ def cost(curve: Curve, at: Curve, stakes: Stakes, bayes: Curve, across: str) -> 
         | {"legendgroup": "Bayes' threshold"},
         points([at.threshold], [stakes.cost(at)], Style(INK), size=5),
     ]
-    drawn = figure(traces, axis(across, (-reach, reach)), axis("cost a case", (0, top)))
+    drawn = figure(traces, axis(across, (reach, -reach)), axis("cost a case", (0, top)))
     data = {"threshold": curve.threshold, "expected cost": y[1:-1]}
     handle = Handle(
         "cost-point",

@@ -5,16 +5,17 @@ from typing import Annotated, Literal
 import numpy as np
 from msgspec import Meta
 
-from lrcore import examples, offsets
-from lrcore.classes.gaussian import Gaussian
+from lrcore import examples
+from lrcore.classes.error import Models
 from lrcore.ratio_test import RatioTest, bayes_threshold
 from pages.boards.decisions.panels import Curve, Stakes
 from pages.boards.kit.cache import remembered
 from pages.boards.kit.links import Scenario
+from pages.boards.kit.models import RECIPES
 from pages.boards.kit.typed import Number, Pair
 
 Cost = Annotated[float, Meta(ge=1, le=50)]
-Classes = tuple[Gaussian, Gaussian]
+NAMES = ("ill", "well")
 BLOOD_TEST = Pair(mean_p=(62.0,), cov_p=((100.0,),), mean_q=(42.0,), cov_q=((100.0,),))
 
 
@@ -58,23 +59,24 @@ class Settings(Scenario, frozen=True):
 
 
 @remembered
-def classes(world: Settings) -> tuple[Classes, Classes]:
-    """The true classes, and their models."""
-    random = world.source == "random"
-    p, q = examples.random_pair(world.dim, world.seed) if random else world.pair.classes()
-    models = {
-        "exact": lambda: (p, q),
-        "shifted": lambda: offsets.shifted_models(p, q, world.shift),
-        "diagonal": lambda: offsets.diagonal_models(p, q),
-        "fitted": lambda: offsets.fitted_models(p, q, world.samples, world.seed),
-    }
-    return (p, q), models[world.model]()
+def classes(world: Settings) -> Models:
+    if world.source == "random":
+        return examples.random_pair(world.dim, world.seed)
+    return world.pair.classes()
+
+
+@remembered
+def models(world: Settings) -> Models:
+    return RECIPES[world.model].models(world, *classes(world))
 
 
 @remembered
 def ratio_test(world: Settings, count: int) -> RatioTest:
-    truth, models = classes(world)
-    return RatioTest(*truth, models, count)
+    return RatioTest(*classes(world), models(world), count)
+
+
+def rates(now: Settings, at: float) -> Curve:
+    return Curve(at, *ratio_test(now.world, now.count).rates(at))
 
 
 @remembered
@@ -84,8 +86,10 @@ def curve(world: Settings) -> Curve:
     low, high = test.span
     coarse = np.union1d(np.linspace(low - 1, high + 1, 21), np.linspace(-8, 8, 17))
     first = test.rates(coarse)
+    # How far along the ROC each threshold is, from −1 to 1. The tilt keeps it strictly rising.
     travelled = first.miss - first.false_alarm + 1e-9 * np.arange(len(coarse))
-    fine = np.interp(np.sin(np.linspace(-1.45, 1.45, 44)), travelled, coarse)
+    closer_at_the_ends = np.sin(np.linspace(-1.45, 1.45, 44))
+    fine = np.interp(closer_at_the_ends, travelled, coarse)
     both = np.hstack([[coarse, *first], [fine, *test.rates(fine)]])
     return Curve(*both[:, np.argsort(both[0])])
 

@@ -1,23 +1,29 @@
-"""What /decisions says: its formulas, its verdict and its script."""
+"""What /decisions says: its formulas and its verdict."""
 
 import numpy as np
 
+from pages.boards.decisions.decay import exponents
 from pages.boards.decisions.panels import Curve
-from pages.boards.decisions.settings import Settings, threshold
+from pages.boards.decisions.picture import patient
+from pages.boards.decisions.settings import Settings
 from pages.boards.kit import markup
 from pages.boards.kit.markup import Term
-from pages.boards.kit.text import explained, number, percent
+from pages.boards.kit.text import counted, explained, number, percent
 from pages.boards.kit.theme import P, Q
+
+_ABOUT_EQUAL = 0.005  # costs that differ by this share
 
 SYMBOLS = {
     "i, j": "The two classes. Class i, the ill, is blue and solid; j, the well, orange and dashed.",
     "likelihood ratio": "How many times likelier the reading is for the ill than for the well.",
-    "threshold": "The test says ill when the log-likelihood ratio is above it.",
+    "evidence": "The logarithm of the likelihood ratio. Over several readings, it adds up.",
+    "threshold": "The test says ill when the evidence is above it.",
     "Bayes' threshold": "The one with the least expected cost, if the models are right.",
     "Neyman-Pearson": "The threshold that finds the most ill people at a set rate of false alarms.",
     "ROC": "The share of the ill found against the share of the well alarmed, over all thresholds.",
-    "Pr(err)": "The probability of either mistake, at Bayes' threshold for equal costs.",
-    "C": "The Chernoff information: with right models, Pr(err) falls as exp(−nC) in the long run.",
+    "Pr(err)": "The probability of either mistake.",
+    "C": "The Chernoff information: with right models and Bayes' threshold, Pr(err) falls as "
+    "exp(−nC) in the long run.",
     "Bhattacharyya bound": "A looser bound, in closed form. It is Chernoff's for equal spreads.",
     "Stein's rate": "With false alarms held fixed, misses fall as exp(−n D(j‖i)) in the long run.",
 }
@@ -38,15 +44,20 @@ def bayes_rule(prior: float, evidence: float) -> str:
 
 
 def _odds(log_odds: float) -> str:
-    times = np.exp(min(abs(log_odds), 10))
-    written = f"{times:.2g}" if times < 99 else f"{times:,.0f}" if times < 1e4 else "10,000+"
+    if abs(log_odds) > np.log(10_000):
+        written = "10,000+"
+    else:
+        times = np.exp(abs(log_odds))
+        written = f"{times:.2g}" if times < 99 else f"{times:,.0f}"
     return f"{written} : 1" if log_odds >= 0 else f"1 : {written}"
 
 
-def chernoff_bound(now: Settings, error: float, exponent: float) -> str:
+def chernoff_bound(now: Settings, at: Curve) -> str:
+    error = now.stakes.cost(at)
+    exponent = exponents(now.world).chernoff
     bound = np.exp(-now.count * exponent)
     return markup.formula(
-        Term(r"\Pr(\text{err})", percent(error), "exact"),
+        Term(r"\Pr(\text{err})", percent(error), "this test"),
         r"\le" if error <= bound else ">",
         Term(r"e^{-nC}", percent(bound), "Chernoff bound"),
         r"\quad",
@@ -54,55 +65,38 @@ def chernoff_bound(now: Settings, error: float, exponent: float) -> str:
     )
 
 
-def verdict(now: Settings, at: Curve, bayes: Curve, evidence: float) -> str:
-    stakes = now.stakes
-    cost, usual = stakes.cost(at), stakes.cost(bayes)
-    if now.section == "many":
-        start = f"With {now.count} independent readings" if now.count > 1 else "With one reading"
-        sentence = f"{start}, this test misjudges <b>{percent(cost)}</b> of people."
+def verdict(now: Settings, at: Curve, bayes: Curve) -> str:
+    cost = now.stakes.cost(at)
+    numbers = [
+        ("missed", percent(at.miss, 1), P.colour),
+        ("false alarms", percent(at.false_alarm, 1), Q.colour),
+    ]
+    if now.section == "one":
+        sentence = _one_reading(now, at, bayes)
+        numbers.append(("cost a case", number(cost), "transparent"))
     else:
-        if abs(cost - usual) <= 0.005 * usual:
-            right = now.model == "exact"
-            how = "the cheapest there is" if right else "the cheapest if the models were right"
-            how = how if now.rule == "bayes" else "which costs about as much as [Bayes' threshold]"
-        else:
-            gap, way = number(abs(cost - usual)), "more" if cost > usual else "less"
-            how = f"which costs {gap} {way} than [Bayes' threshold]"
-        called = "ill" if evidence > at.threshold else "well"
-        sentence = f"Patient x is <b>called {called}</b> by this threshold, {how}."
-    numbers = [("missed", percent(at.miss, 1), P.colour)]
-    numbers.append(("false alarms", percent(at.false_alarm, 1), Q.colour))
-    third = [("cost a case", number(cost), "transparent")] * (now.section == "one")
-    return markup.verdict(explained(sentence, SYMBOLS), *numbers, *third)
+        readings = counted(now.count, "independent reading")
+        sentence = f"With {readings}, this test misjudges <b>{percent(cost)}</b> of people."
+        if now.rule != "bayes":
+            sentence += f" [Bayes' threshold] would misjudge {percent(now.stakes.cost(bayes))}."
+    if now.model == "fitted":
+        sentence += " These models are one draw."
+    return markup.verdict(explained(sentence, SYMBOLS), *numbers)
 
 
-def script(now: Settings) -> str:
-    if now.source == "random":
-        classes = f"p, q = lrcore.examples.random_pair({now.dim}, seed={now.seed})"
+def _one_reading(now: Settings, at: Curve, bayes: Curve) -> str:
+    least = now.stakes.cost(bayes)
+    excess = now.stakes.cost(at) - least
+    if now.rule == "bayes":
+        how = "is the cheapest " + ("there is" if now.model == "exact" else "for right models")
+    elif abs(excess) <= _ABOUT_EQUAL * least:
+        how = "costs about as much as [Bayes' threshold]"
     else:
-        classes = "p = lrcore.{!r}\nq = lrcore.{!r}".format(*now.pair.classes())
-    models = {
-        "exact": "p, q",
-        "shifted": f"lrcore.offsets.shifted_models(p, q, shift={now.shift})",
-        "diagonal": "lrcore.offsets.diagonal_models(p, q)",
-        "fitted": f"lrcore.offsets.fitted_models(p, q, {now.samples}, seed={now.seed})",
-    }[now.model]
-    chosen = {
-        "bayes": f"lrcore.ratio_test.bayes_threshold{tuple(now.stakes)}",
-        "neyman-pearson": f"test.threshold_at({now.level})",
-        "hand": str(threshold(now)),
-    }[now.rule]
-    return f"""import lrcore
-
-{classes}
-models = {models}
-test = lrcore.RatioTest(p, q, models, observations={now.count})
-threshold = {chosen}
-miss, false_alarm = test.rates(threshold)
-
-print("Threshold", threshold)
-print("Missed", miss)
-print("False alarms", false_alarm)
-print("Area under the ROC", test.auc)
-print("Chernoff information", lrcore.chernoff_information(p, q))
-"""
+        way = "more" if excess > 0 else "less"
+        how = f"costs {number(abs(excess))} {way} than [Bayes' threshold]"
+    evidence = patient(now).evidence
+    called = "ill" if evidence > at.threshold else "well"
+    return (
+        f"Patient x is <b>called {called}</b>: their [evidence] is {number(evidence, digits=2)}, "
+        f"and the [threshold] {number(at.threshold, digits=2)}. That threshold {how}."
+    )

@@ -63,9 +63,11 @@ def dragged(now: Settings, event: str, to: list[float]) -> float:
         return min(max(to[0], 0), 1)
     if not possible(now):
         raise ValueError("a threshold needs labelled rows of this class and of another")
+    ranking = _ranking(now.job, now.class_i)
+    prior = ranking.spread[0].sum() / np.sum(ranking.spread)
     if event == "precision-point":
-        event, to = "miss-edge", [1 - to[0], 0]
-    log_odds = panels.dragged(_ranking(now.job, now.class_i).curve, event, to)
+        event, to = "miss-edge", [prior * to[0], 0]
+    log_odds = panels.dragged(ranking.curve, event, to, prior)
     return float(np.exp(-np.logaddexp(0, -log_odds)))
 
 
