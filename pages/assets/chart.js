@@ -1,53 +1,52 @@
-// A figure with its caption, its layers and its menu.
+// A figure with its caption, its legend and its menu.
 
-import { button, clamp, make, setText } from "./dom.js";
-import { mark, paint, paintable, scales, stroke } from "./paint.js";
-import { clear, plot, SIZES, saveImage } from "./plotly.js";
+import { scales } from "./axes.js";
+import { button, make, makeSvg, setText } from "./dom.js";
+import { Menu } from "./menu.js";
+import { keys, paint, SWATCH } from "./paint.js";
+import { clear, needsPlotly, plot } from "./plotly.js";
+import { isLive, Pointer } from "./pointer.js";
+import { hasTippedPieces } from "./traces.js";
+
+const STILL_AFTER_MS = 600; // a chart out of sight is drawn once the user has rested this long
+const PIXELS_A_REM = 16;
+const KEYBOARD_HELP = "The arrow keys move between its parts, and Enter picks one.";
 
 export class Chart {
+  title = make("b");
+  about = make("span");
+  legend = make("div", { className: "lr-legend" });
+  svg = makeSvg();
+  plot = make("div", { className: "lr-plot" });
+  player = button("", () => this.play(!this.playing), { className: "lr-play", hidden: true });
+  larger = button("⤢", () => this.enlarge(!this.isLarge), { title: "Enlarge" });
+
   constructor(stage, name) {
     Object.assign(this, { stage, name, session: stage.session });
-    this.title = make("b");
-    this.about = make("span");
-    this.legend = make("div", { className: "lr-legend" });
-    this.svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-    this.plot = make("div", { className: "lr-plot", role: "img" });
-    this.tip = make("div", { className: "lr-tip", hidden: true });
-    this.area = make("div", { className: "lr-area" }, this.plot, this.tip);
-    this.larger = button("⤢", () => this.enlarge(), { title: "Enlarge" });
-    this.menu = make(
-      "details",
-      { className: "lr-menu", name: "lr-menu", ontoggle: () => this.fillMenu() },
-      make("summary", { title: "Layers and export" }, "⋯"),
-      make("div"),
-    );
-    this.element = make(
-      "figure",
-      { className: "lr-chart" },
-      make("figcaption", {}, make("div", {}, this.title, " ", this.about), this.larger, this.menu),
-      this.legend,
-      this.area,
-    );
+    this.menu = new Menu(this);
+    this.pointer = new Pointer(this);
+    const { halo, tip } = this.pointer;
+    const words = make("div", {}, this.title, " ", this.about);
+    const caption = make("figcaption", {}, words, this.player, this.larger, this.menu.element);
+    this.area = make("div", { className: "lr-area" }, this.plot, halo, tip);
+    this.element = make("figure", { className: "lr-chart" }, caption, this.legend, this.area);
     this.element.dataset.chart = name;
-    this.svg.onpointermove = (event) => this.showTip(event);
-    this.svg.onpointerleave = () => (this.tip.hidden = true);
-    this.svg.onclick = ({ target }) =>
-      target.dataset.event && this.session.send(...JSON.parse(target.dataset.event));
     this.observers = [
       new ResizeObserver(([{ contentRect }]) => {
         this.size = [contentRect.width, contentRect.height];
         this.retheme();
       }),
       new IntersectionObserver((entries) => {
-        this.away = !entries.at(-1).isIntersecting;
+        this.outOfSight = !entries.at(-1).isIntersecting;
         this.draw();
       }),
     ];
     for (const observer of this.observers) observer.observe(this.area);
   }
 
+  // A figure that plays by itself has its own frame. Any other follows its slider.
   get frame() {
-    return this.stage.frames[this.spec.scrub] ?? 0;
+    return this.played ?? this.stage.frames[this.spec.scrub] ?? 0;
   }
 
   // Without the layers that are switched off.
@@ -56,41 +55,75 @@ export class Chart {
     return { data: data.filter((trace) => !this.stage.hidden.includes(trace.legendgroup)), layout };
   }
 
+  get fullTitle() {
+    const slider = this.stage.items.get(this.spec.scrub);
+    return this.spec.title + (slider ? `, ${slider.spec.label} = ${this.frame}` : "");
+  }
+
+  get isLarge() {
+    return this.element.classList.contains("lr-large");
+  }
+
+  sends(event) {
+    return this.spec.figure.data.some((trace) => trace.meta?.event === event);
+  }
+
   update() {
-    const { title, about, height } = this.spec;
-    this.plot.ariaLabel = title;
+    const { title, about, height, figure } = this.spec;
+    const live = figure.data.some((trace) => isLive(trace) || hasTippedPieces(trace));
+    Object.assign(this.plot, {
+      role: live ? "application" : "img",
+      ariaLabel: live ? `${title}. ${KEYBOARD_HELP}` : title,
+    });
+    if (live) this.plot.tabIndex = 0;
+    else this.plot.removeAttribute("tabindex");
     this.larger.ariaLabel = `Enlarge ${title}`;
-    this.menu.firstChild.ariaLabel = `Layers and export of ${title}`;
+    this.menu.opener.ariaLabel = `Layers and export of ${title}`;
     setText(this.title, title);
     setText(this.about, about);
-    this.element.style.setProperty("--height", `${height / 16}rem`);
+    this.element.style.setProperty("--height", `${height / PIXELS_A_REM}rem`);
+    this.offerFilm(figure.layout.meta?.film);
     this.redraw();
+  }
+
+  // Those who ask for less motion see the last frame, and can play it themselves.
+  offerFilm(film) {
+    this.player.hidden = !film;
+    if (!film && !this.film) return;
+    const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.film = film;
+    this.played = film && (calm ? film.frames - 1 : 0);
+    this.play(Boolean(film) && !calm);
+  }
+
+  play(on) {
+    clearInterval(this.playing);
+    const advance = () => {
+      if (this.outOfSight || document.hidden) return;
+      this.played = (this.played + 1) % this.film.frames;
+      this.showFrame();
+    };
+    this.playing = on ? setInterval(advance, 1000 / this.film.rate) : null;
+    this.player.title = on ? "Pause" : "Play";
+    this.player.ariaLabel = `${this.player.title} ${this.spec.title}`;
   }
 
   redraw() {
     this.stale = true;
-    const keyed = this.spec.figure.data.filter(
-      (trace) => trace.showlegend && !this.stage.hidden.includes(trace.legendgroup),
-    );
-    const keys = new Map(keyed.map((trace) => [trace.name, swatch(trace)]));
-    const shape = [...keys].join().replace(/lr-hatch-\d+/g, "");
-    if (shape !== this.shape) {
-      this.legend.replaceChildren(
-        ...[...keys].map(([name, innerHTML]) => make("span", {}, make("i", { innerHTML }), name)),
-      );
-    }
-    this.shape = shape;
+    const entries = keys(this.figure.data, this.font?.colour ?? "rgb(0,0,0)");
+    const look = JSON.stringify(entries).replace(/lr-hatch-\d+/g, "");
+    if (look !== this.legendLook) this.legend.replaceChildren(...entries.map(legendEntry));
+    this.legendLook = look;
   }
 
   // Read once a resize or change of theme: asking on every redraw would force a layout.
   retheme() {
     const { color, fontFamily, fontSize } = getComputedStyle(this.area);
-    this.dress = {
-      ink: color,
-      paper: getComputedStyle(this.tip).backgroundColor,
-      family: fontFamily,
-      size: parseFloat(fontSize),
-    };
+    if (!color) return; // it has left the page
+    const recoloured = color !== this.font?.colour;
+    const paper = getComputedStyle(this.pointer.tip).backgroundColor;
+    this.font = { colour: color, paper, family: fontFamily, size: parseFloat(fontSize) };
+    if (recoloured) this.redraw();
     this.showFrame();
   }
 
@@ -100,114 +133,56 @@ export class Chart {
   }
 
   // A chart out of sight waits until it is scrolled to, or the user has been still for a while.
-  draw(even = false) {
+  draw(evenOutOfSight = false) {
     if (!this.stale || !this.size?.[0]) return;
     clearTimeout(this.timer);
-    const [figure, [width, height]] = [this.figure, this.size];
-    const quick = paintable(figure);
-    if ((this.away || (this.away === undefined && !quick)) && !even) {
-      if (quick) this.timer = setTimeout(() => this.draw(!this.session.moving), 600);
-      return;
+    const { figure } = this;
+    if (needsPlotly(figure)) {
+      if (this.outOfSight === false) this.drawByPlotly(figure); // too slow to draw unseen
+    } else if (this.outOfSight && !evenOutOfSight) {
+      this.timer = setTimeout(() => this.draw(!this.session.moving), STILL_AFTER_MS);
+    } else {
+      this.paint(figure);
     }
+  }
+
+  drawByPlotly(figure) {
+    Object.assign(this, { stale: false, drawn: null, where: null });
+    this.svg.remove();
+    this.pointer.redrawn();
+    plot(this.plot, figure, this.frame, this.size, this.font);
+  }
+
+  paint(figure) {
     this.stale = false;
-    if (!quick) {
-      this.svg.remove();
-      this.where = null;
-      return plot(this.plot, figure, this.frame, { ...this.dress, width, height });
-    }
     if (!this.svg.parentNode) {
       clear(this.plot);
       this.plot.replaceChildren(this.svg);
     }
     // The axes stay put while a handle is held, or they would slide away under the pointer.
-    if (!this.handles?.held) this.layout = figure.layout;
-    this.where = scales(this.layout, width, height, this.dress.size);
-    this.svg.innerHTML = paint(figure.data, this.layout, this.where, this.frame, this.dress.size);
+    const layout = this.handles?.held ? this.drawn.layout : figure.layout;
+    this.drawn = { data: figure.data, layout };
+    this.where = scales(layout, ...this.size, this.font);
+    this.svg.innerHTML = paint(this.drawn, this.where, this.frame);
+    this.pointer.redrawn();
     this.handles?.settle();
   }
 
-  showTip({ target, clientX, clientY }) {
-    const box = this.area.getBoundingClientRect();
-    const [left, top] = [clientX - box.left, clientY - box.top];
-    let text = target.dataset.tip;
-    if ("cells" in target.dataset) {
-      const [i, j] = [this.where.x.value(left), this.where.y.value(top)].map(Math.round);
-      const { data, layout } = this.figure;
-      text = `${layout.yaxis.ticktext[j]}, ${layout.xaxis.ticktext[i]}: ${data[0].z[j]?.[i] ?? "none"}`;
-    }
-    this.tip.hidden = !text;
-    setText(this.tip, text ?? "");
-    this.tip.style.left = `${clamp(left + 12, 0, box.width - this.tip.offsetWidth)}px`;
-    this.tip.style.top = `${clamp(top + 14, 0, box.height - this.tip.offsetHeight)}px`;
-  }
-
-  enlarge() {
-    this.larger.ariaPressed = this.element.classList.toggle("lr-large");
-  }
-
-  fillMenu() {
-    if (!this.menu.open) return;
-    const box = (text, checked, onchange) =>
-      make("label", {}, make("input", { type: "checkbox", checked, onchange }), text);
-    const layers = new Set(this.spec.figure.data.map((trace) => trace.legendgroup).filter(Boolean));
-    const size = make(
-      "select",
-      { ariaLabel: "Size" },
-      ...Object.keys(SIZES).map((name) => make("option", {}, name)),
-    );
-    const titled = box("With its title", true, null);
-    const image = (format) => {
-      const { data, layout } = this.figure;
-      const figure = { data: [...data, ...(this.handles?.asTraces() ?? [])], layout };
-      const slider = this.stage.items.get(this.spec.scrub);
-      const title = this.spec.title + (slider ? `, ${slider.spec.label} = ${this.frame}` : "");
-      saveImage(
-        this.name,
-        format,
-        figure,
-        this.frame,
-        SIZES[size.value],
-        titled.firstChild.checked && title,
-      );
-    };
-    const numbers = (format) => this.session.export(this.name, format);
-    const savers = [
-      ["SVG", image, "svg"],
-      ["PNG", image, "png"],
-      ["CSV", numbers, "csv"],
-      ["LaTeX", numbers, "tex"],
-    ];
-    this.menu.lastChild.replaceChildren(
-      ...(layers.size ? [make("b", {}, "Layers")] : []),
-      ...[...layers].map((name) =>
-        box(name, !this.stage.hidden.includes(name), () => this.session.send("layer", name)),
-      ),
-      make("b", {}, "Export"),
-      size,
-      titled,
-      make(
-        "div",
-        {},
-        ...savers.map(([label, action, format]) =>
-          button(label, () => action(format), { ariaLabel: `${label} of ${this.spec.title}` }),
-        ),
-      ),
-    );
+  enlarge(on) {
+    if (on) this.stage.largeChart?.enlarge(false);
+    this.larger.ariaPressed = this.element.classList.toggle("lr-large", on);
   }
 
   remove() {
     clearTimeout(this.timer);
-    for (const observer of this.observers) observer.disconnect();
+    clearInterval(this.playing);
     clear(this.plot);
+    this.menu.closed();
+    for (const observer of this.observers) observer.disconnect();
   }
 }
 
-function swatch(trace) {
-  const line = trace.line && { ...trace.line, width: Math.min(trace.line.width, 7) };
-  const shape = trace.fillcolor
-    ? stroke({ ...trace, line }, "M1,2H21V12H1Z", 1)
-    : line
-      ? stroke({ line }, "M0,7H22", 1)
-      : mark({ symbol: "square", ...trace.marker, size: 10 }, 0, [11, 7], 1);
-  return `<svg viewBox="0 0 22 14">${shape}</svg>`;
+function legendEntry({ before, after, width, svg }) {
+  const innerHTML = `<svg viewBox="0 0 ${width} ${SWATCH.height}">${svg}</svg>`;
+  return make("span", {}, before, make("i", { innerHTML }), after);
 }

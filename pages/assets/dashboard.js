@@ -69,7 +69,7 @@ globalThis.navigation?.addEventListener("currententrychange", () =>
 export function mount({ data, parentElement, setTriggerValue }) {
   const before = given;
   given = data;
-  if (stage.root.parentNode !== parentElement) parentElement.append(stage.root);
+  stage.attach(parentElement);
   follow();
   tab ??= data.tab;
   if (data.tab !== tab) setTriggerValue("tab", tab);

@@ -1,9 +1,20 @@
-// Points over a painted chart that move by pointer, touch or arrow keys.
+// Points over a chart that move by pointer, touch or arrow keys.
 
-import { clamp, make, setText } from "./dom.js";
-import { themed } from "./paint.js";
+import { clamp, make, pointerIn, setText } from "./dom.js";
+import { themed } from "./traces.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const KEY_PIXELS = { plain: 8, shifted: 32 };
+const EXACT_PIXELS = 1e-3; // exact enough, and it keeps links short
+
+// The value at a pixel, with no more digits than tell it from its neighbours.
+function valueAt(scale, pixel) {
+  const inside = clamp(pixel, scale.low, scale.high);
+  const value = scale.value(inside);
+  const grain = Math.abs(scale.value(inside + EXACT_PIXELS) - value);
+  const digits = Math.ceil(Math.log10(Math.abs(value) / grain));
+  return +value.toPrecision(clamp(digits, 1, 17));
+}
 
 export class Handles {
   knobs = new Map();
@@ -18,105 +29,122 @@ export class Handles {
   settle() {
     const chart = this.stage.items.get(this.spec.chart);
     if (chart !== this.chart) this.remove();
-    this.chart = Object.assign(chart, { handles: this });
+    if (!chart) return;
+    this.chart = chart;
+    chart.handles = this;
     const shown = this.spec.handles.filter(({ layer }) => !this.stage.hidden.includes(layer));
     for (const [name, knob] of this.knobs) {
       if (shown.some((handle) => handle.name === name)) continue;
       knob.remove();
       this.knobs.delete(name);
     }
-    chart.plot.onpointerdown = chart.plot.onclick = null;
-    for (const handle of shown) {
-      const knob = Object.assign(this.knobs.get(handle.name) ?? this.makeKnob(handle.name), {
-        handle,
-      });
-      knob.className = `lr-handle lr-${handle.shape}`;
-      knob.title = knob.ariaLabel = handle.label;
-      knob.style.setProperty("--colour", themed(handle.colour));
-      setText(knob, handle.text);
-      if (handle.follows_clicks) {
-        // A finger may be scrolling, so it moves the handle only by a tap.
-        let touch;
-        chart.plot.onpointerdown = (event) =>
-          (touch = event.pointerType !== "mouse") || this.grab(knob, event, true);
-        chart.plot.onclick = (event) =>
-          touch !== false && this.move(knob, ...this.pointer(event, [0, 0]), false);
-      }
-      if (chart.where && knob !== this.held && !this.session.pending(handle.name))
-        this.put(knob, handle.x, handle.y);
-    }
+    for (const handle of shown) this.show(handle);
+    this.followClicks(this.knobs.get(shown.find((handle) => handle.follows_clicks)?.name));
+  }
+
+  show(handle) {
+    const knob = this.knobs.get(handle.name) ?? this.makeKnob(handle.name);
+    const { label, shape } = handle;
+    Object.assign(knob, {
+      handle,
+      className: `lr-handle lr-${shape}`,
+      title: label,
+      ariaLabel: label,
+    });
+    knob.style.setProperty("--colour", themed(handle.colour));
+    setText(knob, handle.text);
+    const userIsAhead = knob === this.held || this.session.pending(handle.name);
+    if (this.chart.where && !userIsAhead) this.put(knob, handle.x, handle.y);
+  }
+
+  // A mouse takes the knob as soon as it is pressed. A finger may be scrolling, so it must tap.
+  followClicks(knob) {
+    const { plot, area } = this.chart;
+    const press = (event) => {
+      this.pressedByMouse = event.pointerType === "mouse";
+      if (!this.pressedByMouse) return;
+      this.grab(knob, event, [0, 0]);
+      knob.onpointermove(event);
+    };
+    const tap = (event) => {
+      if (!this.pressedByMouse) this.move(knob, ...pointerIn(area, event), false);
+    };
+    plot.onpointerdown = knob ? press : null;
+    plot.onclick = knob ? tap : null;
   }
 
   makeKnob(name) {
     const knob = make("div", { tabIndex: 0, role: "slider", hidden: true });
-    knob.onpointerdown = (event) => this.grab(knob, event);
-    knob.onkeydown = (event) => {
-      if (!(event.key in ARROWS)) return;
-      event.preventDefault();
-      let [across, up] = ARROWS[event.key].map((sign) => sign * (event.shiftKey ? 32 : 8));
-      if (knob.handle.axes !== "xy") across = up = across + up;
-      this.move(knob, knob.at[0] + across, knob.at[1] - up, false);
+    knob.onpointerdown = (event) => {
+      const [left, top] = pointerIn(this.chart.area, event);
+      this.grab(knob, event, [left - knob.at[0], top - knob.at[1]]);
     };
+    knob.onkeydown = (event) => event.key in ARROWS && this.nudge(knob, event);
     this.chart.area.append(knob);
     this.knobs.set(name, knob);
     return knob;
   }
 
-  grab(knob, event, jump = false) {
+  // A knob on one axis answers to all four arrows, as a slider does.
+  nudge(knob, event) {
+    event.preventDefault();
+    const pixels = event.shiftKey ? KEY_PIXELS.shifted : KEY_PIXELS.plain;
+    const [right, up] = ARROWS[event.key].map((sign) => sign * pixels);
+    const [dx, dy] = knob.handle.axes === "xy" ? [right, up] : [right + up, right + up];
+    this.move(knob, knob.at[0] + dx, knob.at[1] - dy, false);
+    return true;
+  }
+
+  // `grip` is where the knob is held, from its middle.
+  grab(knob, event, grip) {
     event.preventDefault();
     knob.setPointerCapture(event.pointerId);
     knob.focus({ preventScroll: true, focusVisible: false });
     this.held = knob;
-    const grip = jump ? [0, 0] : this.pointer(event, knob.at);
-    knob.onpointermove = (moved) => this.move(knob, ...this.pointer(moved, grip), true);
-    knob.onpointerup = knob.onpointercancel = () => {
-      knob.onpointermove = knob.onpointerup = knob.onpointercancel = this.held = null;
+    this.chart.pointer.leave();
+    const drag = (moved) => {
+      const [left, top] = pointerIn(this.chart.area, moved);
+      this.move(knob, left - grip[0], top - grip[1], true);
+    };
+    const drop = () => {
+      Object.assign(knob, { onpointermove: null, onpointerup: null, onpointercancel: null });
+      this.held = null;
       this.chart.stale = true;
       this.session.release();
     };
-    if (jump) knob.onpointermove(event);
-  }
-
-  pointer(event, [left, top]) {
-    const box = this.chart.area.getBoundingClientRect();
-    return [event.clientX - box.left - left, event.clientY - box.top - top];
+    Object.assign(knob, { onpointermove: drag, onpointerup: drop, onpointercancel: drop });
   }
 
   move(knob, left, top, moving) {
-    const { x, y } = this.chart.where;
-    const { axes, name } = knob.handle;
-    // A thousandth of a pixel is exact enough, and keeps links short.
-    const value = (axis, pixel) => {
-      const at = axis.value(clamp(pixel, axis.low, axis.high));
-      const grain = Math.abs(axis.value(clamp(pixel, axis.low, axis.high) + 1e-3) - at);
-      return +at.toPrecision(clamp(Math.ceil(Math.log10(Math.abs(at) / grain)), 1, 17));
-    };
-    const to = [
-      axes.includes("x") ? value(x, left) : knob.handle.x,
-      axes.includes("y") ? value(y, top) : knob.handle.y,
-    ];
-    this.put(knob, ...to);
-    this.session.send(name, to, { moving, discrete: false });
+    const { where } = this.chart;
+    const { axes, name, x, y } = knob.handle;
+    const across = axes.includes("x") ? valueAt(where.x, left) : x;
+    const up = axes.includes("y") ? valueAt(where.y, top) : y;
+    this.put(knob, across, up);
+    this.session.send(name, [across, up], { moving, discrete: false });
   }
 
   put(knob, across, up) {
     const { x, y } = this.chart.where;
     knob.at = [clamp(x.pixel(across), x.low, x.high), clamp(y.pixel(up), y.low, y.high)];
     Object.assign(knob.style, { left: `${knob.at[0]}px`, top: `${knob.at[1]}px` });
-    const [now, axis] = knob.handle.axes === "y" ? [up, y] : [across, x];
-    [knob.ariaValueMin, knob.ariaValueMax] = [axis.low, axis.high]
-      .map(axis.value)
-      .sort((a, b) => a - b);
-    knob.ariaValueNow = now;
-    knob.ariaValueText = [...knob.handle.axes]
-      .map((name) => `${name} ${{ x: across, y: up }[name].toPrecision(3)}`)
-      .join(", ");
-    knob.hidden = false;
+    const values = { x: across, y: up };
+    const axes = [...knob.handle.axes];
+    const scale = this.chart.where[axes[0]];
+    const ends = [scale.low, scale.high].map(scale.value);
+    Object.assign(knob, {
+      hidden: false,
+      ariaValueMin: Math.min(...ends),
+      ariaValueMax: Math.max(...ends),
+      ariaValueNow: values[axes[0]],
+      ariaValueText: axes.map((name) => `${name} ${values[name].toPrecision(3)}`).join(", "),
+    });
   }
 
+  // For an exported image. Diamonds only shape what is drawn anyway.
   asTraces() {
-    return [...this.knobs.values()]
-      .map((knob) => knob.handle)
+    const handles = [...this.knobs.values()].map((knob) => knob.handle);
+    return handles
       .filter(({ shape }) => shape !== "diamond")
       .map(({ x, y, colour, text }) => ({
         x: [x],
@@ -124,15 +152,15 @@ export class Handles {
         text: [text],
         mode: "markers+text",
         textposition: "top right",
-        showlegend: false,
-        marker: { color: colour, size: 11, line: { color: "white", width: 2 } },
+        marker: { symbol: "circle", color: colour, size: 11, line: { color: "white", width: 2 } },
       }));
   }
 
   remove() {
     for (const knob of this.knobs.values()) knob.remove();
     this.knobs.clear();
-    if (this.chart?.handles === this)
-      this.chart.handles = this.chart.plot.onpointerdown = this.chart.plot.onclick = null;
+    if (this.chart?.handles !== this) return;
+    this.followClicks(null);
+    this.chart.handles = null;
   }
 }

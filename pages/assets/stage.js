@@ -4,108 +4,187 @@ import { Chart } from "./chart.js";
 import * as controls from "./controls.js";
 import { button, load, make, place, save, setText } from "./dom.js";
 import { Handles } from "./handles.js";
+import { pressed } from "./keys.js";
 import { Session } from "./session.js";
 
 const KINDS = { ...controls, Chart, Handles };
 const REGIONS = ["side", "stage", "drawer", "bar", "below", "unseen"];
-const STEPS = { ArrowRight: "next", PageDown: "next", ArrowLeft: "previous", PageUp: "previous" };
-export const styled = load("link", {
-  rel: "stylesheet",
-  href: new URL("live.css", import.meta.url),
-});
+const WAY_ON = ["previous", "reset", "next"]; // in the side, these stay in view under the rest
+const SLOW_AFTER_MS = 600;
+
+const sheet = (name) => load("link", { rel: "stylesheet", href: new URL(name, import.meta.url) });
+export const styled = Promise.all(
+  ["live.css", "controls.css", "notes.css", "charts.css"].map(sheet),
+);
+
+const box = (name, properties, ...children) =>
+  make("div", { className: `lr-${name}`, ...properties }, ...children);
 
 export class Stage {
   items = new Map();
   frames = {}; // the value that each slider shows
   hidden = [];
   presses = []; // of buttons for the next or last step, made while another step was on its way
+  presenting = false;
+
+  regions = Object.fromEntries(REGIONS.map((name) => [name, box(name)]));
+  wayOn = box("way-on");
+  connection = box("connection", { role: "status" });
+  notices = box("notices", { role: "alert", title: "Click or press Esc to close" });
+  meter = make("progress", { max: 1, ariaLabel: "Work done" });
+  halt = button("", () => (this.session.stopped ? this.session.resume() : this.session.stop()));
+  working = box("working", { hidden: true }, this.meter, this.halt);
 
   constructor(host) {
     this.session = new Session(host, this);
-    this.regions = Object.fromEntries(
-      REGIONS.map((name) => [name, make("div", { className: `lr-${name}` })]),
-    );
     const { side, stage, drawer, bar, below } = this.regions;
-    side.tabIndex = drawer.tabIndex = 0; // they may scroll
-    this.notices = make("div", { className: "lr-notices", role: "alert", title: "Click to close" });
-    this.notices.onclick = () => this.showNotices([]);
-    this.meter = make("progress", { max: 1, ariaLabel: "Work done" });
-    this.halt = button("", () =>
-      this.session.stopped ? this.session.resume() : this.session.stop(),
-    );
-    this.working = make("div", { className: "lr-working", hidden: true }, this.meter, this.halt);
-    this.root = make(
-      "div",
-      { className: "lr-board" },
-      make("div", { className: "lr-screen" }, side, stage, drawer, bar, this.notices, this.working),
-      below,
-    );
-    this.root.addEventListener("transitionend", (event) => {
-      if (event.target === this.root) this.each((item) => item.retheme?.());
+    for (const scrolling of [side, drawer]) scrolling.tabIndex = 0;
+    const leave = button("✕", () => this.present(false), {
+      className: "lr-leave",
+      ariaLabel: "Stop presenting",
+      title: "Stop presenting (Esc)",
     });
-    this.root.addEventListener("click", (event) => {
+    const messages = box("messages", {}, this.connection, this.notices);
+    const laidOut = [box("rail", {}, side, this.wayOn), stage, drawer, bar];
+    this.screen = box("screen", { tabIndex: -1 }, ...laidOut, messages, this.working, leave);
+    this.root = box("board", {}, this.screen, below);
+    this.listen();
+  }
+
+  listen() {
+    const { root } = this;
+    const retheme = () => this.each((item) => item.retheme?.());
+    this.notices.onclick = () => this.showNotices([]);
+    root.addEventListener("transitionend", ({ target }) => target === root && retheme());
+    document.fonts.addEventListener("loadingdone", retheme); // labels are measured in them
+    root.addEventListener("focusin", ({ target }) => {
+      this.focused = target;
+    });
+    root.addEventListener("click", (event) => {
       const query = event.target.closest("[data-go]")?.dataset.go;
       if (query === undefined || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       this.session.send("go", query);
     });
     // While presenting, the arrow keys go back to the steps as soon as a control is let go.
-    for (const type of ["pointerup", "change"]) {
-      addEventListener(type, ({ target }) => {
-        if (this.presenting && (type === "change") === target.matches?.("select"))
-          document.activeElement.blur();
-      });
-    }
-    addEventListener("keydown", (event) => this.root.isConnected && this.pressed(event));
+    const letGo = ({ type, target }) => {
+      const isDone = (type === "change") === target.matches("select");
+      if (this.presenting && isDone && !target.matches("textarea, .lr-entry input"))
+        this.focus(this.screen);
+    };
+    for (const type of ["pointerup", "change"]) root.addEventListener(type, letGo);
+    addEventListener("keydown", (event) => root.isConnected && pressed(this, event));
     addEventListener("fullscreenchange", () => document.fullscreenElement || this.present(false));
+  }
+
+  // Moving to another parent drops the focus.
+  attach(parent) {
+    if (this.root.parentNode === parent) return;
+    parent.append(this.root);
+    this.keepFocus();
   }
 
   each(action) {
     for (const item of this.items.values()) action(item);
   }
 
+  get largeChart() {
+    return [...this.items.values()].find((item) => item.isLarge);
+  }
+
+  get stepTitle() {
+    return this.items.get("lesson-card")?.element.querySelector("h2")?.textContent;
+  }
+
   // `used` names the events that took effect.
-  show({ view, regions, grid, hidden, file }, used) {
+  show(answer, used) {
+    const { view, hidden, file } = answer;
+    const before = { view: this.root.dataset.view, step: this.stepTitle, large: this.largeChart };
+    const clicks = used.filter((event) => before.large?.sends(event));
+    const relayered = hidden.join() !== this.hidden.join();
+    this.hidden = hidden;
+    this.root.dataset.view = view;
+    const changed = this.layOut(answer);
+    for (const name of used) controls.Form.used(view, name);
+    const senders = used.flatMap((name) => this.items.get(name) ?? []);
+    for (const item of new Set([...changed, ...senders])) item.update();
+    this.each((item) => item.settle?.());
+    if (relayered) this.each((item) => item.redraw?.());
+    this.each((item) => item.draw?.());
+    if (clicks.length && !changed.includes(before.large)) this.followClick(clicks[0], changed);
+    if (before.view) this.bringIntoView(before, used, changed);
+    this.keepFocus();
+    if (!this.session.pending("lesson"))
+      for (const each of this.presses.splice(0)) each.element.click();
+    if (file) saveFile(...file);
+  }
+
+  // Puts each item in its region, and returns those that are new or changed.
+  layOut({ regions, grid }) {
     const before = this.items;
     const changed = [];
-    const relayered = hidden.join() !== this.hidden.join();
-    Object.assign(this, { hidden, items: new Map() });
-    this.root.dataset.view = view;
+    this.items = new Map();
     for (const region of REGIONS) {
-      const items = regions[region].map(([name, digest, spec]) => {
-        let item = before.get(name);
-        if (spec && item?.spec.kind !== spec.kind) item = new KINDS[spec.kind](this, name);
+      for (const [name, digest, spec] of regions[region]) {
+        const isNew = spec && before.get(name)?.spec.kind !== spec.kind;
+        const item = isNew ? new KINDS[spec.kind](this, name) : before.get(name);
         if (spec) changed.push(Object.assign(item, { digest, spec }));
         this.items.set(name, item);
-        if (item.element) {
-          item.element.dataset.item = name;
-          item.element.dataset.span = item.spec.span;
-          item.element.style.setProperty("--span", item.spec.span);
-          item.element.style.gridArea = region === "stage" && grid ? name : "";
-        }
-        return item;
-      });
+        if (item.element) fit(item, region === "stage" && grid);
+      }
+      const elements = regions[region].flatMap(([name]) => this.items.get(name).element ?? []);
+      const pinned = elements.filter(
+        ({ dataset }) => region === "side" && WAY_ON.includes(dataset.item),
+      );
+      if (region === "side") place(this.wayOn, pinned);
       place(
         this.regions[region],
-        items.flatMap((item) => item.element ?? []),
+        elements.filter((element) => !pinned.includes(element)),
       );
     }
     for (const [name, item] of before) if (this.items.get(name) !== item) item.remove?.();
     this.root.classList.toggle("lr-fitted", Boolean(grid));
     this.regions.stage.style.gridTemplate = grid.replace(/[\d.]+fr/g, "minmax(0, $&)");
-    for (const name of used) controls.Form.used(view, name);
-    for (const item of new Set([...changed, ...used.flatMap((name) => this.items.get(name) ?? [])]))
-      item.update();
-    this.each((item) => item.settle?.());
-    this.each((item) => relayered && item.redraw?.());
-    this.each((item) => item.draw?.());
-    if (!this.session.pending("lesson"))
-      this.presses.splice(0).forEach((each) => each.element.click());
-    if (file)
-      save(
-        file[0],
-        URL.createObjectURL(new Blob([Uint8Array.from(atob(file[1]), (c) => c.charCodeAt(0))])),
-      );
+    return changed;
+  }
+
+  // A click in an enlarged chart changed only what is behind it, so that comes to the front.
+  followClick(event, changed) {
+    const charts = changed.filter((item) => item instanceof Chart);
+    if (charts.length) this.largeChart?.enlarge(false);
+    charts.find((chart) => chart.sends(event))?.enlarge(true);
+  }
+
+  // What an action opened may lie out of sight, above all on a phone.
+  bringIntoView(before, used, changed) {
+    const { side, drawer } = this.regions;
+    const isNewStep = this.stepTitle !== before.step;
+    if (isNewStep || this.root.dataset.view !== before.view) {
+      this.largeChart?.enlarge(false);
+      for (const scrolled of [side, this.screen]) scrolled.scrollTop = 0;
+      this.root.scrollIntoView();
+      const isChoosing = document.activeElement?.id === "lr-lesson"; // its arrow keys must go on
+      if (this.stepTitle && !isChoosing) this.focus(this.items.get("lesson-card").element);
+    } else if (used.includes("tool")) {
+      drawer.scrollIntoView({ block: "nearest" });
+    } else if (used.includes("go")) {
+      changed
+        .find(({ element }) => side.contains(element ?? null))
+        ?.element.scrollIntoView({ block: "nearest" });
+    }
+  }
+
+  focus(element) {
+    if (!element.hasAttribute("tabindex") && element.tabIndex < 0) element.tabIndex = -1;
+    element.focus({ preventScroll: true });
+  }
+
+  // When what had the focus goes, or is disabled, the keyboard goes on from the screen.
+  keepFocus() {
+    const active = document.activeElement;
+    if (!this.focused || (active !== document.body && !active?.disabled)) return;
+    this.focus(this.focused);
+    if (document.activeElement !== this.focused || this.focused.disabled) this.focus(this.screen);
   }
 
   showFrame(name, frame) {
@@ -123,11 +202,18 @@ export class Stage {
     setText(this.notices, notices.join(" "));
   }
 
+  // While there is a text, Python is out of reach and nothing on show may pass for current.
+  showConnection(text) {
+    setText(this.connection, text);
+    this.root.classList.toggle("lr-stale", Boolean(text));
+  }
+
   showBusy(state) {
     // Not a delayed transition: one that waits at each question has the whole stage rastered anew.
     clearTimeout(this.slow);
     this.root.classList.remove("lr-slow");
-    if (state === "now") this.slow = setTimeout(() => this.root.classList.add("lr-slow"), 600);
+    if (state === "now")
+      this.slow = setTimeout(() => this.root.classList.add("lr-slow"), SLOW_AFTER_MS);
     if (state) this.root.dataset.busy = state;
     else delete this.root.dataset.busy;
     this.working.hidden = state !== "stopped";
@@ -136,44 +222,29 @@ export class Stage {
   }
 
   showProgress(done) {
-    this.working.hidden = this.meter.hidden = false;
-    this.meter.value = done;
+    this.working.hidden = false;
+    Object.assign(this.meter, { hidden: false, value: done });
     setText(this.halt, "Stop");
   }
 
-  pressed(event) {
-    const { key, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (key === "Escape") {
-      const open = this.root.querySelector(".lr-large, .lr-menu[open]");
-      if (open?.open) open.open = false;
-      else if (open) this.items.get(open.dataset.item).enlarge();
-      else this.present(false);
-    }
-    if (target.matches("textarea, select:not(#lr-lesson), input:not([type=range])")) return;
-    if (key.toLowerCase() === "p" && this.items.has("present")) this.present(!this.presenting);
-    if (
-      this.presenting &&
-      key in STEPS &&
-      (key.startsWith("Page") || !target.matches("input, .lr-handle"))
-    ) {
-      event.preventDefault();
-      const answer =
-        STEPS[key] === "next" &&
-        !this.session.pending("lesson") &&
-        this.root.querySelector(".lr-lesson details:not([open])");
-      if (answer) answer.open = true;
-      else this.items.get(STEPS[key])?.element.click();
-    }
-  }
-
   present(on) {
-    if (on === Boolean(this.presenting)) return;
+    if (on === this.presenting) return;
     this.presenting = on;
     document.documentElement.classList.toggle("lr-presenting", on);
-    document.activeElement.blur();
+    this.focus(this.screen);
     if (on) document.documentElement.requestFullscreen?.().catch(() => {});
     else if (document.fullscreenElement) document.exitFullscreen();
     this.session.host.moved?.(this.session.view);
   }
+}
+
+function fit({ element, name, spec }, isInGrid) {
+  Object.assign(element.dataset, { item: name, span: spec.span });
+  element.style.setProperty("--span", spec.span);
+  element.style.gridArea = isInGrid ? name : "";
+}
+
+function saveFile(name, base64) {
+  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  save(name, URL.createObjectURL(new Blob([bytes])));
 }

@@ -1,6 +1,7 @@
 """Figures of lines, points, labels and cells, as plain dicts in Plotly's format.
 
-assets/paint.js draws them as SVG, for the screen and for exports alike. All text is plain.
+`go.Figure` validates for longer than a drag can wait. A figure whose axes both have a range is
+painted by assets/paint.js, within a frame; Plotly draws any other. All text is plain.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -31,8 +32,8 @@ def axis(
     ticks: Mapping[float, str] | None = None,
     **more: Any,
 ) -> Axis:
-    """Without `ends`, it fits the data. `more` may be `visible`, `showgrid`, `zeroline`, or
-    `dtick`, the least step between ticks."""
+    """`more` is Plotly's: the painter knows `visible`, `showgrid`, `zeroline`, and `dtick` as the
+    least step between ticks."""
     made: Axis = {"title": {"text": title}}
     if ends is not None:
         made["range"] = np.log10(ends) if log else ends
