@@ -5,16 +5,17 @@ import * as controls from "./controls.js";
 import { button, load, make, place, save, setText } from "./dom.js";
 import { Handles } from "./handles.js";
 import { pressed } from "./keys.js";
+import { Pad } from "./pad.js";
 import { Session } from "./session.js";
 
-const KINDS = { ...controls, Chart, Handles };
+const KINDS = { ...controls, Chart, Handles, Pad };
 const REGIONS = ["side", "stage", "drawer", "bar", "below", "unseen"];
 const WAY_ON = ["previous", "reset", "next"]; // in the side, these stay in view under the rest
 const SLOW_AFTER_MS = 600;
 
 const sheet = (name) => load("link", { rel: "stylesheet", href: new URL(name, import.meta.url) });
 export const styled = Promise.all(
-  ["live.css", "controls.css", "notes.css", "charts.css"].map(sheet),
+  ["live.css", "controls.css", "notes.css", "charts.css", "pad.css"].map(sheet),
 );
 
 const box = (name, properties, ...children) =>

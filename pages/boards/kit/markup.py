@@ -12,20 +12,25 @@ from pages.boards.kit.text import in_html
 # Of MathML's attributes, those that only shape a formula: none can link, fetch or restyle.
 _SHAPING = {"display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent"}
 _SHAPING |= {"lspace", "rspace", "width", "linethickness", "columnalign", "movablelimits"}
+_BETTER_SIGNS = {"^": "ˆ", "*": "∗"}  # a maths font sets these as a hat and as a raised star
+_AROUND_A_NAME = {"lspace": "0.1em", "rspace": "0.1em"}  # of a function, such as ln
 
 
 @remembered
 def maths(tex: str, block: bool = False) -> str:
     """TeX as MathML."""
+    tex = tex.replace("{aligned}", "{align*}")  # the converter's name for it
     try:
         tree = convert_to_element(tex, display="block" if block else "inline")
     except Exception:  # its errors have no common base
         raise ValueError(f"the formula “{tex[:60]}” is not TeX that can be typeset") from None
     for element in tree.iter():
-        element.text = element.text and html.unescape(element.text)
-        if (element.tag, element.text) == ("mo", "^"):  # browsers place this hat better
-            element.text = "ˆ"
+        text = html.unescape(element.text or "")
+        element.text = _BETTER_SIGNS.get(text, text) if element.tag == "mo" else text
         element.attrib = {key: value for key, value in element.attrib.items() if key in _SHAPING}
+        if element.tag in ("mi", "mo") and text[1:].isalpha():
+            element.tag = "mo"
+            element.attrib |= _AROUND_A_NAME
     return tostring(tree, encoding="unicode", short_empty_elements=False)
 
 
@@ -73,5 +78,6 @@ def markdown(text: str) -> str:
         return maths(tex, options["display_mode"])
 
     reader = MarkdownIt("js-default").disable("image")
-    options = dict.fromkeys(["allow_labels", "allow_space", "allow_digits"], False)
-    return reader.use(dollarmath_plugin, renderer=typeset, **options).render(text)
+    strict = {"allow_labels": False, "allow_space": False, "allow_digits": False}  # "$5" is money
+    reader.use(dollarmath_plugin, renderer=typeset, double_inline=True, **strict)
+    return reader.render(text)
