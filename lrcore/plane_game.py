@@ -60,17 +60,21 @@ class PlaneGame:
         count = len(self.classes)
         return np.random.default_rng(number).permutation(count) if number else np.arange(count)
 
-    @lazy
-    def game(self) -> Game:
-        """The sequential tournaments of 12,000 samples of the classes."""
-        return play(self._sampled, self.D)
+    @property
+    def undecided(self) -> float:
+        """The share of 12,000 samples of the classes that have no outright winner."""
+        return float(np.mean(self._game.outright < 0))
 
     @lazy
     def errors(self) -> tuple[float, float]:
         """The plain and the corrected error of those samples."""
         truth = np.arange(len(self.classes)).repeat(SAMPLES // len(self.classes))
         plain = self._sampled.argmax(axis=1)
-        return float(np.mean(plain != truth)), float(np.mean(self.game.winners != truth))
+        return float(np.mean(plain != truth)), float(np.mean(self._game.winners != truth))
+
+    @lazy
+    def _game(self) -> Game:
+        return play(self._sampled, self.D)
 
     @lazy
     def _sampled(self) -> np.ndarray:

@@ -51,10 +51,13 @@ class Task(NamedTuple):
     folds: tuple[Fold, ...] = ()
     simulated: bool = False
 
+    @property
+    def group_count(self) -> int:
+        return 0 if self.groups is None else int(self.groups.max()) + 1
+
     def __repr__(self) -> str:
         rows = f"{len(self.labels):,} {'simulated rows' if self.simulated else 'rows'}"
-        groups = "no" if self.groups is None else f"{len(np.unique(self.groups)):,}"
-        return f"Task({rows}, {len(self.classes):,} classes, {groups} groups)"
+        return f"Task({rows}, {len(self.classes):,} classes, {self.group_count or 'no'} groups)"
 
 
 def scores_task(
@@ -102,6 +105,11 @@ def word_task(corpus: words.Corpus, seed: int = 0, progress: Progress = None) ->
         lambda: {MONTE_CARLO: sampled_divergences(corpus.models, _WORD_DRAWS, seed, hmm.score)},
     )
     return Task(scores, corpus.labels, corpus.speakers, corpus.words, sizes, (fold,), True)
+
+
+def digit_task(scores: np.ndarray, labels: np.ndarray) -> Task:
+    """Scores of the ten digits, from which vocabularies of two and of five are cut too."""
+    return Task(scores, labels, None, list("0123456789"), sizes=(2, 5, 10))
 
 
 def gaussian_task(

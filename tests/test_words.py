@@ -6,6 +6,11 @@ from lrcore.correction import correct_groups
 from lrcore.words import simulate
 
 
+@pytest.fixture(autouse=True)
+def less_training(monkeypatch):
+    monkeypatch.setattr("lrcore.words.TRAINING_ROWS", 400)
+
+
 def plain_error(**settings):
     corpus = simulate(**settings)
     return (hmm.score(corpus.models, corpus.sequences).argmax(axis=1) != corpus.labels).mean()
@@ -26,10 +31,10 @@ def test_the_same_seed_gives_the_same_corpus():
     assert np.array_equal(np.concatenate(a.sequences), np.concatenate(b.sequences))
 
 
-@pytest.mark.parametrize("control", ["noise", "mismatch", "speaker_shift"])
-def test_each_control_makes_the_task_harder(control):
+def test_each_control_makes_the_task_harder():
     easy = {"noise": 0.7, "mismatch": 0, "speaker_shift": 0}
-    assert plain_error(**easy) < 0.01 < plain_error(**easy | {control: 2})
+    harder = [plain_error(**easy | {control: 2}) for control in easy]
+    assert plain_error(**easy) < 0.01 < min(harder)
 
 
 def test_a_speaker_shift_is_a_bias_that_the_correction_removes():

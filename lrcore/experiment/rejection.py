@@ -67,8 +67,7 @@ class RowFacts(NamedTuple):
         result = []
         for level in np.unique([least, *ladder]):
             rows = self._known & (counts >= level)
-            error = rate(self._wrong[rows], self._groups(rows))
-            result.append(ErrorGiven(int(level), int(rows.sum()), error))
+            result.append(ErrorGiven(int(level), int(rows.sum()), self._error(rows)))
         return result
 
     def coverage(self, points: int = 200) -> dict[str, Curve]:
@@ -88,6 +87,10 @@ class RowFacts(NamedTuple):
             errors = np.cumsum(wrong[np.argsort(doubt)])[kept - 1]
             curves[name] = Curve(kept / len(wrong), errors / kept)
         return curves
+
+    def cyclic_errors(self) -> tuple[Rate, Rate]:
+        """The error of the cyclic rows, and of the others."""
+        return self._error(self._cyclic), self._error(self._known & ~self._cyclic)
 
     def rejection(self) -> Rejection:
         """Reject the cyclic rows, or as many with the smallest margin or confidence."""
@@ -116,6 +119,9 @@ class RowFacts(NamedTuple):
         """Marks the labelled rows of least `trust`: as many as are cyclic."""
         rank = np.lexsort((trust, ~self._known)).argsort()
         return rank < self._cyclic.sum()
+
+    def _error(self, rows: np.ndarray) -> Rate:
+        return rate(self._wrong[rows], self._groups(rows))
 
     def _groups(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.groups is None else self.groups[rows]

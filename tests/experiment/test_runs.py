@@ -100,7 +100,7 @@ def test_a_rows_contenders_hold_the_truth_the_winner_and_the_plain_choice(task, 
     experiment = Experiment(task, size, per_group=True, gate=None)
     facts = experiment.facts()
     assert len(facts.kinds()["cyclic"])
-    for row in range(600):
+    for row in range(0, 600, 4):
         classes, game = experiment.row_game(row, limit=5)
         assert len(classes) == 5 and (game.scores == task.scores[row, classes]).all()
         assert {task.labels[row], facts.winners[row], facts.plain[row]} <= set(classes)

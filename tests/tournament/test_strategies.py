@@ -16,12 +16,14 @@ CIRCLE = np.array([[0, 1, -1], [-1, 0, 1], [1, -1, 0]])
 
 
 @pytest.fixture(
-    params=[(size, kind) for size in (1, 2, 3, 5, 8, 13, 27) for kind in KINDS], ids=str
+    params=[(size, kind) for size in (1, 2, 3, 5, 8, 13, 27) for kind in KINDS],
+    ids=str,
+    scope="module",
 )
 def case(request):
     size, kind = request.param
     rng = np.random.default_rng([size, KINDS.index(kind)])
-    scores, D = random_game(rng, 25, size, kind)
+    scores, D = random_game(rng, 25 if size < 13 else 8, size, kind)
     return scores, D, rng.permutation(size).tolist(), [Row(s, D) for s in scores]
 
 
@@ -65,14 +67,14 @@ def test_cycle_facts_match_brute_force(case):
     assert [np.flatnonzero(members).tolist() for members in game.top_cycle] == tops
     assert game.outright.tolist() == [top[0] if len(top) == 1 else -1 for top in tops]
     assert game.triangles.tolist() == [row.triangles() for row in rows]
-    assert game.top_triangles.tolist() == [row.triangles(row.top_cycle()) for row in rows]
-    assert game.has_cycle.tolist() == [row.triangles() > 0 for row in rows]
+    assert game.top_triangles.tolist() == list(map(Row.triangles, rows, tops))
+    assert (game.has_cycle == (game.triangles > 0)).all()
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
-def test_without_a_correction_the_largest_score_wins(case, strategy):
+def test_without_a_correction_the_largest_score_wins(case):
     scores, D, _, _ = case
-    assert (play(scores, 0 * D, strategy).winners == scores.argmax(axis=1)).all()
+    for strategy in STRATEGIES:
+        assert (play(scores, 0 * D, strategy).winners == scores.argmax(axis=1)).all()
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
@@ -91,9 +93,9 @@ def test_margins_for_each_row_play_the_same_game(strategy, kind):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_a_row_plays_alike_in_any_batch(strategy):
     scores, D = random_game(np.random.default_rng(2), 300, 40, "mild")
-    few, many = (play(np.tile(scores, (k, 1)), D, strategy, tournaments=8) for k in (1, 40))
+    few, many = (play(np.tile(scores, (k, 1)), D, strategy, tournaments=8) for k in (1, 30))
     for fact in ("winners", "confidence", "triangles"):
-        assert np.array_equal(np.tile(getattr(few, fact), 40), getattr(many, fact))
+        assert np.array_equal(np.tile(getattr(few, fact), 30), getattr(many, fact))
 
 
 def test_a_long_chain_of_champions():

@@ -2,115 +2,159 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 from urllib.parse import urlencode
 
-from pages.boards.claims import forests, gaussians, speech
+from pages.boards.claims import forests, gaussians, real_data
 from pages.boards.claims.verdicts import HOLDS, NOT_HERE, ONLY_WHEN, Case, Claim
 from pages.boards.kit import cache, markup
-from pages.boards.kit.items import Item, Note, Table
+from pages.boards.kit.items import Note, Table
 from pages.boards.kit.links import VERSION, Scenario
 from pages.boards.kit.records import Name
 from pages.boards.kit.screen import Board, Screen
-from pages.boards.kit.text import in_html
-from pages.boards.kit.theme import CHOW_LIU, CYCLE, Q, tint
+from pages.boards.kit.text import counted, in_html
+from pages.boards.kit.theme import CHOW_LIU, CYCLE, MUTED, Q, tint
+
+
+class Part(NamedTuple):
+    title: str
+    claims: Callable[[], list[Claim]]
+
 
 PARTS = {
-    "The correction, on Gaussian classes": gaussians.claims,
-    "The correction, on speech": speech.claims,
-    "Discriminative forests": forests.claims,
+    "gaussians": Part("The correction, on Gaussian classes", gaussians.claims),
+    "data": Part("The correction, on speech and handwriting", real_data.claims),
+    "forests": Part("Discriminative forests", forests.claims),
 }
 MARKS = {HOLDS: ("✓", CHOW_LIU.colour), ONLY_WHEN: ("◐", Q.colour), NOT_HERE: ("✗", CYCLE.colour)}
-SYMBOLS = {
+MEANINGS = {
     HOLDS: "it held in every case that we tried.",
     ONLY_WHEN: "it held in the cases named, and not in the others that we tried.",
     NOT_HERE: "it failed here, or the gain was within chance. The first paper's own corpus is not "
     "public, so this does not refute its figures.",
-    "An illustration": "the simulated words have their bias built in, so they are no evidence. "
-    "They give a verdict only where nothing else can be tried.",
+}
+SYMBOLS = MEANINGS | {
     "p": "the chance of so large a difference between two equally good methods, judged over "
-    "speakers, or over seeds in a simulation. A gain counts when p is under 0.05.",
+    "speakers, or else over rows. A gain counts when p is under 0.05.",
+    "Split": "one choice of the digits that are held out. A case holds if most of its splits do.",
     "D": "the correction: half the difference between the two KL divergences of a pair of classes.",
     "Gate": "only easily confused pairs of classes are corrected. The paper does not say how many; "
     "2 admits more than 1.",
     "J and Ĵ": "the sum of those two divergences, and what a pair of forests captures of it.",
     "k": "the most edges that each forest may have.",
 }
+# A row's cells lie side by side where there is room, and one above another on a phone.
+_ROW = f"display:flex;flex-wrap:wrap;border-top:1px solid {tint(MUTED, 0.25)}"
+_CELL = "flex:1 1 13rem;padding:.4rem .6rem"
 
 
 class Settings(Scenario, frozen=True):
     view = "claims"
 
-    claim: Name = "wrong-models"  # the one whose evidence is beside the verdicts
+    claim: Name = "wrong-models"  # the one whose evidence is unfolded
 
 
 def board(now: Settings) -> Board:
-    slow_last = sorted(PARTS, key=lambda title: PARTS[title] is speech.claims)
-    found = {title: cache.later(PARTS[title]) or [] for title in slow_last}
-    parts = {title: found[title] for title in PARTS}
-    claims = [claim for part in parts.values() for claim in part]
-    chosen = next((claim for claim in claims if claim.name == now.claim), None)
+    found = {part: cache.later(PARTS[part].claims) or [] for part in PARTS}
+    claims = [claim for each in found.values() for claim in each]
     counts = Counter(claim.verdict for claim in claims)
-    tiles = (
-        (f"{sign} {name}", str(counts[name]), colour) for name, (sign, colour) in MARKS.items()
-    )
-    total = f"Of {len(claims)} claims{'' if all(parts.values()) else ' so far'}:"
-    side = [
-        Note("verdict", markup.verdict(total, *tiles), "verdict"),
-        Note("evidence", _evidence(chosen) if chosen else "Choose a claim to see its evidence."),
-    ]
-    rows = '<col style="width:32%"><col><col style="width:15.5%">'
-    rows += "".join(_part(now, title, part) for title, part in parts.items())
-    below: list[Item] = [_cases(claims)] if claims else []
-    return Board(side, [Note("claims", f"<table>{rows}</table>")], '"claims" 1fr / 1fr', below)
+    tiles = ((f"{sign} {x}", str(counts[x]), colour) for x, (sign, colour) in MARKS.items())
+    total = f"Of {len(claims)} claims{'' if all(found.values()) else ' so far'}:"
+    legend = "".join(f"<p><b>{MARKS[x][0]} {x}:</b> {said}</p>" for x, said in MEANINGS.items())
+    side = [Note("verdict", markup.verdict(total, *tiles), "verdict"), Note("evidence", legend)]
+    rows = "".join(_part(now, part, each) for part, each in found.items())
+    return Board(side, [Note("claims", rows)], '"claims" 1fr / 1fr', [_every_case(found)])
 
 
-def query(case: Case) -> str:
-    """The link to the setting that shows a case."""
-    fields = {"v": VERSION} | case.setting
+def query(part: str, claim: Claim, case: Case) -> str:
+    """The link to the setting that shows a case. `card` reads its field `cited`."""
+    cited = f"{part}:{claim.name}:{claim.cases.index(case)}"
+    fields = {"v": VERSION} | case.shown.setting | {"cited": cited}
     return urlencode({n: x if isinstance(x, str) else json.dumps(x) for n, x in fields.items()})
 
 
-def _part(now: Settings, title: str, claims: Sequence[Claim]) -> str:
-    waiting = "" if claims else ": working…"
-    rows = [f'<tr><th colspan="3"><b>{title}</b>{waiting}</th></tr>']
+def card(cited: str, _scenario: Scenario) -> str:
+    """What heads the page that a claim's link opens: the claim, this case, and the mean."""
+    part = cited.partition(":")[0]
+    claims = cache.later(PARTS[part].claims) if part in PARTS else []
+    if claims is None:
+        return "<small>Evidence for a claim of the papers</small>"
     for claim in claims:
+        for place, case in enumerate(claim.cases):
+            if cited == f"{part}:{claim.name}:{place}":
+                back = markup.link("‹ All claims", Settings(claim=claim.name).to_link())
+                heading = f"<small>{back} · {claim.place}</small><h2>{claim.statement}</h2>"
+                return f"{heading}<p>{_outcome(case)} when {case.when}.</p>{_numbers(case)}"
+    raise ValueError("the link cites no claim that is known here")
+
+
+def _numbers(case: Case) -> str:
+    shown, written = case.shown, case.quantity.written
+    here = f"<b>{written(shown.numbers)}</b>"
+    if shown.remark:
+        here += f" ({in_html(shown.remark)})"
+    if case.tried == 1:
+        return f"<p>{case.quantity.name}: {here}.</p>"
+    mean = f"mean of {counted(case.tried, case.unit)}, <b>{written(case.mean)}</b>"
+    return f"<p>{case.quantity.name}: this {case.unit}, {here}; {mean}. It {case.count}.</p>"
+
+
+def _part(now: Settings, part: str, claims: Sequence[Claim]) -> str:
+    title = PARTS[part].title + ("" if claims else ": no result yet")
+    rows = [f'<h3 style="{_CELL};margin-top:.6rem">{title}</h3>']
+    for claim in claims:
+        is_open = claim.name == now.claim
         sign, colour = MARKS[claim.verdict]
-        choose = markup.link(claim.statement, now.changed(claim=claim.name).to_link())
-        if claim.name == now.claim:
-            choose = f"<b>{choose}</b>"
-        outcome = f"<b>{sign} {claim.verdict}</b> {in_html(claim.conditions)}"
-        outcome += " (an illustration)" * claim.simulated
-        shown = markup.link(claim.telling.figure, query(claim.telling))
-        shade = f"background:{tint(colour, 0.16)}"
-        rows.append(f'<tr><td>{choose}</td><td style="{shade}">{outcome}</td><td>{shown}</td></tr>')
+        toggled = now.changed(claim="" if is_open else claim.name).to_link()
+        figures = (
+            f"{'✓' if case.holds else '✗'} {markup.link(_gist(case), query(part, claim, case))}"
+            for case in claim.telling
+        )
+        rows.append(
+            f'<div style="{_ROW}"><div style="{_CELL}">{"▾" if is_open else "▸"} '
+            f"{markup.link(claim.statement, toggled)}</div>"
+            f'<div style="{_CELL};background:{tint(colour, 0.16)}">'
+            f"<b>{sign} {claim.verdict}</b> {claim.conditions}</div>"
+            f'<div style="{_CELL}"><small>{"<br>".join(figures)}</small></div></div>'
+        )
+        if is_open:
+            rows.append(_evidence(part, claim))
     return "".join(rows)
 
 
-def _evidence(claim: Claim) -> str:
+def _gist(case: Case) -> str:
+    """A row's few words: how often a case fails, or else its figure."""
+    by_count = (case.failed and not case.holds) or not case.quantity.in_percent
+    return case.count if by_count and case.count else case.figure
+
+
+def _evidence(part: str, claim: Claim) -> str:
     cases = "".join(
-        f"<p><b>{_outcome(case)}</b> when {markup.link(case.when, query(case))}"
-        f"<br><small>{in_html(case.figure)} {in_html(case.detail)}</small></p>"
+        f'<div style="{_CELL};flex-basis:22rem">{_outcome(case)} when '
+        f"{markup.link(case.when, query(part, claim, case))}<small>{_numbers(case)}</small></div>"
         for case in claim.cases
     )
-    basis = f"<p><small>{claim.place}. {in_html(claim.basis)}.</small></p>"
-    return f"<h2>{in_html(claim.statement)}</h2>{basis}{cases}"
+    basis = f'<div style="{_CELL};flex-basis:100%">{claim.place}. {claim.basis}.</div>'
+    return f'<div style="{_ROW};background:{tint(MUTED, 0.1)}">{basis}{cases}</div>'
 
 
 def _outcome(case: Case) -> str:
-    return "✓ Yes" if case.holds else "✗ No"
+    return "<b>✓ Yes</b>" if case.holds else "<b>✗ No</b>"
 
 
-def _cases(claims: Sequence[Claim]) -> Table:
-    cases = [(claim, case) for claim in claims for case in claim.cases]
+def _every_case(found: dict[str, list[Claim]]) -> Table:
+    rows = [(part, x, case) for part, each in found.items() for x in each for case in x.cases]
     columns = {
-        "Claim": [claim.statement for claim, _ in cases],
-        "When": [case.when for _, case in cases],
-        "Holds": [_outcome(case) for _, case in cases],
-        "Evidence": [f"{case.figure} {case.detail}" for _, case in cases],
+        "Claim": [claim.statement for _, claim, _ in rows],
+        "When": [case.when for *_, case in rows],
+        "Holds": ["Yes" if case.holds else "No" for *_, case in rows],
+        "Evidence": [f"{case.quantity.name}: {case.figure}" for *_, case in rows],
+        "Failed": [case.failed for *_, case in rows],
+        "Tried": [case.tried for *_, case in rows],
     }
     about = "Click a row to open the setting that shows it."
-    return Table("go", "Every case tried", columns, about, values=[query(x) for _, x in cases])
+    return Table("go", "Every case tried", columns, about, values=[query(*row) for row in rows])
 
 
 SCREEN = Screen(

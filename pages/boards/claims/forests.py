@@ -1,58 +1,81 @@
-"""What the slides claim of forests. Every error is exact."""
+"""What the slides claim of forests: tried with exact errors, and on handwritten digits."""
 
-from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
 
-from lrcore.classes.discrete import Discrete
+from lrcore import digits
 from lrcore.classes.error import error_bounds
 from lrcore.classes.gaussian import expected_log_ratio
 from lrcore.examples import FOREST_EXAMPLES, random_pair
 from lrcore.forests.path import ForestPath, forest_path
+from lrcore.significance import compare
 from pages.boards.claims.verdicts import (
     ROUNDING,
     SEEDS,
+    SPLITS,
     Case,
     Claim,
+    Quantity,
     Setting,
+    Trial,
     always,
-    change,
+    gain,
+    lower,
+    mostly,
     usually_lower,
 )
 from pages.boards.kit import cache
+from pages.boards.kit.text import number, percent
 
-DIM, TINY = 12, 4
+DIM, TINY, FEW = 12, 4, 4  # variables; variables in a search of every forest; edges
+PAIR, FEW_OF_PIXELS = (4, 9), 10
 EXAMPLES = {
     "block": "one block differs",
     "trees": "strong edges are shared",
     "redundant": "variables are near-copies",
 }
-RANDOM = "the classes are random"
-# The upper bound fails when one outcome is all but impossible in one class and the rest are alike.
-LOPSIDED = Discrete(np.ones((2, 2))), Discrete([[1e-40, 1.0], [1.0, 1.0]])
+METHODS = "chow-liu", "discriminative"
+ERRORS = Quantity("Pr(err), Chow-Liu → discriminative")
+GROWING = Quantity("Pr(err), with fewer edges → with more")
+CAPTURED = Quantity("Ĵ", in_percent=False)
+BAYES = Quantity("Pr(err) of the Bayes test")
 
 
 @cache.remembered
 def claims() -> list[Claim]:
-    pairs = [random_pair(DIM, seed) for seed in SEEDS]
-    paths = [forest_path(p, q) for p, q in pairs]
-    errors = [(_mean_error(forest_path(x.p, x.q, "chow-liu")), _mean_error(x)) for x in paths]
+    paths = [forest_path(*random_pair(DIM, seed)) for seed in SEEDS]
+    linked = [(path, _random(DIM, seed)) for seed, path in enumerate(paths)]
+    examples = {
+        name: (forest_path(*FOREST_EXAMPLES[name].make()), {"view": "forests", "source": name})
+        for name in (*EXAMPLES, "binary", "lopsided")
+    }
     basis = f"Exact, on {len(SEEDS)} random pairs of {DIM} variables"
     return [
         Claim(
             "discriminative",
             "They err less than Chow-Liu's.",
             "Slide 19",
-            f"The mean error over k, Chow-Liu's first. {basis}, and on three examples",
-            [*map(_example, EXAMPLES), usually_lower(RANDOM, errors, _random(DIM))],
+            f"With {FEW} edges a class. {basis}, and on three examples",
+            [
+                *(always(x, ERRORS, [_errs_less(*examples[name])]) for name, x in EXAMPLES.items()),
+                usually_lower("the classes are random", ERRORS, [_errs_less(*x) for x in linked]),
+            ],
+        ),
+        Claim(
+            "handwriting",
+            "They do so on real data too.",
+            "Slide 19, implied",
+            f"Handwritten {PAIR[0]} against {PAIR[1]}, on {len(SPLITS)} splits. A split's gain "
+            "must be beyond chance",
+            _on_digits(),
         ),
         Claim(
             "sum",
             "Ĵ is a sum over nodes and edges.",
             "Equation 8",
             f"{basis}, at every k",
-            [always(RANDOM, [*map(_adds_up, paths)], "add up", _with_j)],
+            [always("the classes are random", CAPTURED, [_adds_up(*x) for x in linked])],
         ),
         Claim(
             "kruskal",
@@ -69,7 +92,14 @@ def claims() -> list[Claim]:
             "A larger Ĵ means a lower error.",
             "Slide 9, implied",
             f"{basis}. Each step of k raises Ĵ",
-            _follows_j(paths),
+            [
+                usually_lower(
+                    "whole forests are set against no edges",
+                    GROWING,
+                    [_follows_j(path, link, 0, path.stop) for path, link in linked],
+                ),
+                always("one edge is added at a time", GROWING, [_worst_step(*x) for x in linked]),
+            ],
         ),
         Claim(
             "bounds",
@@ -77,38 +107,49 @@ def claims() -> list[Claim]:
             "Equation 7",
             f"The Bayes test with the true J. {basis}, and on two pairs of discrete classes",
             [
-                always("the classes are Gaussian", [*map(_bounded, paths)], "lie inside", _with_j),
-                _discrete_bounds(),
+                always("the classes are Gaussian", BAYES, [_bounded(*x) for x in linked]),
+                always(
+                    "they are discrete",
+                    BAYES,
+                    [_bounded(*examples[name]) for name in ("binary", "lopsided")],
+                ),
             ],
         ),
     ]
 
 
-def _random(dim: int, **fields: object) -> Callable[[int], Setting]:
-    return lambda seed: {"view": "forests", "source": "random", "dim": dim, "seed": seed} | fields
+def _random(dim: int, seed: int) -> Setting:
+    return {"view": "forests", "source": "random", "dim": dim, "seed": seed}
 
 
-def _with_j(seed: int) -> Setting:
-    return _random(DIM, panel="divergence")(seed)
+def _with_j(setting: Setting, k: int) -> Setting:
+    return setting | {"panel": "divergence", "k": k}
 
 
-def _mean_error(path: ForestPath) -> float:
-    return float(np.mean(path.error[1:]))
+def _errs_less(path: ForestPath, setting: Setting) -> Trial:
+    chow_liu = forest_path(path.p, path.q, "chow-liu")
+    return lower((chow_liu.error[FEW], path.error[FEW]), setting | {"k": FEW})
 
 
-def _example(name: str) -> Case:
-    p, q = FOREST_EXAMPLES[name].make()
-    before, after = (_mean_error(forest_path(p, q, x)) for x in ("chow-liu", "discriminative"))
-    setting = {"view": "forests", "source": name}
-    return Case(
-        EXAMPLES[name], after < before - ROUNDING, change(before, after), "mean error", setting
-    )
+def _on_digits() -> list[Case]:
+    sizes = {FEW_OF_PIXELS: "the edges are few", digits.WHOLE_TREE: "the trees are whole"}
+    trials: dict[int, list[Trial]] = {k: [] for k in sizes}
+    for seed in SPLITS:
+        training, held_out = digits.split(seed, PAIR)
+        games = (digits.Reader(training, x).games(held_out.ink, list(sizes)) for x in METHODS)
+        for k, *both in zip(sizes, *games, strict=True):
+            setting = {"view": "digits", "first": PAIR[0], "second": PAIR[1], "k": k, "seed": seed}
+            result = compare(*(game.winners != held_out.labels for game in both))
+            trials[k].append(gain(result, setting))
+    return [mostly(when, ERRORS, trials[k]) for k, when in sizes.items()]
 
 
-def _adds_up(path: ForestPath) -> bool:
-    tests = map(path.models, range(path.p.dim))
+def _adds_up(path: ForestPath, setting: Setting) -> Trial:
+    tests = map(path.models, range(DIM))
     j = [expected_log_ratio(*x, under=path.p) - expected_log_ratio(*x, under=path.q) for x in tests]
-    return np.allclose(j, path.j_divergence, rtol=0, atol=ROUNDING)
+    holds = np.allclose(j, path.j_divergence, rtol=0, atol=ROUNDING)
+    remark = f"by its definition it is {number(j[FEW])}"
+    return Trial(holds, (path.j_divergence[FEW],), _with_j(setting, FEW), remark)
 
 
 def _optimal(when: str, method: str) -> Case:
@@ -120,38 +161,33 @@ def _optimal(when: str, method: str) -> Case:
         for chosen in combinations(edges, k)
         if len({node for edge in chosen for node in edge}) > k or not k
     ]
-    found = []
+    trials = []
     for seed in SEEDS:
         path = forest_path(*random_pair(TINY, seed), method)
         totals = np.array([[sum(w[edge] for edge in x) for x in forests] for w in path.weights])
-        best = [totals[:, [len(x) <= k for x in forests]].max(axis=1).sum() for k in range(TINY)]
-        found.append(np.allclose(path.j_divergence - path.j_divergence[0], best, 0, ROUNDING))
-    return always(when, found, "are the best at every k", _random(TINY, method=method))
+        gains = [totals[:, [len(x) <= k for x in forests]].max(axis=1).sum() for k in range(TINY)]
+        best = path.j_divergence[0] + gains
+        k = 1 + int(np.argmax((best - path.j_divergence)[1:].round(6)))  # where it trails most
+        found = path.j_divergence[k]
+        setting = _with_j(_random(TINY, seed), k) | {"method": method}
+        remark = f"the best forests have {number(best[k])}"
+        trials.append(Trial(best[k] - found < ROUNDING, (found,), setting, remark))
+    return always(when, CAPTURED, trials)
 
 
-def _follows_j(paths: list[ForestPath]) -> list[Case]:
-    curves = [np.asarray(path.error)[: path.stop + 1] for path in paths]
-    ends = [(curve[0], curve[-1]) for curve in curves]
-    falls = [(np.diff(curve) < ROUNDING).all() for curve in curves]
-    return [
-        usually_lower("whole forests are set against no edges", ends, _with_j),
-        always("one edge is added at a time", falls, "never see the error rise", _with_j),
-    ]
+def _follows_j(path: ForestPath, setting: Setting, fewer: int, more: int) -> Trial:
+    trial = lower(path.error[[fewer, more]], _with_j(setting, more))
+    j = CAPTURED.written(path.j_divergence[[fewer, more]])
+    return trial._replace(remark=f"from k = {fewer} to {more}, as Ĵ goes {j}")
 
 
-def _bounded(path: ForestPath) -> bool:
-    lower, upper = error_bounds(path.true_j)
-    return lower <= path.bayes_error <= upper
+def _worst_step(path: ForestPath, setting: Setting) -> Trial:
+    k = int(np.diff(path.error[: path.stop + 1]).argmax())
+    return _follows_j(path, setting, k, k + 1)
 
 
-def _discrete_bounds() -> Case:
-    paths = [forest_path(*FOREST_EXAMPLES["binary"].make()), forest_path(*LOPSIDED)]
-    case = always(
-        "they are discrete",
-        [*map(_bounded, paths)],
-        "lie inside",
-        lambda _: {"view": "forests", "source": "binary"},
-    )
-    error, upper = paths[1].bayes_error, error_bounds(paths[1].true_j)[1]
-    table = f"a lopsided 2 × 2 table errs {error:.1%}, and its upper bound is {upper:.1%}"
-    return case._replace(detail=f"{case.detail}: {table}")
+def _bounded(path: ForestPath, setting: Setting) -> Trial:
+    low, high = error_bounds(path.true_j)
+    remark = f"its bounds are {percent(low)} and {percent(high)}"
+    holds = low <= path.bayes_error <= high
+    return Trial(holds, (path.bayes_error,), setting | {"hidden": []}, remark)

@@ -1,30 +1,67 @@
-"""A claim, the cases on which it was tried, and the verdict that follows from them."""
+"""A claim, the cases in which it was tried, and the verdict that follows from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lrcore.helpers.probabilities import LEVEL
-from lrcore.significance import mcnemar
-from pages.boards.kit.text import percents
+from lrcore.significance import Comparison, mcnemar
+from pages.boards.experiment.words import p_value
+from pages.boards.kit.text import counted, number, percents
 
 HOLDS, ONLY_WHEN, NOT_HERE = "Holds", "Holds only when", "Not here"
-SEEDS = range(20)
+SEEDS = range(20)  # of random classes
+SPLITS = range(3)  # of the digits, into training and held-out ones
 ROUNDING = 1e-9  # exact results that differ by less are equal
 
 Setting = dict[str, Any]  # the fields of a link, `view` among them
 
 
+class Trial(NamedTuple):
+    """One pair of classes, or one split of some data. Its `setting` shows its `numbers`."""
+
+    holds: bool
+    numbers: tuple[float, ...]
+    setting: Setting
+    remark: str = ""
+
+
+class Quantity(NamedTuple):
+    """What a trial's numbers are, and how they are written."""
+
+    name: str
+    between: str = " → "
+    in_percent: bool = True
+
+    def written(self, numbers: Sequence[float]) -> str:
+        return self.between.join(percents(*numbers) if self.in_percent else map(number, numbers))
+
+
 class Case(NamedTuple):
-    """One trial of a claim. `when` completes "holds when…", and `detail` explains `figure`."""
+    """The trials under one condition. `when` completes "holds when…"; `shown` is the one linked."""
 
     when: str
     holds: bool
-    figure: str
-    detail: str
-    setting: Setting
+    quantity: Quantity
+    shown: Trial
+    mean: tuple[float, ...]
+    failed: int
+    tried: int
+    unit: str
     aside: bool = False  # it has no say in the verdict
+
+    @property
+    def count(self) -> str:
+        """How often it fails, or that it never does. Nothing if there is one trial."""
+        tried = counted(self.tried, self.unit)
+        if self.tried == 1:
+            return ""
+        return f"fails in {self.failed} of {tried}" if self.failed else f"holds in all {tried}"
+
+    @property
+    def figure(self) -> str:
+        return ("mean " if self.tried > 1 else "") + self.quantity.written(self.mean)
 
 
 class Claim(NamedTuple):
@@ -35,7 +72,6 @@ class Claim(NamedTuple):
     place: str
     basis: str
     cases: Sequence[Case]
-    simulated: bool = False  # its cases illustrate, and are no evidence
 
     @property
     def verdict(self) -> str:
@@ -43,35 +79,54 @@ class Claim(NamedTuple):
         return HOLDS if all(results) else ONLY_WHEN if any(results) else NOT_HERE
 
     @property
-    def telling(self) -> Case:
-        """The first case that holds, or else the first."""
-        return max(self.cases, key=lambda case: case.holds and not case.aside)
-
-    @property
     def conditions(self) -> str:
         """What completes "Holds only when"; nothing for the other verdicts."""
         held = [case.when for case in self.cases if case.holds and not case.aside]
         return ", or ".join(held) if self.verdict == ONLY_WHEN else ""
 
-
-def always(when: str, results: Sequence[Any], what: str, setting: Callable[[int], Setting]) -> Case:
-    """A claim that allows no exception. Its link is to the first exception, if there is one."""
-    count = f"{sum(map(bool, results))} of {len(results)} pairs"
-    return Case(when, all(results), count, what, setting(int(np.argmin(results))))
-
-
-def usually_lower(when: str, errors: Sequence[Any], setting: Callable[[int], Setting]) -> Case:
-    """From each seed's exact errors, before and after. Its link is to the median seed."""
-    before, after = np.transpose(errors)
-    gains = before - after
-    lower, higher = int((gains > ROUNDING).sum()), int((gains < -ROUNDING).sum())
-    holds = lower > higher and mcnemar(lower, higher) < LEVEL and gains.mean() > 0
-    means, detail = (
-        change(before.mean(), after.mean()),
-        f"mean error, lower in {lower} of {len(gains)}",
-    )
-    return Case(when, bool(holds), means, detail, setting(int(np.argsort(gains)[len(gains) // 2])))
+    @property
+    def telling(self) -> list[Case]:
+        """The first case that holds and the first that does not, where there is one."""
+        first = {case.holds: case for case in reversed(self.cases) if not case.aside}
+        return sorted(first.values(), key=lambda case: not case.holds)
 
 
-def change(before: float, after: float) -> str:
-    return " → ".join(percents(before, after))
+def always(when: str, quantity: Quantity, trials: Sequence[Trial], unit: str = "pair") -> Case:
+    """A case that allows no exception. It shows the first exception, if there is one."""
+    case = mostly(when, quantity, trials, unit)
+    return case._replace(holds=not case.failed, shown=min(trials, key=lambda trial: trial.holds))
+
+
+def mostly(when: str, quantity: Quantity, trials: Sequence[Trial], unit: str = "split") -> Case:
+    """A case of trials that each have their own test. It shows a middling one that agrees."""
+    failed = sum(not trial.holds for trial in trials)
+    holds = 2 * failed < len(trials)
+    agreeing = sorted((trial for trial in trials if trial.holds == holds), key=_fall)
+    mean = np.mean([trial.numbers for trial in trials], axis=0).tolist()
+    shown = agreeing[len(agreeing) // 2]
+    return Case(when, holds, quantity, shown, tuple(mean), failed, len(trials), unit)
+
+
+def usually_lower(when: str, quantity: Quantity, trials: Sequence[Trial]) -> Case:
+    """A case of exact errors, before and after: they must fall in the mean, and beyond chance."""
+    case = mostly(when, quantity, trials, "pair")
+    before, after = case.mean
+    beyond_chance = mcnemar(case.tried - case.failed, case.failed) < LEVEL
+    return case._replace(holds=case.holds and beyond_chance and after < before)
+
+
+def lower(errors: Sequence[float], setting: Setting) -> Trial:
+    before, after = errors
+    return Trial(bool(after < before - ROUNDING), (before, after), setting)
+
+
+def gain(result: Comparison, setting: Setting) -> Trial:
+    """A trial on rows of data, where a gain counts only if it is beyond chance."""
+    holds = result.fixed > result.broken and result.p_paired < LEVEL
+    errors = result.before.value, result.after.value
+    return Trial(holds, errors, setting, p_value(result.p_paired))
+
+
+def _fall(trial: Trial) -> float:
+    first, *later = trial.numbers
+    return first - sum(later)

@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 
 from lrcore.experiment.rejection import Curve, ErrorGiven
+from lrcore.experiment.runs import TRUE_LABELS
 from lrcore.significance import Comparison, Rate
-from pages.boards.experiment.words import GATE_NAMES, SCOPES, STYLES, p_value, with_test
+from pages.boards.experiment.words import GATE_NAMES, SCOPES, STYLES, with_test
 from pages.boards.kit.figures import (
-    Axis,
     Trace,
     axis,
     band,
     boxes,
     clickable,
     figure,
-    joined,
     labels,
     line,
     points,
@@ -29,16 +28,20 @@ from pages.boards.kit.theme import CORRECTED, CYCLE, INK, MUTED, PLAIN, TRUTH, S
 
 BLANK: Drawn = figure([], *[axis(ends=(0, 1), visible=False)] * 2), {}
 _MEASURES = {"cycles": CYCLE, "margin": PLAIN, "confidence": CORRECTED._replace(dash="dashdot")}
+_ERROR = axis("error", percent=True)
 _MOST_DOTS = 300
+FEWEST_ROWS = 10  # the error of fewer tells nothing
 
 
 def changes(results: Mapping[bool, Comparison], by_group: Sequence[np.ndarray], noun: str) -> Drawn:
     """A bar for the change in error of each scope, and a dot for each group's own change."""
-    plain, traces = results[False].before.value, []
+    plain = results[False].before.value
+    traces = []
     whole = [x.after.value - plain for x in results.values()]
-    low, high = rounded(*100 * np.sort(np.hstack([0, *whole, *by_group]))[[0, -1]])
-    for place, (apart, result) in enumerate(results.items()):
-        style, layer = STYLES[apart], {"legendgroup": SCOPES[apart].capitalize()}
+    every = 100 * np.hstack([0, *whole, *by_group])
+    low, high = rounded(every.min(), every.max())
+    for place, (scope, result) in enumerate(results.items()):
+        style, layer = STYLES[scope], {"legendgroup": SCOPES[scope].capitalize()}
         dots = 100 * by_group[place][:_MOST_DOTS]
         across = place + 0.6 * ((np.arange(len(dots)) + 0.5) / max(len(dots), 1) - 0.5)
         tips = [f"{noun} {n + 1}: {dot:+.1f} points" for n, dot in enumerate(dots)]
@@ -57,36 +60,46 @@ def changes(results: Mapping[bool, Comparison], by_group: Sequence[np.ndarray], 
     up = axis(f"change from the plain {percent(plain)}, in points", (low, high + (high - low) / 15))
     groups = [f"{noun} {n + 1}" for n in range(len(by_group[0]))]
     data: dict[str, Any] = {"rows": ["all", *groups]}
-    for apart, total, each in zip(results, whole, by_group, strict=True):
-        data[f"change in error, {SCOPES[apart]}"] = [total, *each]
+    for scope, total, each in zip(results, whole, by_group, strict=True):
+        data[f"change in error, {SCOPES[scope]}"] = [total, *each]
     return figure(traces, axis("", (-0.5, right), ticks=names, showgrid=False), up), data
 
 
 def dots(names: Sequence[str], results: Mapping[bool, Mapping[str, Comparison]]) -> Drawn:
     """A line for each name: each scope's error with its interval, if it is known."""
     plain = next(iter(results[False].values())).before
-    ends, rates = (len(names) - 0.5, -0.5), [plain]
+    ends = len(names) - 0.5, -0.5
     traces = [line([plain.value] * 2, ends, PLAIN, "Plain")]
     data: dict[str, Any] = {"method": ["Plain", *names]}
-    for apart, found in results.items():
-        lift = 0.36 * (apart - 0.5) * (len(results) > 1)
-        places, after = [names.index(x) + lift for x in found], [x.after for x in found.values()]
+    for scope, found in results.items():
+        style, layer = STYLES[scope], SCOPES[scope].capitalize()
+        lift = 0.4 * (scope - 0.5) if len(results) > 1 else 0
+        places = np.array([names.index(name) + lift for name in found])
+        errors, low, high = np.transpose([x.after for x in found.values()])
         tips = [f"{name}: {with_test(x)} against plain" for name, x in found.items()]
-        traces += _marks(places, after, STYLES[apart], SCOPES[apart].capitalize(), tips, False)
+        y, x = _whiskers(places, low, high)
+        traces += [
+            line(x, y, Style(tint(style.colour, 0.4)), legendgroup=layer),
+            points(errors, places, style, layer, 9, hovertext=tips),
+            labels(high, places, map(percent, errors), INK, "middle right", legendgroup=layer),
+        ]
         known = [found[name].after if name in found else None for name in names]
-        data |= _columns([plain, *known], f", {SCOPES[apart]}")
-        rates += after
+        data |= _columns([plain, *known], f", {SCOPES[scope]}")
     down = axis("", ends, ticks=dict(enumerate(names)), showgrid=False)
-    return figure(traces, _error_axis(rates, ""), down), data
+    return figure(traces, axis(percent=True), down), data
 
 
 def error_given(steps: Sequence[ErrorGiven], title: str) -> Drawn:
-    places, rates = np.arange(len(steps)), [step.error for step in steps]
-    tips = [f"{percent(step.error.value)} of {counted(step.rows, 'row')}" for step in steps]
+    steps = [steps[0], *(step for step in steps[1:] if step.rows >= FEWEST_ROWS)]
+    places = np.arange(len(steps))
+    rates = [step.error for step in steps]
+    errors, low, high = np.transpose(rates)
     names = ["all rows", *(f"{step.at_least:,}+" for step in steps[1:])]
     traces = [
-        line(places, [rate.value for rate in rates], CYCLE),
-        *_marks(places, rates, CYCLE._replace(symbol="circle"), "", tips, True),
+        line(*_whiskers(places, low, high), Style(tint(CYCLE.colour, 0.4))),
+        line(places, errors, CYCLE),
+        points(places, errors, Style(CYCLE.colour)),
+        labels(places, errors, (percent(x, 1) for x in errors), INK, "top left"),
         labels(places, places * 0, [counted(x.rows, "row") for x in steps], MUTED, "top center"),
     ]
     across = axis(title, (-0.4, len(steps) - 0.6), ticks=dict(enumerate(names)), showgrid=False)
@@ -105,76 +118,61 @@ def coverage(curves: Mapping[str, Curve]) -> Drawn:
     traces.append(points(*xy(shown["cycles"].T[:1]), CYCLE, legendgroup="By cycles"))
     kept, errors = np.hstack(list(shown.values()))
     measures = [name for name, (x, _) in shown.items() for _ in x]
-    drawn = figure(traces, axis("rows kept", (least, 1), percent=True), _error_axis(errors))
+    drawn = figure(traces, axis("rows kept", (least, 1), percent=True), _ERROR)
     return drawn, {"set aside by": measures, "share of rows kept": kept, "error": errors}
 
 
 def rounds(runs: Mapping[str, Sequence[Comparison]], ceiling: Comparison, style: Style) -> Drawn:
     """Figure 2. The band is the interval of the last run."""
-    rates = {name: [x.after for x in results] for name, results in runs.items()}
-    *_, last = rates.values()
-    turns = np.arange(1, len(last) + 1)
-    levels = {"Plain": (ceiling.before, PLAIN), "True labels (cheating)": (ceiling.after, TRUTH)}
-    traces = [_band(turns, last, style)]
-    data: dict[str, Any] = {"round": turns}
-    for name, (rate, look) in levels.items():
-        data[name] = [rate.value] * len(turns)
-        traces.append(line(turns, data[name], look, name))
-    for (name, each), look in zip(
-        rates.items(), (style._replace(dash="dashdot"), style), strict=True
-    ):
-        traces.append(line(turns, [rate.value for rate in each], look, name))
-        data |= _columns(each, f", {name}")
-    traces.append(points(turns, [rate.value for rate in last], style, legendgroup=[*runs][-1]))
-    up = _error_axis([*last, ceiling.before, ceiling.after, *next(iter(rates.values()))])
-    return figure(traces, axis("round", (0.8, len(last) + 0.2), dtick=1), up), data
+    first, last = runs
+    turns = np.arange(len(runs[last])) + 1
+    styles = {first: style._replace(dash="dashdot"), last: style}
+    traces, data = _curves(turns, runs, styles, last)
+    data[TRUE_LABELS] = np.full(len(turns), ceiling.after.value)
+    traces.append(line(turns, data[TRUE_LABELS], TRUTH, TRUE_LABELS))
+    return figure(traces, axis("round", dtick=1), _ERROR), {"round": turns} | data
 
 
-def by_gate(results: Mapping[bool, Sequence[Comparison]], apart: bool, chosen: int) -> Drawn:
+def by_gate(results: Mapping[bool, Sequence[Comparison]], per_group: bool, chosen: int) -> Drawn:
     """Each scope's error at each gate. A ring marks the chosen scope and gate."""
-    places, plain = np.arange(len(GATE_NAMES)), results[False][0].before
-    rates = {scope: [x.after for x in each] for scope, each in results.items()}
-    traces = [
-        _band(places, rates[apart], STYLES[apart]),
-        line(places[[0, -1]], [plain.value] * 2, PLAIN, "Plain"),
-    ]
-    data: dict[str, Any] = {"gate": list(GATE_NAMES.values()), "plain": [plain.value] * len(places)}
-    for scope, each in rates.items():
-        errors, name = [rate.value for rate in each], SCOPES[scope].capitalize()
-        tips = [f"{percent(x.after.value)}, {p_value(x.p_paired)}" for x in results[scope]]
-        marks = points(places, errors, STYLES[scope], legendgroup=name, hovertext=tips)
-        traces += [
-            line(places, errors, STYLES[scope], name),
-            clickable(marks, "gate-step", places.tolist()),
-        ]
-        data |= _columns(each, f", {SCOPES[scope]}")
+    places = np.arange(len(GATE_NAMES))
+    layers = {scope: SCOPES[scope].capitalize() for scope in results}
+    runs = {layers[scope]: results[scope] for scope in results}
+    styles = {layers[scope]: STYLES[scope] for scope in results}
+    traces, data = _curves(places, runs, styles, layers[per_group], event="gate-step")
     ring = Style(INK, symbol="circle-open")
-    traces.append(points([chosen], [rates[apart][chosen].value], ring, size=22))
+    traces.append(points([chosen], [results[per_group][chosen].after.value], ring, size=22))
     names = dict(enumerate(name.removesuffix("×") for name in GATE_NAMES.values()))
     across = axis("gate", (-0.4, len(places) - 0.4), ticks=names | {len(places) - 1: "∞"})
-    return figure(traces, across, _error_axis([x for each in rates.values() for x in each])), data
+    return figure(traces, across, _ERROR), {"gate": list(GATE_NAMES.values())} | data
 
 
-def _marks(
-    places: Any, rates: Sequence[Rate], style: Style, name: str, tips: list[str], upright: bool
-) -> list[Trace]:
-    """Errors with whiskers."""
-    turn = 1 if upright else -1
-    ends = (np.array([[at, x.low], [at, x.high]]) for at, x in zip(places, rates, strict=True))
-    x, y = joined(ends)[::turn]
-    whiskers = line(x, y, Style(tint(style.colour, 0.4)), width=2, legendgroup=name)
-    x, y = (np.array(places), np.array([rate.value for rate in rates]))[::turn]
-    return [whiskers, points(x, y, style, name, 9, hovertext=tips)]
+def _curves(
+    x: np.ndarray,
+    runs: Mapping[str, Sequence[Comparison]],
+    styles: Mapping[str, Style],
+    banded: str,
+    event: str = "",
+) -> tuple[list[Trace], dict[str, Any]]:
+    """Each run's errors and the plain one, with the intervals of one run. A click sends its x."""
+    _, low, high = np.transpose([each.after for each in runs[banded]])
+    data: dict[str, Any] = {"Plain": [each.before.value for each in runs[banded]]}
+    traces = [
+        band(x, low, high, styles[banded], opacity=0.1, legendgroup="95% intervals"),
+        line(x, data["Plain"], PLAIN, "Plain"),
+    ]
+    for name, run in runs.items():
+        errors = [each.after.value for each in run]
+        marks = points(x, errors, styles[name], legendgroup=name, hovertext=[*map(with_test, run)])
+        traces.append(line(x, errors, styles[name], name))
+        traces.append(clickable(marks, event, x.tolist()) if event else marks)
+        data |= _columns([each.after for each in run], f", {name}")
+    return traces, data
 
 
-def _band(x: np.ndarray, rates: Sequence[Rate], style: Style) -> Trace:
-    _, low, high = np.transpose(rates)
-    return band(x, low, high, style, opacity=0.1, legendgroup="95% intervals")
-
-
-def _error_axis(errors: Any, title: str = "error") -> Axis:
-    low, high = rounded(100 * np.min(errors), 100 * np.max(errors))
-    return axis(title, (max(low, 0) / 100, min(high, 100) / 100), percent=True)
+def _whiskers(places: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[Any, Any]:
+    """x and y of an upright line at each place."""
+    return places.repeat(3), np.column_stack([low, high, low * np.nan]).ravel()
 
 
 def _columns(rates: Sequence[Rate | None], suffix: str = "") -> dict[str, Any]:

@@ -14,6 +14,7 @@ from lrcore.sources import Task
 from pages.boards.kit import cache
 
 Runs = dict[int, dict[str, Run]]  # by vocabulary size, then by method
+ROUNDS = 6  # of Figure 2
 
 
 class Origin(NamedTuple):
@@ -33,41 +34,45 @@ class Key(NamedTuple):
 
 
 @cache.remembered
-def task(origin: Origin) -> Task:
+def task(origin: Origin) -> Task | str:
+    """The scored rows, or why an upload gives none."""
     recipe, upload = origin
     if recipe.source != "own":
         return recipe.task(cache.progress())
-    if upload.scores is not None:
-        return sources.scores_task(*upload.scores)
-    if upload.table is not None:
-        return sources.table_task(upload.table, cache.progress())
-    raise ValueError("nothing is uploaded")
-
-
-@cache.remembered
-def refusal(origin: Origin) -> str:
-    """Why an upload gives no task, if it gives none."""
     try:
-        task(origin)
+        if upload.scores is not None:
+            return sources.scores_task(*upload.scores)
+        return sources.table_task(upload.features(), cache.progress())
     except ValueError as error:
         return str(error)
-    return ""
+
+
+def scored(origin: Origin) -> Task:
+    if isinstance(found := task(origin), str):
+        raise ValueError(found)
+    return found
+
+
+def row_numbers(origin: Origin) -> np.ndarray:
+    """An upload's rows are numbered as in its file, and any others from 1."""
+    numbers = origin.upload.row_numbers
+    return np.arange(len(scored(origin).labels)) + 1 if numbers is None else numbers
 
 
 @cache.remembered
 def estimates(origin: Origin, fold: int) -> dict[str, np.ndarray]:
     """A fold's divergences, which no gate changes."""
-    return task(origin).folds[fold].estimates()
+    return scored(origin).folds[fold].estimates()
 
 
 def experiment(key: Key, size: int = 0) -> Experiment:
     """On the largest vocabulary, unless a size is given."""
-    scored = task(key.origin)
+    whole = scored(key.origin)
     folds = tuple(
         fold._replace(estimates=partial(estimates, key.origin, number))
-        for number, fold in enumerate(scored.folds)
+        for number, fold in enumerate(whole.folds)
     )
-    return Experiment(scored._replace(folds=folds), size or scored.sizes[-1], *key[1:])
+    return Experiment(whole._replace(folds=folds), size or whole.sizes[-1], *key[1:])
 
 
 @cache.remembered
@@ -79,7 +84,7 @@ def result(key: Key, step: str, *arguments: Hashable) -> Any:
 @cache.remembered
 def runs(key: Key) -> Runs:
     table: Runs = {}
-    for size, part in stages(task(key.origin).sizes, cache.progress()):
+    for size, part in stages(scored(key.origin).sizes, cache.progress()):
         played = experiment(key, size)
         table[size] = {name: played.run(name, step) for name, step in stages(METHODS, part)}
     return table

@@ -6,12 +6,23 @@ from msgspec import Meta
 
 from lrcore.experiment.runs import GATES
 from lrcore.experiment_scenario import SOURCE_FIELDS, ExperimentScenario
+from lrcore.helpers import scripts
 from lrcore.words import VOCABULARIES
+from pages.boards.experiment.results import ROUNDS, Origin
 from pages.boards.experiment.words import KINDS, SECTIONS, SOURCES
 from pages.boards.kit.links import Scenario
 from pages.boards.kit.records import one_of
 
+PENS = {-1: "Thinner", 0: "As written", 1: "1 pixel thicker", 2: "2 thicker", 3: "3 thicker"}
 _RECIPE = ExperimentScenario()
+# What a script adds to the errors, by section.
+_PRINTED = {
+    "cycles": ["print(played.facts().rejection())"],
+    "rounds": [
+        f'print([each.after for each in played.iterations("RAND1000", {ROUNDS})])',
+        'print("True labels", played.ceiling("RAND1000").after)',
+    ],
+}
 
 
 def _on_the_scale(gate: float | None) -> float | None:
@@ -36,6 +47,7 @@ class Settings(Scenario, frozen=True):
     shift: Annotated[float, Meta(ge=0, le=2)] = _RECIPE.shift
     classes: Annotated[int, Meta(ge=3, le=30)] = _RECIPE.classes
     training_rows: Annotated[int, Meta(ge=8, le=200)] = _RECIPE.training_rows
+    thicker: Annotated[int, Meta(ge=min(PENS), le=max(PENS))] = _RECIPE.thicker
     kind: Annotated[str, one_of(*KINDS)] = "cyclic"
     row: Annotated[int, Meta(ge=0, le=10**9)] = 0
 
@@ -43,6 +55,15 @@ class Settings(Scenario, frozen=True):
     def recipe(self) -> dict[str, Any]:
         """All that the task depends on."""
         return {x: getattr(self, x) for x in ("source", *SOURCE_FIELDS.get(self.source, ()))}
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(ExperimentScenario(**self.recipe), self.without().upload)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether scoring the rows may take longer than a click can wait."""
+        return self.source in ("words", "own")
 
 
 def changed(now: Settings, event: str, value: Any) -> Settings:
@@ -60,24 +81,22 @@ def has_upload(now: Settings) -> bool:
 
 
 def script(now: Settings) -> str:
-    """Python that prints the errors of Tables 1, 2 and 4."""
-    if now.uses_upload:
-        origin = "from lrcore.sources import held_out_task, scores_task"
-        maker = "scores_task(scores" if now.upload.scores else "held_out_task(features"
-        task = f"{maker}, labels, groups, classes)  # your arrays"
+    """Python that prints the errors of Tables 1, 2 and 4, and the numbers of the section."""
+    if not now.uses_upload:
+        task = [
+            f"task = {scripts.call('experiment_scenario.ExperimentScenario', **now.recipe)}.task()"
+        ]
+    elif now.upload.scores:
+        task = [*now.upload.reading, "task = sources.scores_task(scores, labels, groups, classes)"]
     else:
-        origin = f"from {ExperimentScenario.__module__} import ExperimentScenario"
-        fields = ", ".join(f"{name}={value!r}" for name, value in now.recipe.items())
-        task = f"ExperimentScenario({fields}).task()"
+        task = [*now.upload.reading, "task = sources.table_task(data)"]
     options = f"per_group={now.per_group}, gate={now.gate}, seed={now.seed}"
-    return f"""\
-from lrcore.experiment import METHODS, Experiment
-{origin}
-
-task = {task}
-for size in task.sizes:
-    experiment = Experiment(task, size, {options})
-    for method in METHODS:
-        result = experiment.run(method).comparison
-        print(size, method, f"{{result.before.value:.2%}}", f"{{result.after.value:.2%}}")
-"""
+    return scripts.script(
+        *task,
+        f"""for size in task.sizes:
+    played = experiment.Experiment(task, size, {options})
+    for method in experiment.METHODS:
+        result = played.run(method).comparison
+        print(size, method, f"{{result.before.value:.2%}}", f"{{result.after.value:.2%}}")""",
+        *_PRINTED.get(now.section, ()),
+    )

@@ -3,96 +3,112 @@
 from collections.abc import Sequence
 
 from lrcore.experiment import published
-from lrcore.significance import Rate
+from lrcore.experiment.runs import METHODS, Spread
 from pages.boards.experiment import results
 from pages.boards.experiment.results import Key
-from pages.boards.experiment.words import SCOPES, p_value, with_test
+from pages.boards.experiment.words import SCOPES, p_value
 from pages.boards.kit import cache
 from pages.boards.kit.items import Table
 from pages.boards.kit.text import percent
 
-STRATEGIES = ("RAND1", "RAND500", "RAND1000", "World Cup", "Tree")
-_AGAINST = "Each p is against sequential."
+Row = dict[str, float]  # by heading: a method's name heads its error, and "p" ends a p-value's
+
+_STRATEGIES = ("RAND1", "RAND500", "RAND1000", "World Cup", "Tree")
+_AGAINST = "Each p is against sequential. "
 
 
 @cache.remembered
 def of_errors(key: Key) -> list[Table]:
-    first, second = {}, {}
-    for size, runs in results.runs(key).items():
-        x = runs["Sequential"].comparison
-        first[size] = [
-            _rate(x.before),
-            _rate(x.after),
-            _change(x.before.value, x.after.value),
-            f"{x.fixed:,} / {x.broken:,}",
-            p_value(x.p_paired),
-            p_value(x.p_proportions),
-        ]
-        second[size] = [percent(x.after.value), *(_tested(key, size, n) for n in STRATEGIES)]
-    pairs = zip(published.ERRORS["Plain"], published.ERRORS["Sequential"], strict=True)
-    printed = [_printed("Plain"), _printed("Sequential"), [_change(*pair) for pair in pairs]]
-    head = ["Plain", "Corrected", "Change", "Fixed / broken", "Paired test", "The paper's test"]
-    names = ["Sequential", *STRATEGIES]
+    rows = _rows(key)
+    first = [
+        "Plain",
+        "Sequential",
+        "Saved",
+        "Change",
+        "Fixed",
+        "Broken",
+        "Paired p",
+        "The paper's p",
+    ]
+    second = [heading for name in _STRATEGIES for heading in (name, f"{name}: p")]
     return [
-        _table(key, 1, "Error with and without the correction", head, first, printed),
-        _table(key, 2, "Error by strategy", names, second, [*map(_printed, names[:-1])], _AGAINST),
+        _table(1, "Error with and without the correction", rows, first),
+        _table(2, "Error by strategy", rows, ["Sequential", *second], _AGAINST),
     ]
 
 
 @cache.remembered
 def of_cycles(key: Key) -> list[Table]:
-    third, fourth = {}, {}
-    for size, runs in results.runs(key).items():
-        third[size] = [f"{x:.4f}" for name in published.SPREADS for x in runs[name].spread or ()]
-        fourth[size] = [percent(runs["Sequential"].comparison.after.value)]
-        for name in published.CYCLES:
-            fourth[size] += [_tested(key, size, name), f"{100 * (runs[name].cycles or 0):.2f}"]
-    spreads, moments, cycles, met = [], [], ["Sequential"], [_printed("Sequential")]
-    for name, rows in published.SPREADS.items():
-        spreads += [f"{name}: {moment}" for moment in ("mean", "variance", "maximum")]
-        moments += [[f"{x:.4f}" for x in column] for column in zip(*rows, strict=True)]
-    for name, counts in published.CYCLES.items():
-        cycles += [name, f"{name}: cycles in 100 rows"]
-        met += [_printed(name), [f"{count:.2f}" for count in counts]]
+    rows = _rows(key)
+    third = [heading for name in published.SPREADS for heading in _moments(name)]
+    fourth = [x for name in published.CYCLES for x in (name, f"{name}: p", _met(name))]
     return [
-        _table(key, 3, "2^H, a row's typical number of winners", spreads, third, moments),
-        _table(key, 4, "Strategies that act on a cycle", cycles, fourth, met, _AGAINST),
+        _table(3, "2^H, a row's typical number of winners", rows, third),
+        _table(4, "Strategies that act on a cycle", rows, ["Sequential", *fourth], _AGAINST),
     ]
 
 
+def _rows(key: Key) -> dict[str, Row]:
+    """All that the tables show, by task."""
+    here = "Simulated" if results.scored(key.origin).simulated else "Here"
+    rows = {
+        f"{here}, {size} classes, {SCOPES[key.per_group]}": _ours(key, size)
+        for size in results.runs(key)
+    }
+    rows |= {f"Published, {size} words": _theirs(n) for n, size in enumerate(published.SIZES)}
+    for row in rows.values():
+        row["Saved"] = row["Plain"] - row["Sequential"]
+        if row["Plain"]:
+            row["Change"] = row["Sequential"] / row["Plain"] - 1
+    return rows
+
+
+def _ours(key: Key, size: int) -> Row:
+    runs, played = results.runs(key)[size], results.experiment(key, size)
+    first = runs["Sequential"].comparison
+    row = {"Plain": first.before.value, "Fixed": first.fixed, "Broken": first.broken}
+    row |= {"Paired p": first.p_paired, "The paper's p": first.p_proportions}
+    for name, run in runs.items():
+        row[name] = run.comparison.after.value
+        row[f"{name}: p"] = played.compare(runs["Sequential"].winners, run.winners).p_paired
+        row[_met(name)] = 100 * (run.cycles or 0.0)
+        row.update(zip(_moments(name), run.spread or (), strict=False))
+    return row
+
+
+def _theirs(place: int) -> Row:
+    row = {name: errors[place] / 100 for name, errors in published.ERRORS.items()}
+    row |= {_met(name): counts[place] for name, counts in published.CYCLES.items()}
+    for name, spreads in published.SPREADS.items():
+        row.update(zip(_moments(name), spreads[place], strict=True))
+    return row
+
+
+def _moments(method: str) -> list[str]:
+    return [f"{method}: {moment}" for moment in Spread._fields]
+
+
+def _met(method: str) -> str:
+    return f"{method}: cycles in 100 rows"
+
+
 def _table(
-    key: Key,
-    number: int,
-    title: str,
-    head: Sequence[str],
-    rows: dict[int, list[str]],
-    printed: Sequence[list[str]],
-    about: str = "",
+    number: int, title: str, rows: dict[str, Row], headings: Sequence[str], about: str = ""
 ) -> Table:
-    """`rows` are by vocabulary size. `printed` are columns: the paper may lack the last ones."""
-    here = "Simulated" if results.task(key.origin).simulated else "Here"
-    names = [f"{here}, {size} classes, {SCOPES[key.per_group]}" for size in rows]
-    columns = {"Task": names + [f"Published, {size} words" for size in published.SIZES]}
-    for place, name in enumerate(head):
-        theirs = printed[place] if place < len(printed) else ["–"] * len(published.SIZES)
-        columns[name] = [row[place] for row in rows.values()] + theirs
-    about += " The published rows are of another corpus: compare the pattern only."
-    return Table(f"table-{number}", f"Table {number}. {title}", columns, about.strip())
+    data = {name: [row.get(name) for row in rows.values()] for name in headings}
+    shown = {name: [_written(name, value) for value in data[name]] for name in headings}
+    tasks = {"Task": list(rows)}
+    about += "The published rows are of another corpus: compare the pattern only."
+    return Table(
+        f"table-{number}", f"Table {number}. {title}", tasks | shown, about, lambda: tasks | data
+    )
 
 
-def _tested(key: Key, size: int, method: str) -> str:
-    runs = results.runs(key)[size]
-    answers = runs["Sequential"].winners, runs[method].winners
-    return with_test(results.experiment(key, size).compare(*answers))
-
-
-def _rate(rate: Rate) -> str:
-    return f"{percent(rate.value)} ({100 * rate.low:.1f}–{100 * rate.high:.1f})"
-
-
-def _printed(method: str) -> list[str]:
-    return [f"{error:.2f}%" for error in published.ERRORS[method]]
-
-
-def _change(before: float, after: float) -> str:
-    return f"{after / before - 1:+.1%}".replace("-", "−") if before else "–"
+def _written(heading: str, value: float | None) -> str:
+    if value is None:
+        return "–"
+    if heading in (*METHODS, "Plain", "Saved", "Change"):
+        return percent(value).replace("-", "−")
+    if heading.endswith(" p"):
+        return p_value(value).removeprefix("p ").removeprefix("= ")
+    return f"{value:,}" if isinstance(value, int) else f"{value:.4f}"

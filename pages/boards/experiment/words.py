@@ -1,9 +1,12 @@
 """What the experiments say."""
 
+from math import isfinite
+
 from lrcore.experiment.rejection import RowFacts
 from lrcore.experiment.runs import GATES
 from lrcore.helpers.probabilities import LEVEL
 from lrcore.significance import Comparison
+from lrcore.sources import Task
 from pages.boards.kit import markup
 from pages.boards.kit.markup import Term
 from pages.boards.kit.text import counted, in_html, percent, percents
@@ -11,6 +14,7 @@ from pages.boards.kit.theme import CHOW_LIU, CORRECTED, CYCLE, PLAIN, TRUTH
 
 SOURCES = {
     "vowels": "Vowels (real speech)",
+    "digits": "Digits (real handwriting)",
     "words": "Words (simulated)",
     "gaussians": "Gaussian classes (simulated)",
     "own": "Your data",
@@ -18,10 +22,13 @@ SOURCES = {
 _BUILT_IN = "An illustration, not evidence: the bias is built in."
 ABOUT = {
     "vowels": "Deterding's vowels, each speaker scored by Gaussians fitted to the others.",
+    "digits": "Held-out digits in another pen, scored by a Chow-Liu tree for each digit.",
     "words": f"Simulated words, scored by HMMs that were trained on other words. {_BUILT_IN}",
     "gaussians": f"Gaussian classes in five dimensions, shifted for each group. {_BUILT_IN}",
-    "own": "Your upload. A table of measurements is scored by Gaussians fitted to other rows.",
+    "own": "Your upload. Features are scored by models fitted to other rows, at equal priors: "
+    "Gaussians where they can be, or else Chow-Liu trees.",
 }
+PENDING = markup.verdict("No result yet.")  # whether work is under way is for the page to say
 SECTIONS = {"errors": "Errors", "cycles": "Cycles", "rounds": "Rounds", "rows": "Row by row"}
 KINDS = {
     "fixed": "The plain answer was wrong and the corrected one is right.",
@@ -66,10 +73,18 @@ def p_value(p: float) -> str:
     return "p < 0.0001" if p < 1e-4 else f"p = {p:.{digits}g}"
 
 
-def formula(result: Comparison | None, errors: int) -> str:
-    """`errors` are the plain scores'."""
-    counts = result and (errors, result.fixed, result.broken, errors - result.fixed + result.broken)
-    before, fixed, broken, after = (f"{n:,}" for n in counts) if counts else ["…"] * 4
+def about(source: str, task: Task) -> str:
+    sizes = [counted(len(task.labels), "row"), counted(len(task.classes), "class", "classes")]
+    if task.group_count:
+        sizes.append(counted(task.group_count, group_noun(source)))
+    return f"{ABOUT[source]} {', '.join(sizes)}."
+
+
+def formula(facts: RowFacts | None) -> str:
+    before = fixed = broken = after = "…"
+    if facts:
+        gone, new, _, kept = map(len, facts.kinds().values())
+        before, fixed, broken, after = (f"{n:,}" for n in (kept + gone, gone, new, kept + new))
     return markup.formula(
         Term(r"\text{errors}", before, "plain", PLAIN.colour),
         "-",
@@ -83,7 +98,7 @@ def formula(result: Comparison | None, errors: int) -> str:
 
 def errors_verdict(results: dict[bool, Comparison], noun: str) -> str:
     names = {False: "The paper's correction", True: f"Ours, one for each {noun},"}
-    sentences = [f"{names[apart]} <b>{_effect(x)}</b>." for apart, x in results.items()]
+    sentences = [f"{names[scope]} <b>{_effect(x)}</b>." for scope, x in results.items()]
     if _too_few(results[False]):
         sentences.append(f"{counted(results[False].groups, noun)} are too few to rule out chance.")
     plain, *after = percents(
@@ -93,16 +108,18 @@ def errors_verdict(results: dict[bool, Comparison], noun: str) -> str:
     return markup.verdict(
         " ".join(sentences),
         ("plain error", plain, PLAIN.colour),
-        *((SCOPES[apart], error, STYLES[apart].colour) for apart, error in tiles),
+        *((SCOPES[scope], error, STYLES[scope].colour) for scope, error in tiles),
     )
 
 
 def cycles_verdict(facts: RowFacts, noun: str) -> str:
-    found, test = facts.rejection(), facts.cycles_against(facts.margin)
+    found = facts.rejection()
     if not found.rejected:
         return markup.verdict(
             "<b>Every labelled row has an outright winner:</b> no cycle to study."
         )
+    cyclic, rest = facts.cyclic_errors()
+    test = facts.cycles_against(facts.margin)
     if found.by_cycles == found.by_margin:
         finding = "no more"
     else:
@@ -111,8 +128,10 @@ def cycles_verdict(facts: RowFacts, noun: str) -> str:
     if _too_few(test):
         chance = f"too few {noun}s to be sure"
     return markup.verdict(
-        f"Setting aside the {counted(found.rejected, 'cyclic row')} catches <b>{finding} errors</b>"
-        f" than as many of the closest calls ({chance}: {in_html(p_value(test.p_paired))}).",
+        f"Of {counted(found.rejected, 'cyclic row')}, <b>{percent(cyclic.value, 1)} are wrong</b>"
+        + (f", against {percent(rest.value, 1)} of the rest" if isfinite(rest.value) else "")
+        + f". Setting them aside catches <b>{finding} errors</b> than as many of the closest calls "
+        f"({chance}: {in_html(p_value(test.p_paired))}).",
         ("by cycles", f"{found.by_cycles:,}", CYCLE.colour),
         ("by margin", f"{found.by_margin:,}", PLAIN.colour),
         ("by confidence", f"{found.by_confidence:,}", CORRECTED.colour),
@@ -132,9 +151,9 @@ def rounds_verdict(rounds: list[Comparison], ceiling: Comparison, later: Compari
     )
 
 
-def row_verdict(row: int, truth: str, plain: str, winner: str) -> str:
+def row_verdict(number: int, truth: str, plain: str, winner: str) -> str:
     return markup.verdict(
-        f"In row {row + 1:,} the truth is <b>{in_html(truth)}</b>. The plain answer is "
+        f"In row {number:,} the truth is <b>{in_html(truth)}</b>. The plain answer is "
         f"<b>{in_html(plain)}</b>; the corrected tournament picks <b>{in_html(winner)}</b>."
     )
 
@@ -149,12 +168,11 @@ def _effect(result: Comparison) -> str:
     lower = result.fixed > result.broken
     if result.p_paired < LEVEL:
         return "helps" if lower else "hurts"
-    return (
-        f"{'lowers' if lower else 'raises'} the error"
-        if _too_few(result)
-        else "makes no clear difference"
-    )
+    if _too_few(result):
+        return "lowers the error" if lower else "raises the error"
+    return "makes no clear difference"
 
 
 def _too_few(result: Comparison) -> bool:
-    return result.groups > 0 and 2 / 2 ** min(result.groups, 64) >= LEVEL
+    """Whether the test could not have come out significant: its least p is 2 / 2^groups."""
+    return result.groups > 0 and 2 * 0.5**result.groups >= LEVEL

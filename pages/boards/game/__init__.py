@@ -58,7 +58,7 @@ def readings(now: Settings) -> list[Reading]:
     row = game.at(point(now))
     return [
         Reading("Cyclic share of D", split_correction(game.D).cyclic_share),
-        Reading("Share with no outright winner", float(np.mean(game.game.outright < 0))),
+        Reading("Share with no outright winner", game.undecided),
         Reading("Triangles at the point", row.triangles),
         Reading("2^H at the point", float(typical_winners(row.histogram()))),
         Reading("Pr(err), plain", game.errors[0], PLAIN),

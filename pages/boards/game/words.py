@@ -11,7 +11,7 @@ from pages.boards.game.settings import BRACKETS, Settings, plane, point
 from pages.boards.game.tournament import told
 from pages.boards.kit import markup
 from pages.boards.kit.markup import Term
-from pages.boards.kit.text import explained, number, percents
+from pages.boards.kit.text import explained, number, percent, percents
 from pages.boards.kit.theme import CORRECTED, CYCLE, PLAIN
 
 SYMBOLS = {
@@ -59,7 +59,11 @@ def commentary(matches: Sequence[Match], names: Sequence[str], winner: int) -> l
 def verdict(now: Settings, game: RowGame, winner: int, errors: tuple[float, float] | None) -> str:
     """`errors` is None while they are not known."""
     plain, corrected = percents(*errors) if errors else ("…", "…")
-    sentence = f"{_at_the_point(now, game, winner)} {_on_the_whole(now, errors)}"
+    undecided = percent(plane(now.world).undecided, 1) if errors else "…"
+    sentence = (
+        f"{_at_the_point(now, game, winner)} Cycles decide {undecided} of the samples. "
+        f"{_on_the_whole(now, errors)}"
+    )
     top = len(game.top_cycle)
     label = "possible winners" if top > 1 else "possible winner"
     if now.strategy in ("skip", "break"):  # they can discard the whole top cycle
@@ -129,7 +133,7 @@ game = lrcore.play(scores, plane.D, "{now.strategy}", plane.order({now.order}))
 graph = plane.at(point).graph(plane.names)  # a networkx DiGraph; edges point at the winner
 
 print("Cyclic share of D", correction.split_correction(plane.D).cyclic_share)
-print("Share with no outright winner", (plane.game.outright < 0).mean())
+print("Share with no outright winner", plane.undecided)
 print("Triangles", game.triangles[0])
 print("2^H", game.typical_winners[0])
 print("Pr(err), plain", plane.errors[0])

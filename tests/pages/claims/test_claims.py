@@ -1,31 +1,42 @@
 import html
+import json
 import re
 
 import numpy as np
 import pytest
+from scipy import stats
 
-from lrcore import examples, forest_path, kl_correction, offsets
+from lrcore import kl_correction
 from lrcore.classes.gaussian import Gaussian
-from lrcore.experiment import Experiment
-from lrcore.experiment_scenario import ExperimentScenario
-from pages.boards import claims
+from pages.boards import claims, screen
 from pages.boards.claims.verdicts import (
     HOLDS,
     NOT_HERE,
     ONLY_WHEN,
-    Case,
     Claim,
+    Quantity,
+    Trial,
     always,
+    lower,
+    mostly,
     usually_lower,
 )
-from pages.boards.frame.places import go
-from pages.boards.frame.state import State
 from tests.pages.tab import Tab
+
+ERRORS = Quantity("errors")
 
 
 @pytest.fixture(scope="module")
 def found():
-    return {claim.name: claim for part in claims.PARTS.values() for claim in part()}
+    return {claim.name: claim for part in claims.PARTS.values() for claim in part.claims()}
+
+
+def trials(*results):
+    return [Trial(holds, (seed,), {"seed": seed}) for seed, holds in enumerate(results)]
+
+
+def links(text):
+    return [html.unescape(each) for each in re.findall('data-go="([^"]+)"', text)]
 
 
 @pytest.mark.parametrize(
@@ -40,20 +51,31 @@ def found():
 def test_a_verdict_follows_from_its_cases_but_not_from_an_aside(
     results, verdict, conditions, aside
 ):
-    cases = [Case(when, holds, "", "", {}) for when, holds in zip("abc", results, strict=True)]
-    claim = Claim("", "", "", "", [*cases, Case("d", aside, "", "", {}, aside=True)])
+    *cases, last = (
+        always(when, ERRORS, trials(holds))
+        for when, holds in zip("abcd", [*results, aside], strict=True)
+    )
+    claim = Claim("", "", "", "", [*cases, last._replace(aside=True)])
     assert (claim.verdict, claim.conditions) == (verdict, conditions)
+    assert [case.holds for case in claim.telling] == sorted(set(results), reverse=True)
 
 
 def test_one_exception_refutes_and_is_the_one_linked():
-    case = always("", [True, True, False, True], "", lambda seed: {"seed": seed})
-    assert (case.holds, case.figure, case.setting) == (False, "3 of 4 pairs", {"seed": 2})
+    case = always("", ERRORS, trials(True, True, False, True))
+    assert (case.holds, case.count, case.mean) == (False, "fails in 1 of 4 pairs", (1.5,))
+    assert case.shown.setting == {"seed": 2}
 
 
-@pytest.mark.parametrize(("lower", "holds"), [(20, True), (15, True), (14, False), (0, False)])
-def test_a_gain_over_seeds_must_be_beyond_chance(lower, holds):
-    errors = [(0.2, 0.1 if seed < lower else 0.3) for seed in range(20)]
-    assert usually_lower("", errors, lambda seed: {}).holds == holds
+def test_splits_go_by_their_majority_and_link_a_middling_one():
+    case = mostly("", ERRORS, trials(True, False, False, True, True))
+    assert (case.holds, case.shown.setting) == (True, {"seed": 3})
+    assert not mostly("", ERRORS, trials(True, False)).holds
+
+
+@pytest.mark.parametrize(("fall", "holds"), [(20, True), (15, True), (14, False), (0, False)])
+def test_a_gain_over_seeds_must_be_beyond_chance(fall, holds):
+    errors = [lower((0.2, 0.1 if seed < fall else 0.3), {}) for seed in range(20)]
+    assert usually_lower("", ERRORS, errors).holds == holds
 
 
 @pytest.mark.parametrize(
@@ -62,6 +84,7 @@ def test_a_gain_over_seeds_must_be_beyond_chance(lower, holds):
         ("growth", [True, True, True]),
         ("printed", [True, False]),
         ("least-squares", [True, False, False]),
+        ("label-shift", [False, False]),
         ("intransitive", [True, False]),
         ("sum", [True]),
         ("kruskal", [True, False]),
@@ -73,56 +96,71 @@ def test_what_can_be_proved_comes_out_so(found, name, results):
 
 
 def test_right_models_are_never_helped(found):
-    assert found["wrong-models"].cases[-1].detail.endswith("lower in 0 of 20")
+    assert found["wrong-models"].cases[-1].failed == 20
+
+
+def test_label_shift_is_that_of_the_closed_form(found):
+    """The log-ratio 2 − 2x is normal in each class, so its partial means are elementary."""
+    priors, means = np.array([0.05, 0.95]), np.array([2, -2])
+    above = priors @ stats.norm.sf(0, means, 2)
+    upper = priors @ (means * stats.norm.sf(0, means, 2) + 4 * stats.norm.pdf(0, means, 2))
+    correction = (upper / above + (priors @ means - upper) / (1 - above)) / 2
+    error = priors @ [stats.norm.cdf(correction, 2, 2), stats.norm.sf(correction, -2, 2)]
+    assert found["label-shift"].cases[0].mean == pytest.approx([stats.norm.sf(1), error], abs=1e-9)
 
 
 def test_the_linked_exception_to_the_sign_is_one(found):
-    pair = found["sign"].cases[-1].setting["pair"]
+    pair = found["sign"].cases[-1].shown.setting["pair"]
     p, q = (Gaussian(pair[f"mean_{x}"], pair[f"cov_{x}"]) for x in "pq")
     assert kl_correction(p, q) * (np.linalg.det(p.cov) - np.linalg.det(q.cov)) < 0
 
 
-def test_figures_are_the_cores(found):
-    result = Experiment(ExperimentScenario().task(), 11).run("Sequential").comparison
-    case = found["speech"].cases[0]
-    assert case.figure == f"{result.before.value:.2%} → {result.after.value:.2%}"
-    assert f"{result.after.value:.2%}" in Tab(claims.query(case)).html("verdict")
-    error = forest_path(*examples.FOREST_EXAMPLES["block"].make()).error
-    assert found["discriminative"].cases[0].figure.endswith(f"{np.mean(error[1:]):.2%}")
+def on_show(tab):
+    """Every number that the page writes, apart from the claim's card, with its precision."""
+    items = [item for name, item in tab.items.items() if name != "cited"]
+    text = " ".join(re.findall(r'"(?:[^"\\]|\\.)*"', json.dumps(items, ensure_ascii=False)))
+    for digits, decimals, percent in re.findall(r"(\d+\.(\d+))(%?)", text):
+        unit = 0.01 if percent else 1
+        yield float(digits) * unit, 0.51 * 10.0 ** -len(decimals) * unit
+    readings = screen(tab.scenario.view).readings(tab.scenario)
+    yield from ((abs(each.value), 1e-9) for each in readings)
 
 
-def test_the_correction_page_shows_the_errors_that_were_counted(found):
-    case = found["wrong-models"].cases[0]
-    p, q = examples.random_pair(case.setting["dim"], case.setting["seed"])
-    study = offsets.OffsetStudy(p, q, offsets.shifted_models(p, q, case.setting["shift"]))
-    shown = Tab(claims.query(case)).html("verdict")
-    assert f"{study.plain.error:.2%}" in shown and f"{study.first_pass().error:.2%}" in shown
-
-
-def test_simulated_words_are_never_taken_for_evidence(found):
-    for claim in found.values():
+@pytest.mark.parametrize("part", claims.PARTS)
+def test_every_link_opens_on_its_own_numbers_under_its_claim_and_the_mean(part):
+    for claim in claims.PARTS[part].claims():
         for case in claim.cases:
-            assert (case.setting.get("source") == "words") <= (case.aside or claim.simulated)
+            tab = Tab(claims.query(part, claim, case))
+            card, written = tab.html("cited"), case.quantity.written
+            assert not tab.notices and tab.regions["side"][0] == "cited"
+            assert claim.statement in card and case.when in card and case.quantity.name in card
+            assert written(case.shown.numbers) in card and written(case.mean) in card
+            values, tolerances = np.transpose(list(on_show(tab)))
+            for number in case.shown.numbers:
+                shown = abs(values - abs(number)) <= tolerances
+                assert shown.any(), (claim.name, case.when, number)
 
 
-@pytest.mark.parametrize("view", ["experiment", "correction", "game", "forests"])
-def test_every_link_opens_its_setting_without_a_notice(found, view):
-    cases = [x for claim in found.values() for x in claim.cases if x.setting["view"] == view]
-    assert cases
-    for case in cases:
-        state = go(State(), claims.query(case))
-        opened = state.scenario.settings() | {"view": state.scenario.view}
-        assert not state.notices and case.setting.items() <= opened.items()
-        assert case.setting.get("source") == "words" or not Tab(claims.query(case)).notices
+def test_a_card_goes_with_the_first_change_and_an_unknown_one_is_refused(found):
+    link = claims.query("forests", found["bounds"], found["bounds"].cases[-1])
+    tab = Tab(link)
+    assert tab.scenario.source == "lopsided" and "37.50%" in tab.html("cited")
+    assert Tab(*links(tab.html("cited"))).scenario.claim == "bounds"
+    assert "cited" not in tab.send("source", "block").items
+    for unknown in ("nothing", "forests:bounds:9", "forests:<img>"):
+        tab = Tab(f"v=2&view=forests&cited={unknown}")
+        assert "cites no claim" in tab.notices[0] and "cited" not in tab.items
 
 
-def test_the_screen_gives_each_verdict_and_the_chosen_evidence(found):
-    tab = Tab("view=claims")
-    rows = [row for row in tab.html("claims").split("<tr>") if "<td>" in row]
-    for row, claim in zip(rows, found.values(), strict=True):
-        assert f"{claim.verdict}</b> {html.escape(claim.conditions)}" in row
-        choose, show = map(html.unescape, re.findall('data-go="([^"]+)"', row))
-        assert show == claims.query(claim.telling)
-        evidence = tab.send("go", choose).html("evidence")
-        assert all(html.escape(case.figure) in evidence for case in claim.cases)
+def test_a_row_shows_how_often_it_fails_and_unfolds_its_evidence_in_place(found):
+    tab = Tab("view=claims&claim=")
+    folded = tab.html("claims")
+    for claim in found.values():
+        assert f"{claim.verdict}</b> {claim.conditions}" in folded
+        assert all(case.count in folded for case in claim.telling if not case.holds)
+    toggles = [link for link in links(folded) if "view=claims" in link]
+    for toggle, claim in zip(toggles, found.values(), strict=True):
+        after = html.unescape(tab.send("go", toggle).html("claims")).partition(claim.statement)[2]
+        within = after.partition("▸")[0]
+        assert all(case.quantity.written(case.mean) in within for case in claim.cases)
     assert tab.export("go").count(b"\n") == 1 + sum(len(x.cases) for x in found.values())

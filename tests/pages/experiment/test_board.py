@@ -43,10 +43,11 @@ def test_it_opens_on_the_papers_procedure_with_ours_beside_it():
 
 
 @pytest.mark.parametrize("saved", [each for each in SAVED if "view=experiment" in each["link"]])
-def test_a_released_link_shows_what_its_script_printed(saved):
+def test_a_released_link_shows_what_its_script_printed(saved, capsys):
     tab = Tab(saved["link"].partition("?")[2]).send("section", "errors").send("tool", "share")
     assert not tab.notices
-    assert tab.items["script"]["text"].splitlines() == saved["script"]
+    exec(tab.items["script"]["text"], {})
+    assert capsys.readouterr().out.splitlines() == saved["prints"]
     scope = words.SCOPES[tab.scenario.per_group]
     plain, *shown = (float(row[f"error, {scope}"] or 0) for row in exported(tab, "strategies"))
     assert [f"{plain:.2%} {x:.2%}" for x in shown] == [
@@ -59,25 +60,27 @@ def test_a_short_released_link_keeps_its_defaults():
     assert scenario.per_group and scenario.gate == 2
 
 
-@pytest.mark.parametrize("source", ["vowels", "words", "gaussians"])
+@pytest.mark.parametrize("source", ["vowels", "digits", "words", "gaussians"])
 def test_every_section_draws_exports_and_says_when_it_is_simulated(source):
     tab = Tab(f"{HERE}&source={source}&vocabulary=75&kind=fixed")
-    assert ("not evidence" in tab.html("about")) == (source != "vowels")
+    simulated = source in ("words", "gaussians")
+    assert ("not evidence" in tab.html("about")) == simulated
     for section in words.SECTIONS:
         tab.send("section", section)
-        assert not tab.notices and "Working" not in tab.html("verdict")
+        assert not tab.notices and tab.html("verdict") != words.PENDING
         for name in tab.regions["stage"] + tab.regions["below"]:
             assert exported(tab, name)
             if tab.items[name]["kind"] == "Chart":
-                assert ("simulated" in tab.items[name]["title"]) == (source != "vowels")
+                assert ("simulated" in tab.items[name]["title"]) == simulated
 
 
 def test_tournaments_are_tested_against_sequential():
     experiment = Experiment(ExperimentScenario().task(), 11, per_group=True)
     test = experiment.compare(*(experiment.run(x).winners for x in ("Sequential", "Tree")))
     here, *published = exported(Tab(f"{HERE}&per_group=true"), "table-2")
-    assert here["Tree"] == f"{test.after.value:.2%}, p = {test.p_paired:.2g}"
-    assert (published[-1]["Task"], published[-1]["RAND1000"]) == ("Published, 600 words", "5.91%")
+    assert [float(here[x]) for x in ("Tree", "Tree: p")] == [test.after.value, test.p_paired]
+    assert published[-1]["Task"] == "Published, 600 words" and not published[-1]["Tree"]
+    assert float(published[-1]["RAND1000"]) == pytest.approx(0.059144)
 
 
 def test_one_action_after_another():
@@ -120,7 +123,7 @@ def test_the_smallest_uploads(own):
     tab = Tab(HERE, own).send("source", "own").send("per_group", True).send("kind", "still wrong")
     for section in words.SECTIONS:
         tab.send("section", section)
-        assert not tab.notices and not re.search("nan|Working", tab.html("verdict"))
+        assert not tab.notices and not re.search("nan|No result", tab.html("verdict"))
 
 
 def test_each_tab_sees_its_own_upload_as_text():
@@ -133,11 +136,27 @@ def test_each_tab_sees_its_own_upload_as_text():
     assert tab.refresh().notices and tab.scenario.source == "vowels"
 
 
-def test_an_uploaded_table_is_scored_or_refused_by_name():
-    tab = Tab(f"{HERE}&source=own", Upload("a.csv", samples.dataset("house_votes")))
-    assert "columns of numbers" in tab.html("verdict")
-    tab.upload = Upload("b.csv", samples.dataset("vowel"))
-    assert tab.refresh().html("verdict").count("53.33%") == 1
+@pytest.mark.parametrize(("name", "error"), [("vowel", "53.33%"), ("zoo", "%"), ("soybean", "%")])
+def test_any_uploaded_table_is_scored(name, error):
+    tab = Tab(f"{HERE}&source=own", Upload("a.csv", samples.dataset(name)))
+    assert f"{error}</b><small>plain error" in tab.html("verdict") and not tab.notices
+
+
+def test_work_that_is_not_done_is_never_called_under_way():
+    """The page alone knows whether the user has pressed Stop."""
+    tab = Tab(HERE)
+    assert tab.ask(events=[("source", "words"), ("vocabulary", 600)])["waiting"]
+    assert "orking" not in json.dumps(tab.items)
+    assert "vocabulary" in tab.regions["side"]
+
+
+def test_figure_1_leaves_out_levels_of_a_handful_of_rows():
+    tab = Tab(f"{HERE}&section=cycles")
+    facts = Experiment(ExperimentScenario().task(), 11).facts()
+    every = [step.rows for step in facts.error_by(facts.top_cycle)]
+    assert [int(row["rows"]) for row in exported(tab, "lengths")] == every[:2] != every
+    wrong = (facts.winners != facts.labels)[facts.top_cycle > 1]
+    assert f"{len(wrong)} cyclic rows, <b>{wrong.mean():.1%}" in tab.html("verdict")
 
 
 @pytest.mark.parametrize("seed", range(40))
