@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from enum import IntEnum, auto
 from itertools import count
 from textwrap import fill
 from typing import NamedTuple
@@ -22,20 +23,33 @@ from lrcore.significance import Comparison, compare
 METHODS = ("auto", *RESCORERS)
 MANY_GROUPS = 12  # that change: a test over fewer can hardly pass, so it counts their rows
 
-ADAPTED, PLAIN, NO_LABELS, ONE_CLASS, UNFAIR, NO_BIAS = range(6)
-WHY = {
-    NO_LABELS: "without labels nothing shows that a correction helps, and it does harm where "
-    "groups share no bias; label a few groups, or opt in by naming a method: clusters, bias or kl",
-    ONE_CLASS: "the labels hold one class only, so always naming it would look perfect",
-    UNFAIR: "the labelled rows differ from the unlabelled ones and cannot speak for them (name "
-    "the groups, or label rows at random)",
-    NO_BIAS: "the scores show no clear bias to remove (a group may be too small, or of one class)",
+
+class Status(IntEnum):
+    """Whether a row was adapted, or else why it was left plain."""
+
+    ADAPTED = auto()
+    PLAIN_AS_ASKED = auto()
+    NO_LABELS = auto()
+    ONE_CLASS = auto()
+    UNFAIR = auto()
+    NO_BIAS = auto()
+
+
+_WHY = {
+    Status.NO_LABELS: "without labels nothing shows that a correction helps, and it does harm "
+    "where groups share no bias; label a few groups, or opt in by naming a method: clusters, bias "
+    "or kl",
+    Status.ONE_CLASS: "the labels hold one class only, so always naming it would look perfect",
+    Status.UNFAIR: "the labelled rows differ from the unlabelled ones and cannot speak for them "
+    "(name the groups, or label rows at random)",
+    Status.NO_BIAS: "the scores show no clear bias to remove (a group may be too small, or of one "
+    "class)",
 }
 
 _Source = tuple[Problem, ArrayLike | None, str]  # the rows, their groups' names, and the method
 
 
-class Candidate(NamedTuple):
+class Trial(NamedTuple):
     """A method's error on the labelled rows, and its paired test against plain."""
 
     method: str
@@ -77,7 +91,7 @@ class Rescored:
     reason: str
     _source: _Source
     comparison: Comparison | None = None
-    candidates: tuple[Candidate, ...] = ()
+    candidates: tuple[Trial, ...] = ()
 
     @property
     def plain_error(self) -> float | None:
@@ -103,18 +117,19 @@ class Rescored:
         The earlier rows are fitted again with them, so pass many rows at a time.
         """
         old, names, method = self._source
-        table, (start, classes) = check_scores(scores), old.scores.shape
+        start, classes = old.scores.shape
+        table = check_scores(scores)
         if not len(table) or table.shape[1] != classes:
             raise ValueError(f"the new scores must be rows × {classes}, not shape {table.shape}")
         check_groups(groups, len(table))
         both = _listed(names, start) + _listed(groups, len(table))
         labels = np.r_[old.labels, np.full(len(table), -1)]
         problem = _check(np.r_[old.scores, table], labels, both, old.priors)
-        new = _Outcome(*(each[start:] for each in _run(problem, method, None)))
-        if ADAPTED in new.left:
+        new = _Decided(*(each[start:] for each in _run(problem, method)))
+        if Status.ADAPTED in new.status:
             used = "clusters" if method == "auto" else method
             return _record(new, used, f"Used {SUMMARIES[used]}", self._source)
-        why = _why(new.left) or "so were the earlier ones"
+        why = _why(new.status) or "so were the earlier ones"
         return _record(new, "plain", f"Kept the new rows plain: {why}", self._source)
 
 
@@ -157,70 +172,77 @@ def rescore(
     if method not in METHODS:
         raise ValueError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
     problem = _check(scores, labels, groups, priors)
-    outcome = _run(problem, method, progress)
-    test, candidates = _compare(problem, outcome), []
+    decided = _run(problem, method, progress)
+    test = _compare(problem, decided)
+    candidates: tuple[Trial, ...] = ()
     if method != "auto":
         effect = f": it {_effect(test)}" if test and method != "plain" else ""
         used, reason = method, f"Used {SUMMARIES[method]}, as asked{effect}"
-    elif not test or ADAPTED not in outcome.left[problem.labels >= 0]:
-        used, reason = "plain", f"Kept plain: {_why(outcome.left)}"
+    elif not test or Status.ADAPTED not in decided.status[problem.labels >= 0]:
+        used, reason = "plain", f"Kept plain: {_why(decided.status)}"
     else:
-        tried = Candidate("clusters", test.after.value, test.p_paired)
-        candidates = [Candidate("plain", test.before.value, 1.0), tried]
-        used, reason = _verdict(problem, outcome, test)
-    if used == "plain" and ADAPTED in outcome.left:
-        outcome = _run(problem, used, None)
-        test = _compare(problem, outcome)
-    result = _record(outcome, used, reason, (problem, groups, used if used == "plain" else method))
+        tried = Trial("clusters", test.after.value, test.p_paired)
+        candidates = Trial("plain", test.before.value, 1.0), tried
+        used, reason = _verdict(problem, decided, test)
+    if used == "plain" and Status.ADAPTED in decided.status:
+        decided = _run(problem, used)
+        test = _compare(problem, decided)
+    result = _record(decided, used, reason, (problem, groups, used if used == "plain" else method))
     if progress:
         progress(1.0)
-    return replace(result, comparison=test, candidates=tuple(candidates))
+    return replace(result, comparison=test, candidates=candidates)
 
 
-class _Outcome(NamedTuple):
-    """One entry a row. `left` is ADAPTED, or the key in WHY of the cause of leaving it plain."""
+class _Decided(NamedTuple):
+    """Each row's new scores, whether it has a cycle, and its `Status`."""
 
     scores: np.ndarray
     cycle: np.ndarray
-    left: np.ndarray
+    status: np.ndarray
 
 
-def _run(problem: Problem, method: str, progress: Progress) -> _Outcome:
+def _run(problem: Problem, method: str, progress: Progress = None) -> _Decided:
     scores, labels, groups, _ = problem
-    known, rows = labels >= 0, len(labels)
+    known = labels >= 0
+    rows = len(labels)
     if method != "auto":
         _, run = RESCORERS[method]
         after, cycle = run(problem, progress)
-        left = np.full(rows, PLAIN if method == "plain" else ADAPTED)
-        return _Outcome(after, np.full(rows, cycle), left)
+        status = np.full(rows, Status.PLAIN_AS_ASKED if method == "plain" else Status.ADAPTED)
+        return _Decided(after, np.full(rows, cycle), status)
     if len(np.unique(labels[known])) < 2:
-        left = np.full(rows, ONE_CLASS if known.any() else NO_LABELS)
-        return _run(problem, "plain", None)._replace(left=left)
+        status = np.full(rows, Status.ONE_CLASS if known.any() else Status.NO_LABELS)
+        return _run(problem, "plain")._replace(status=status)
     logs = cluster(scores, groups, progress)
-    left = np.where(biased(scores, logs, groups, known)[groups], ADAPTED, NO_BIAS)
-    left[unspoken_for(scores, logs, groups, known)] = UNFAIR
-    return _Outcome(np.where(left[:, None] == ADAPTED, logs, scores), np.zeros(rows, bool), left)
+    status = np.where(biased(scores, logs, groups, known)[groups], Status.ADAPTED, Status.NO_BIAS)
+    status[unspoken_for(scores, logs, groups, known)] = Status.UNFAIR
+    return _Decided(
+        np.where(status[:, None] == Status.ADAPTED, logs, scores), np.zeros(rows, bool), status
+    )
 
 
-def _compare(problem: Problem, outcome: _Outcome) -> Comparison | None:
+def _compare(problem: Problem, decided: _Decided) -> Comparison | None:
     known = problem.labels >= 0
     if not known.any():
         return None
-    groups, truth = problem.groups[known], problem.labels[known]
-    before, after = (each.scores.argmax(axis=1)[known] != truth for each in (problem, outcome))
+    groups = problem.groups[known]
+    truth = problem.labels[known]
+    before, after = (each.scores.argmax(axis=1)[known] != truth for each in (problem, decided))
     many = len(np.unique(groups[before != after])) >= MANY_GROUPS
     return compare(before, after, groups if many else None)
 
 
-def _verdict(problem: Problem, outcome: _Outcome, test: Comparison) -> tuple[str, str]:
+def _verdict(problem: Problem, decided: _Decided, test: Comparison) -> tuple[str, str]:
     """The method that "auto" ends with, and why."""
-    before, after = problem.scores.argmax(axis=1), outcome.scores.argmax(axis=1)
-    known, name = problem.labels >= 0, SUMMARIES["clusters"]
+    before, after = problem.scores.argmax(axis=1), decided.scores.argmax(axis=1)
+    name = SUMMARIES["clusters"]
+    known = problem.labels >= 0
     truth = problem.labels[known]
     gains = 1.0 * (after[known] == truth) - (before[known] == truth)
+    gain_per_class = gains @ (1 / np.bincount(truth)[truth])
     if test.fixed <= test.broken or test.p_paired >= LEVEL:
         doubt = "which is no gain beyond chance"
-    elif gains @ (1 / np.bincount(truth)[truth]) < 0:
+    elif gain_per_class < 0:
         doubt = "but at the cost of rarer classes"
     elif selection_p_value(before, after, problem.groups, problem.labels) >= LEVEL:
         doubt = "too little to rule out that mistakes were just likelier to get a label"
@@ -231,34 +253,38 @@ def _verdict(problem: Problem, outcome: _Outcome, test: Comparison) -> tuple[str
 
 
 def _effect(test: Comparison) -> str:
-    before, after, p = test.before.value, test.after.value, test.p_paired
+    before, after = test.before.value, test.after.value
     if before == after:
         return f"leaves the labelled rows' error at {before:.1%}"
     digits = next(d for d in count(1) if f"{before:.{d}%}" != f"{after:.{d}%}")
-    verb, chance = "cuts" if after < before else "raises", "beyond" if p < LEVEL else "within"
+    verb = "cuts" if after < before else "raises"
+    chance = "beyond" if test.p_paired < LEVEL else "within"
+    p = "p < 0.001" if test.p_paired < 0.001 else f"p = {test.p_paired:.3f}"
     unit = f"{test.groups:,} groups" if test.groups else "rows"
     return (
         f"{verb} the labelled rows' error from {before:.{digits}%} to {after:.{digits}%}, "
-        f"{chance} chance ({'p < 0.001' if p < 0.001 else f'p = {p:.3f}'} over {unit})"
+        f"{chance} chance ({p} over {unit})"
     )
 
 
-def _why(left: np.ndarray) -> str:
-    return ", or ".join(WHY[key] for key in np.unique(left) if key in WHY)
+def _why(status: np.ndarray) -> str:
+    return ", or ".join(_WHY[key] for key in np.unique(status) if key in _WHY)
 
 
-def _record(outcome: _Outcome, method: str, reason: str, source: _Source) -> Rescored:
-    scores, adapted = outcome.scores, outcome.left == ADAPTED
+def _record(decided: _Decided, method: str, reason: str, source: _Source) -> Rescored:
+    scores, cycle, status = decided
+    adapted = status == Status.ADAPTED
     if adapted.any() and not adapted.all():
         rows = f"{np.sum(~adapted):,} of {len(adapted):,} rows"
-        reason += f"; left plain: {rows}, as {_why(outcome.left)}"
-    lead, confidence = margins(scores), np.empty(len(scores))
+        reason += f"; left plain: {rows}, as {_why(status)}"
+    lead = margins(scores)
+    confidence = np.empty(len(scores))
     for part in (adapted, ~adapted):  # Each has a scale of its own.
         usable = lead[part & (lead > 0) & (lead < np.inf)]
         usual = np.quantile(usable, 0.5, method="lower") if usable.size else 1
-        confidence[part] = np.arctan2(lead[part], usual) / (np.pi / 2)
-    columns = scores.argmax(axis=1), scores, confidence, outcome.cycle, adapted
-    return Rescored(*columns, method, f"{reason}.", source)
+        confidence[part] = np.arctan2(lead[part], usual) / (np.pi / 2)  # ½ at the usual lead
+    predictions = scores.argmax(axis=1)
+    return Rescored(predictions, scores, confidence, cycle, adapted, method, f"{reason}.", source)
 
 
 def _check(
@@ -268,7 +294,7 @@ def _check(
     rows, classes = table.shape
     if rows == 0 or classes < 2:
         raise ValueError(f"rescoring needs a row and two classes at least, not shape {table.shape}")
-    log_priors(priors, classes)
+    log_priors(priors, classes)  # refuses bad ones
     return Problem(table, check_labels(labels, rows, classes), check_groups(groups, rows), priors)
 
 

@@ -11,7 +11,7 @@ PRIOR_LOG_ODDS = 2  # that a group has no bias
 FEW_MOVES = 5  # expected in a group
 LEAST_ROWS = 15  # to show a bias, or half as many as the labelled groups have
 VARIETY = 0.75  # of the labelled groups' chance that two rows differ in class
-LEVEL = 0.01  # the chance that labels drawn at random are taken for a selection
+FALSE_ALARM = 0.01  # the chance that labels drawn at random are taken for a selection
 MOSTLY = 0.9  # labelled rows that are this share of a group at least speak for themselves
 SLIGHT = 0.05  # standard deviations too few to matter
 
@@ -25,8 +25,10 @@ def biased(
     A bias moves them one way, which multiplies that variance by 1 + spread × rows. The spread is
     fitted to the labelled groups. In a group of about one class, bias and class look the same.
     """
-    plain, guess, classes = scores.argmax(axis=1), logs.argmax(axis=1), logs.shape[1]
-    sizes, labelled = np.bincount(groups), np.bincount(groups, known) > 0
+    plain, guess = scores.argmax(axis=1), logs.argmax(axis=1)
+    classes = logs.shape[1]
+    sizes = np.bincount(groups)
+    labelled = np.bincount(groups, known) > 0
     before, after = (
         np.bincount(groups * classes + each, minlength=len(sizes) * classes).reshape(-1, classes)
         for each in (plain, guess)
@@ -36,7 +38,8 @@ def biased(
     moved = np.bincount(groups, guess != plain)
     noise = moved.clip(1, 2 * doubtful + 2)
     spread = max((flow - noise)[labelled].sum() / (noise * sizes)[labelled].sum(), 0)
-    ratio, freedom = 1 + spread * sizes, np.count_nonzero(after - before, axis=1) - 1
+    ratio = 1 + spread * sizes
+    freedom = np.count_nonzero(after - before, axis=1) - 1
     evidence = freedom.clip(min=1) / 2 * (flow / noise * (1 - 1 / ratio) - np.log(ratio))
     shown = evidence > PRIOR_LOG_ODDS
 
@@ -61,12 +64,13 @@ def unspoken_for(
     partly = (share > 0) & (share < 1)
     if not partly.any():
         return partly
-    x, contrast = standardise(scores[partly]), (known - share)[partly]
+    x = standardise(scores[partly])
+    contrast = (known - share)[partly]
     changed = (scores.argmax(axis=1) != logs.argmax(axis=1))[partly]
     traits = np.column_stack([x, margins(x), changed])
     traits -= means_by(traits, groups[partly])[groups[partly]]
     weight = contrast @ contrast
-    chance = -NormalDist().inv_cdf(LEVEL / traits.shape[1] / 2) / np.sqrt(weight)
+    chance = -NormalDist().inv_cdf(FALSE_ALARM / traits.shape[1] / 2) / np.sqrt(weight)
     differ = np.abs(contrast @ traits) / weight > max(chance, SLIGHT) * traits.std(axis=0)
     return differ.any() & partly & ~(known & (share >= MOSTLY))
 
@@ -80,14 +84,18 @@ def selection_p_value(
     correct rows broken. With the share of all rows changed, the first two tell at which rate of
     breaking the change would only break even. The result is 0 if no group is partly labelled.
     """
-    known, changed = labels >= 0, before != after
+    known = labels >= 0
+    changed = before != after
     beside = np.isin(groups, groups[known])
-    wrong, right = known & (before != labels), before == labels
+    right = before == labels
+    wrong = known & ~right
     if known[beside].all():
         return 0.0
     fixing = np.mean((after == labels)[wrong])
     error = changed[beside].mean() / (changed[wrong].mean() + fixing)
     rate = np.clip(fixing * error / max(1 - error, 1e-9), 1e-9, 1 - 1e-9)
+
+    # The binomial's lower tail: each term is the one before it times a ratio.
     broken = np.arange(changed[right].sum())
     steps = np.log((right.sum() - broken) / (broken + 1) * rate / (1 - rate))
     return float(np.exp(right.sum() * np.log1p(-rate) + np.r_[0, steps.cumsum()]).sum())

@@ -13,6 +13,9 @@ from lrcore.helpers.fitting import deal
 from lrcore.rescoring.calibration import calibrate
 from lrcore.rescoring.mixture import cluster, remove_shift, rule_out, standardise
 
+_FAR_BEHIND = -1e6  # stands in for the score of a rival that is ruled out
+_ROUNDING = 0.05  # by which written probabilities may miss a sum of 1
+
 
 class Problem(NamedTuple):
     """Checked input: groups are numbered from 0, and −1 is an unknown label."""
@@ -57,15 +60,16 @@ def _kl(
     problem: Problem, progress: Progress, gate: float = 1, rounds: int = 1, pooled: bool = False
 ) -> Decision:
     """A tournament gives no scores, so its winner is put ahead by the log odds of its win."""
-    scores, groups = problem.scores.copy(), None if pooled else problem.groups
+    scores = problem.scores.copy()
+    groups = None if pooled else problem.groups
     priors = _implied_priors(scores) if problem.priors is None else problem.priors
     game = correct_groups(scores, groups, gate, rounds, progress=progress, priors=priors)
-    sure = game.confidence.clip(0.5 + 1e-9, 1 - 1e-15)
+    sure = game.confidence.clip(0.5 + 1e-9, 1 - 1e-15)  # the winner leads, and by a finite amount
     with np.errstate(invalid="ignore", over="ignore"):
         scores -= scores.max(axis=1, keepdims=True).clip(min=np.finfo(float).min)
     winners = np.arange(len(scores)), game.winners
     scores[winners] = -np.inf
-    rival = scores.max(axis=1).clip(min=-1e6)
+    rival = scores.max(axis=1).clip(min=_FAR_BEHIND)
     scores[winners] = rival + np.log(sure / (1 - sure))
     return scores, game.cyclic
 
@@ -73,7 +77,7 @@ def _kl(
 def _implied_priors(scores: np.ndarray) -> np.ndarray | None:
     """Log probabilities hold a model's priors, which are the probabilities' means."""
     shares = np.exp(scores.clip(max=1))
-    add_up = abs(np.median(shares.sum(axis=1)) - 1) < 0.05  # as far as rounding allows
+    add_up = abs(np.median(shares.sum(axis=1)) - 1) < _ROUNDING
     return shares.mean(axis=0).clip(min=1e-12) if add_up else None
 
 

@@ -6,6 +6,7 @@ The spreads of the shift b and of the class's own departure u are fitted to all 
 """
 
 from collections.abc import Iterator
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -14,15 +15,20 @@ from lrcore.helpers.batches import Progress, blocks, split_rows
 from lrcore.helpers.probabilities import softmax
 
 SQUASH = 3  # gaps level off at this many times their median
-STEPS, EVEN_STEPS = 6, 2  # of EM; more change next to nothing
+STEPS = 6  # of EM; more change next to nothing
+EVEN_STEPS = 2  # the first of them, in which a fit from even counts keeps its counts even
+SINKHORN_STEPS = 20
+RARITY_STEPS = 8  # in which the class shares may be divided out
 MAX_AXES = 64  # the mixture lives in the leading principal axes of the scores
 MAX_ROWS = 20_000  # a larger group is fitted in random pieces
+MAX_SAMPLE = 1_000_000  # scores that set the usual gap
 RIDGE = 0.05  # added to a covariance, as a share of its mean variance
 POOL_ROWS = 2  # the pooled covariance weighs in a group's own as this many rows an axis
 SHARPNESS = 5  # of the first assignment
-ANCHOR = 3  # the weight of a row's own scores, less its group's shift, beside the mixture
-TETHER = 0.1  # extra weight on μ + b, per row of a class: an absent class must not split another
-MAX_STRAIN = 2.7  # times the Σ u² of the fit from plain
+OWN_WEIGHT = 3  # the weight of a row's own scores, less its group's shift, beside the mixture
+MEAN_WEIGHT = 0.1  # added to μ + b for each row of a class, lest an absent class split another
+MAX_DEPARTURE = 2.7  # times the Σ u² of the fit from plain
+LEAST_VARIANCE = 5  # over the classes: added to a row's, so that a flat row is not blown up
 
 
 class Pool(NamedTuple):
@@ -42,7 +48,7 @@ def standardise(scores: np.ndarray) -> np.ndarray:
     """
     with np.errstate(invalid="ignore", over="ignore"):
         x = scores - scores.max(axis=1, keepdims=True)
-        some = x[:: max(x.size // 1_000_000, 1)]
+        some = x[:: max(x.size // MAX_SAMPLE, 1)]
         some = some[np.isfinite(some) & (some < 0)]
         lowest, median = np.quantile(some, [0.001, 0.5], method="lower") if some.size else (-1, -1)
         np.fmax(x, lowest, out=x)
@@ -58,7 +64,8 @@ def remove_shift(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
     The shift is measured from each row's class mean, so uneven class counts do not mimic one.
     """
     sizes = np.bincount(groups).astype(x.dtype)[:, None]
-    others, result = sizes[groups] - 1, x
+    others = sizes[groups] - 1
+    result = x
     for _ in range(STEPS if others.any() else 0):
         guess = result.argmax(axis=1)
         residual = x - means_by(result, guess)[guess]
@@ -75,11 +82,15 @@ def remove_shift(x: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 def cluster(scores: np.ndarray, groups: np.ndarray, progress: Progress = None) -> np.ndarray:
     """Log posteriors, n × N and up to a constant a row, for groups numbered from 0."""
-    x, classes = standardise(scores), scores.shape[1]
+    x = standardise(scores)
+    classes = scores.shape[1]
     guess = remove_shift(x, groups).argmax(axis=1)
-    x /= (x.var(axis=1, keepdims=True) + 5 / classes) ** 0.25  # long and short rows get like noise
+    x /= (
+        x.var(axis=1, keepdims=True) + LEAST_VARIANCE / classes
+    ) ** 0.25  # evens out the rows' noise
     pool = _pool(x, guess, groups)
-    logs, done = np.empty_like(x), 0
+    logs = np.empty_like(x)
+    done = 0
     for rows in _batches(groups, classes):
         logs[rows] = _better_fit(x[rows], pool)
         done += rows.size
@@ -98,10 +109,10 @@ def _keep_rare_classes(logs: np.ndarray, plain: np.ndarray) -> np.ndarray:
     """Divide the overall class shares out, until rare classes are named as often as by plain."""
     rarity = -np.log(softmax(logs).sum(axis=0) + 1)
     rarity -= rarity.mean()
-    for _ in range(8):
+    for _ in range(RARITY_STEPS):
         if rarity[logs.argmax(axis=1)].sum() >= rarity[plain].sum():
             break
-        logs += rarity / 8
+        logs += rarity / RARITY_STEPS
     return logs
 
 
@@ -142,15 +153,15 @@ def _better_fit(x: np.ndarray, pool: Pool) -> np.ndarray:
     """EM from the plain classes, or from even counts, which also finds a class that plain lost.
 
     The second is kept where its counts stay even once set free (within two standard deviations of
-    Pearson's statistic) and its class means are not far more strained, as a split class's are.
+    Pearson's statistic) and its class means do not depart far more, as a split class's do.
     """
     rows, classes = x.shape[1:]
-    logs, strain = _fit(x, pool, even=False)
+    logs, departure = _fit(x, pool, even=False)
     if rows >= 2 * classes:
-        other, other_strain = _fit(x, pool, even=True)
+        other, other_departure = _fit(x, pool, even=True)
         pearson = softmax(other).sum(axis=1).var(axis=1) * classes**2 / rows
         even = pearson < classes - 1 + 2 * np.sqrt(2 * (classes - 1))
-        better = even & (other_strain < MAX_STRAIN * strain)
+        better = even & (other_departure < MAX_DEPARTURE * departure)
         logs[better] = other[better]
     return logs
 
@@ -161,13 +172,16 @@ def _fit(x: np.ndarray, pool: Pool, even: bool) -> tuple[np.ndarray, np.ndarray]
     A row is left out of the class means and counts that it is judged by.
     """
     points, expected = x @ pool.axes, pool.means @ pool.axes
-    rows, classes, axes = *x.shape[1:], points.shape[2]
-    precision, logs = _precision(pool.cov), SHARPNESS * x
-    prior = pool.class_weight + (0 if even else TETHER * rows / classes)
+    _, rows, classes = x.shape
+    axes = len(pool.cov)
+    precision = _precision(pool.cov)
+    logs = SHARPNESS * x
+    prior = pool.class_weight + (0 if even else MEAN_WEIGHT * rows / classes)
     pooled = POOL_ROWS * axes
     for step in range(STEPS):
         shares = _even_out(softmax(logs)) if even and step < EVEN_STEPS else softmax(logs)
-        counts, sums = shares.sum(axis=1)[..., None], shares.mT @ points
+        counts = shares.sum(axis=1)[..., None]
+        sums = shares.mT @ points
         centres = sums / counts
         if 4 * rows > axes:  # Fewer would hardly move the pooled covariance.
             freedom = rows - np.minimum(counts, 1).sum(axis=1, keepdims=True)
@@ -179,7 +193,9 @@ def _fit(x: np.ndarray, pool: Pool, even: bool) -> tuple[np.ndarray, np.ndarray]
         shift /= (counts * pull).sum(axis=1, keepdims=True) + pool.shift_weight
         departures = centres - expected - shift @ pool.axes
         means = centres - pull * departures
-        scaled, lengths = points @ precision, np.vecdot(means @ precision, means)[:, None]
+
+        scaled = points @ precision
+        lengths = np.vecdot(means @ precision, means)[:, None]
         for part in blocks(rows, counts.size):
             distance = lengths - 2 * scaled[:, part] @ means.mT
             distance += np.vecdot(scaled[:, part], points[:, part])[..., None]
@@ -188,14 +204,14 @@ def _fit(x: np.ndarray, pool: Pool, even: bool) -> tuple[np.ndarray, np.ndarray]
             # Without the row, the gap to the mean grows by weight/rest, the variance by 1 + 1/rest.
             distance *= (counts.mT + prior) ** 2 / (2 * rest * (rest + 1))
             logs[:, part] = np.log1p(others) - distance
-        logs += ANCHOR * classes / axes * (x - shift)  # the more, the less the axes hold
+        logs += OWN_WEIGHT * classes / axes * (x - shift)  # the more, the less the axes hold
     return logs, np.vecdot(counts * departures @ precision, departures).sum(axis=1)
 
 
 def _even_out(shares: np.ndarray) -> np.ndarray:
     """Sinkhorn's scaling: weigh the classes until each holds as many rows as the next."""
     weights = np.ones_like(shares[:, :1])
-    for _ in range(20):
+    for _ in range(SINKHORN_STEPS):
         weights = 1 / ((1 / (shares @ weights.mT)).mT @ shares)
         weights /= weights.max(axis=2, keepdims=True)
     shares = shares * weights
@@ -216,12 +232,13 @@ def _batches(groups: np.ndarray, classes: int) -> Iterator[np.ndarray]:
     for size, members in split_rows(sizes):
         for part in blocks(len(members), max(size, min(classes, MAX_AXES)) * classes):
             rows = order[starts[members[part], None] + np.arange(size)]
-            yield from np.array_split(rows, -(-size // MAX_ROWS), axis=1)
+            yield from np.array_split(rows, ceil(size / MAX_ROWS), axis=1)
 
 
 def means_by(values: np.ndarray, keys: np.ndarray, count: int = 0) -> np.ndarray:
     """The mean row of each key from 0 up, `count` of them at least; zeros for an unused key."""
-    sizes, width = np.bincount(keys, minlength=count), values.shape[1]
+    sizes = np.bincount(keys, minlength=count)
+    width = values.shape[1]
     totals = np.zeros((len(sizes), width))
     for part in blocks(*values.shape):
         cells = keys[part, None] * width + np.arange(width)

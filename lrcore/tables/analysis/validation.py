@@ -122,9 +122,7 @@ class Validation:
             times=time_columns(data.fields),
         )
         self.units = None if self.folds.kind == "rows" else self.folds.units
-        self.few_units = (
-            self.folds.kind in ("groups", "blocks") and self.folds.units.max() < _FEW_UNITS
-        )
+        self.few_units = self.folds.are_grouped and self.folds.units.max() < _FEW_UNITS
         if self.groups is not None:
             self._check_spread(self.groups)
         self._searches: dict[int | None, Learned] = {}  # by the fold that each leaves out

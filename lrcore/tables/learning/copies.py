@@ -20,7 +20,7 @@ _PROBES = 200  # rows whose neighbours are looked at
 _FEWEST_PROBES = 30
 _NEIGHBOURS = 30
 _JUMP = 2  # times the distance before it
-_USUAL_SHARE = 0.45  # of rows with a jump: real tables of independent rows stay under 0.3
+_USUAL_SHARE = 0.5  # of rows with a jump: real tables of independent rows stay well under it
 
 
 def originals(x: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -50,6 +50,11 @@ class Folds(NamedTuple):
         return held_by_fold(self.numbers)
 
     @property
+    def are_grouped(self) -> bool:
+        """Whether rows come in groups or blocks, or over a third of them repeat others."""
+        return self.kind in ("groups", "blocks") or self.units.max() < len(self.units) * 2 / 3
+
+    @property
     def reason(self) -> str:
         return _HELD_OUT[self.kind]
 
