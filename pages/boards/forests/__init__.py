@@ -6,7 +6,7 @@ from pages.boards.forests.changes import changed
 from pages.boards.forests.settings import Settings
 from pages.boards.forests.study import Study
 from pages.boards.forests.words import SYMBOLS
-from pages.boards.kit.screen import Screen
+from pages.boards.kit.screen import Gain, Screen
 
 SCREEN = Screen(
     Settings,
@@ -17,8 +17,9 @@ SCREEN = Screen(
     changed,
     results.readings,
     results.sweeps,
-    lambda now: Study.of(now).classes if Study.of(now).numeric == "gaussian" else None,
+    lambda now: Study.of(now).classes if Study.of(now).is_gaussian else None,
     results.script,
     results.files,
     SYMBOLS,
+    gain=Gain("Error saved by the second graph", results.saved),
 )

@@ -1,135 +1,143 @@
 """The screen. Every k is drawn ahead, so moving k asks for nothing; slow parts come later."""
 
-from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 
 from lrcore import samples
 from lrcore.examples import FOREST_EXAMPLES
+from lrcore.forests.path import LEAST_ERROR
 from lrcore.splits import MOST_COLUMNS
-from pages.boards.forests import curves, details, graphs, panels, words
+from pages.boards.forests import curves, details, edge, graphs, panels, words
 from pages.boards.forests.settings import ALL_ROWS, PANELS, ROWS, Settings
-from pages.boards.forests.study import OURS, TITLES, Study, forests, path, score, table
+from pages.boards.forests.study import (
+    TITLES,
+    Ready,
+    Study,
+    draws,
+    edges_k,
+    known,
+    learned,
+    score,
+    size,
+    table,
+)
 from pages.boards.kit import cache
 from pages.boards.kit.items import Button, Choice, Entry, Item, Note, Slider
 from pages.boards.kit.screen import Board, slider
 
 _QUICK = 20  # variables whose whole error curves a drag can wait for
-_HINT = (
-    "<small>Can you do better? In the second graph, click an edge to take it out, or two nodes "
-    "to join them.</small>"
-)
+_DRAG_WORK = 300  # with more, a drag works out so many errors, divided by the variables
 _METHODS = {
     "discriminative": "Discriminative: the largest Ĵ",
     "joint": "Joint: the slides' one pass",
-    OURS: TITLES[OURS],
+    LEAST_ERROR: TITLES[LEAST_ERROR],
     "hand": "By hand: try to beat Kruskal",
 }
 
 
 def board(now: Settings) -> Board:
-    study, papers = Study.of(now), ("chow-liu", now.paper)
-    every, k = range(study.dim), min(now.k, study.dim - 1)
-    # Slow parts arrive in this order: ours is last, unless the first screen waits for it.
-    quick = now.is_exact and study.dim <= _QUICK
-    whole = quick or bool(cache.later(_finished, study, papers))
-    ready = now.method != OURS or bool(cache.later(_finished, study, (OURS,)))
-    if now.panel == "boundary":
-        cache.later(path, study, OURS)
-    detailed = cache.later(_detailed, study, now.paper)
-    methods = (*papers, OURS) if cache.later(path, study, OURS) else papers
+    ready = _ready(now)
+    dim, k = ready.study.dim, edges_k(now)
+    ks = said_at = tuple(range(dim))
+    if now.is_exact and not ready.is_whole:
+        some = np.linspace(0, dim - 1, _DRAG_WORK // dim, dtype=int)
+        ks = tuple(sorted({k, *some.tolist()}))
+        said_at = (k,)
+    formula, verdict = words.notes(ready, said_at)
+    if now.panel == "edge":
+        formula = edge.formula(now)
 
     first, second = now.compared
-    compared = now.compared if ready else papers
-    hand = tuple(map(tuple, forests(now, "hand"))) if now.by_hand else ()
-    mine = (max(map(len, hand)), score(now, "hand")) if hand else None
-    some = np.linspace(0, every[-1], max(3, 300 // study.dim)).astype(int).tolist()
-    ks = every if whole or not now.is_exact else tuple(sorted({k, *some}))
-    formula, verdict = words.notes(study, compared, every if whole else (k,), whole, mine)
-    main = panels.blank(f"graph-{second}", TITLES[second])
-    if ready:
-        main = graphs.graph(study, second, now.is_exact, now.picked, hand)
-
-    def panel(name: str) -> list[Item]:
-        if name == "covariances":
-            return [*panels.covariances(study)]
-        if name == "candidates":
-            return [panels.candidates(now, compared[1])]
-        if name == "divergence":
-            return [curves.divergence(study, methods, mine)]
-        if OURS in methods:
-            return [panels.boundary(study, (now.paper, OURS), k)]
-        return [panels.blank("boundary", "Errors are made at the boundary")]
-
-    beside = panel(now.panel)
+    beside = _panel(now, ready)
     stage = [
-        main,
-        graphs.graph(study, first),
-        curves.error(study, methods, compared, ks, whole, mine),
+        graphs.graph(now, second)
+        if second in ready.compared
+        else panels.blank(f"graph-{second}", TITLES[second]),
+        graphs.graph(now, first),
+        curves.error(ready, ks),
         Choice("panel", "Beside the curve", now.panel, PANELS, "tabs"),
         *beside,
     ]
     grid = (
-        f'"graph-{first} graph-{second} graph-{second} graph-{second}" 1.5fr '
-        f'"error error panel panel" auto "error error {beside[0].name} {beside[-1].name}" 1fr '
-        "/ 52fr 7fr 21fr 21fr"
+        f'"graph-{first} graph-{second} graph-{second}" 1.3fr "error panel panel" auto '
+        f'"error {beside[0].name} {beside[-1].name}" 1fr / 2fr 1fr 1fr'
     )
-    below: list[Item] = [panels.blank("details", "Kruskal, step by step", 520)]
-    if detailed:
-        *below, steps = details.kruskal(now)
-        row = [steps, *(panel(x)[0] for x in ("candidates", "divergence") if x != now.panel)]
-        below += [replace(item, span=12 // len(row)) for item in row]
-    if detailed and study.split:
-        below += [
-            details.roc(study, compared),
-            details.boosting(study, now.paper),
-            details.confusion(study, compared, k),
-            *details.one_row(study, compared, k, now.row),
-        ]
-    side = [formula, *_controls(now, every), verdict]
-    if now.is_exact:
-        side.append(Note("hint", _HINT))
-    return Board(side, stage, grid, below)
+    side = [formula, *_controls(now), verdict, words.hint(now)]
+    return Board(side, stage, grid, details.below(now, ready))
+
+
+def _ready(now: Settings) -> Ready:
+    """Slow parts arrive in the order asked: ours is last, unless the first screen waits for it."""
+    study = Study.of(now)
+    papers = ("chow-liu", now.kruskal)
+    is_quick = now.is_exact and study.dim <= _QUICK
+    is_whole = is_quick or bool(cache.later(_finished, study, papers))
+    compared = now.compared
+    if now.method == LEAST_ERROR and not cache.later(_finished, study, (LEAST_ERROR,)):
+        compared = papers
+    has_draws = not now.is_exact and bool(cache.later(draws, study.for_draws(), compared))
+    has_ours = cache.later(known if now.is_exact else learned, study, LEAST_ERROR)
+    methods = (*papers, LEAST_ERROR) if has_ours else papers
+    mine = (size(now, "hand"), score(now, "hand")) if now.by_hand else None
+    return Ready(study, compared, methods, is_whole, has_draws, mine)
 
 
 @cache.remembered
 def _finished(study: Study, methods: tuple[str, ...]) -> list[object]:
     """Work out these methods' slow parts: each exact error, or the k that validation chooses."""
     if study.setting.is_exact:
-        return [study.errors(method)[:] for method in methods]
-    return [path(study, method).chosen_k for method in methods]
+        return [known(study, method).error[:] for method in methods]
+    return [learned(study, method).chosen_k for method in methods]
 
 
-@cache.remembered
-def _detailed(study: Study, method: str) -> list[object]:
-    """Work out the slow parts of what is below the first screen."""
-    made: list[object] = [details.kruskal_pass(study, method, 0)]
-    if study.split:
-        made += [details.roc(study, ("chow-liu", method)), details.boosting(study, method)]
-    return made
+def _panel(now: Settings, ready: Ready) -> list[Item]:
+    match now.panel:
+        case "covariances":
+            return panels.covariances(ready.study)
+        case "edge":
+            return [edge.picture(ready.study, *edge.pointed(now)[1:])]
+        case "candidates":
+            return [panels.candidates(now, ready.compared[1])]
+        case "adjacency":
+            return [panels.adjacency(now, method) for method in ready.compared]
+        case "divergence":
+            return [curves.divergence(ready)]
+    if LEAST_ERROR in ready.methods:
+        return [panels.boundary(ready.study, (now.kruskal, LEAST_ERROR), edges_k(now))]
+    return [panels.blank("boundary", "Errors are made at the boundary")]
 
 
-def _controls(now: Settings, ks: range) -> list[Item]:
+def _sources(now: Settings) -> dict[str, str]:
+    """The classes that can be shown here. A published site has no pandas, and so no tables."""
     sources = {name: example.title for name, example in FOREST_EXAMPLES.items()}
     sources["random"] = "A seeded random pair"
-    sources |= {name: sample.title for name, sample in samples.FEATURES.items()}
-    sources |= {"given": "As typed"} if now.pair and len(now.pair.mean_p) > 1 else {}
-    sources |= {"own": "Your table"} if now.upload.table is not None else {}
-    methods = {name: title for name, title in _METHODS.items() if name != "hand" or now.is_exact}
-    controls: list[Item] = [Choice("source", "Classes", now.source, sources)]
+    if find_spec("pandas"):
+        sources |= {name: sample.title for name, sample in samples.FEATURES.items()}
+    if now.pair and len(now.pair.mean_p) > 1:
+        sources["given"] = "As typed"
+    if now.upload.table and now.upload.table.features.shape[1] > 1:
+        sources["own"] = "Your table"
+    return sources
+
+
+def _controls(now: Settings) -> list[Item]:
+    controls: list[Item] = [Choice("source", "Classes", now.source, _sources(now))]
     if now.is_table:
         data = table(now)
-        classes = dict(enumerate(data.classes))
+        can_be_learned = np.bincount(data.labels) > 1
+        classes = {n: name for n, name in enumerate(data.classes) if can_be_learned[n]}
         controls += [
             Choice("first", "Class i", now.first, classes, span=6),
             Choice("second", "Class j", now.second, classes, span=6),
         ]
         if data.features.shape[1] > MOST_COLUMNS:
             controls.append(Note("columns", f"Only the first {MOST_COLUMNS} columns are used."))
+    methods = {name: title for name, title in _METHODS.items() if name != "hand" or now.is_exact}
     about = "The most edges that each class's forest may have."
     controls += [
         Choice("method", "Second graph", now.compared[1], methods),
-        Slider("k", "Edges k", min(now.k, ks[-1]), ks, play=True, help=about),
+        Slider("k", "Edges k", edges_k(now), range(Study.of(now).dim), play=True, help=about),
     ]
     if now.by_hand:
         into = {"both": "Add to both forests", "i": "i's only", "j": "j's only"}
@@ -145,8 +153,7 @@ def _controls(now: Settings, ks: range) -> list[Item]:
         about = "How many rows the forests are learned from."
         controls.append(Slider("samples", "Training rows", now.samples, ROWS, readouts, help=about))
     if now.source == "random":
-        controls += [
-            slider(now, "dim", "Variables", span=8),
-            Button("reseed", "Draw again", span=4),
-        ]
+        controls.append(slider(now, "dim", "Variables", span=8))
+    if now.source == "random" or not now.is_exact:
+        controls.append(Button("reseed", "Draw again", span=4))
     return controls

@@ -8,21 +8,19 @@ from lrcore.forests.trees import tree_labels
 from pages.boards.forests.settings import Settings
 from pages.boards.forests.study import Study, forests, table
 
-_AFRESH = {"hand": ((), ()), "picked": None, "row": 0, "step": 0}
-
 
 def changed(now: Settings, event: str, value: Any) -> Settings:
     match event:
         case "source" | "pair":
-            new = now.changed(**{"source": "given"} | _AFRESH | {event: value})
-            new = new.changed(method=new.paper) if new.method == "hand" else new
-            return new.changed(**splits.closest_pair(table(new))) if new.is_table else new
+            return _other_classes(now, **{event: value})
         case "first" | "second" if value in (now.first, now.second):
             swapped = now.changed(first=now.second, second=now.first)
             return now if value == getattr(now, event) else swapped
         case "method" | "dim" | "samples":
             return now.changed(**{event: value}, picked=None)
-        case "variable" if now.picked is None or value == now.picked:
+        case "pointed" if now.panel == "covariances":  # a panel that the user chose stays
+            return now.changed(pointed=value, panel="edge")
+        case "variable" if now.picked in (None, value):  # a second click lets it go
             return now.changed(picked=value if now.picked is None else None)
         case "variable":
             return _toggled(now, [now.picked, value], now.into)
@@ -35,7 +33,15 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
     return now.changed(**{event: value})
 
 
-def _toggled(now: Settings, ends: list[Any], into: str) -> Settings:
+def _other_classes(now: Settings, source: str = "given", **typed: object) -> Settings:
+    """Whatever named a variable or a row of the old classes starts afresh."""
+    method = now.kruskal if now.method == "hand" else now.method
+    new = now.reset("hand", "picked", "pointed", "row", "step")
+    new = new.changed(source=source, method=method, **typed)
+    return new.changed(**splits.closest_pair(table(new))) if new.is_table else new
+
+
+def _toggled(now: Settings, ends: list[int], into: str) -> Settings:
     """The second graph's forests become the user's own, with this edge put in or taken out.
 
     k follows their size, so that Kruskal has as many edges as the user.
@@ -45,7 +51,7 @@ def _toggled(now: Settings, ends: list[Any], into: str) -> Settings:
     dim = Study.of(now).dim
     if len(ends) != 2 or ends[0] == ends[1] or not all(end in range(dim) for end in ends):
         raise ValueError(f"an edge joins two different variables from 1 to {dim}, such as 1 {dim}")
-    s, t = edge = min(map(int, ends)), max(map(int, ends))
+    s, t = edge = tuple(sorted(map(int, ends)))
     hand = dict(zip("ij", forests(now, now.compared[1]), strict=True))
     sides = [side for side in hand if into in (side, "both")]
     lacking = [side for side in sides if edge not in hand[side]]
@@ -57,7 +63,8 @@ def _toggled(now: Settings, ends: list[Any], into: str) -> Settings:
                 "take out an edge between them first"
             )
         hand[side].append(edge)
-    for side in [] if lacking else sides:
-        hand[side].remove(edge)
+    if not lacking:
+        for side in sides:
+            hand[side].remove(edge)
     size = max(map(len, hand.values()))
     return now.changed(method="hand", hand=list(hand.values()), picked=None, k=size)

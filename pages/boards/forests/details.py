@@ -1,20 +1,22 @@
-"""Below the first screen: Kruskal's pass, and what rows add: the ROC, boosting and one row."""
-
-from collections.abc import Sequence
+"""Below the first screen: Kruskal's pass, the slides' equations, and what rows add."""
 
 import numpy as np
 
 from lrcore.forests import trees
-from pages.boards.forests import curves, graphs
+from pages.boards.forests import curves, edge, graphs, panels
 from pages.boards.forests.settings import Settings
-from pages.boards.forests.study import STYLES, TITLES, Study, path
-from pages.boards.kit import cache, figures
-from pages.boards.kit.figures import Piece
+from pages.boards.forests.study import STYLES, TITLES, Ready, Study, edges_k, forests, learned
+from pages.boards.kit import cache, figures, markup
 from pages.boards.kit.items import Chart, Choice, Item, Note, Slider, Table
-from pages.boards.kit.text import in_html, number
+from pages.boards.kit.markup import Term
+from pages.boards.kit.text import counted, in_html, number
 from pages.boards.kit.theme import BOOSTED, MUTED, P, Q, Style
 
+_KRUSKAL = "Kruskal, step by step"
 _MOST_STEPS = 400
+_MOST_TERMS = 7  # edges that are named in a row's explanation
+_ROC_POINTS = 120
+_FEWEST_ROWS = 30  # held out: with fewer, a curve shows little but luck
 _WHY = {
     trees.ACCEPTED: "<b>accepted</b> at k = {k}.",
     trees.LOOP: "<b>rejected</b>: its ends are already joined, so it would close a loop.",
@@ -23,10 +25,25 @@ _WHY = {
 }
 
 
-def kruskal(now: Settings) -> list[Item]:
-    passes = [(method, side) for method in ("chow-liu", now.paper) for side in (0, 1)]
+def below(now: Settings, ready: Ready) -> list[Item]:
+    study = ready.study
+    if not cache.later(_kruskal_pass, study, now.kruskal, 0):
+        return [panels.blank("kruskal", _KRUSKAL)]
+    items = _kruskal(now) + _equations(now)
+    if not study.split:
+        return items
+    if len(study.split.held_is_p) >= _FEWEST_ROWS:
+        items.append(_roc(study, ready.compared, edges_k(now)))
+        items.append(
+            cache.later(_boosting, study, now.kruskal) or panels.blank("boosting", "Boosting")
+        )
+    return items + _one_row(now, ready.compared[1])
+
+
+def _kruskal(now: Settings) -> list[Item]:
+    passes = [(method, side) for method in ("chow-liu", now.kruskal) for side in (0, 1)]
     titles = [f"{TITLES[method]}, class {'ij'[side]}" for method, side in passes]
-    said, chart = kruskal_pass(Study.of(now), *passes[now.forest])
+    said, chart = _kruskal_pass(Study.of(now), *passes[now.forest])
     frames = range(len(said.html))
     seen = min(now.step, frames[-1])
     return [
@@ -38,12 +55,14 @@ def kruskal(now: Settings) -> list[Item]:
 
 
 @cache.remembered
-def kruskal_pass(study: Study, method: str, side: int) -> tuple[Note, Chart]:
+def _kruskal_pass(study: Study, method: str, side: int) -> tuple[Note, Chart]:
     """Up to the candidate that ends it."""
-    trace, names = path(study, method).traces[side][:_MOST_STEPS], study.names
-    ends = (s.verdict == trees.NOT_POSITIVE or s.k == study.dim - 1 for s in trace)
-    steps = trace[: next((n for n, ended in enumerate(ends, start=1) if ended), None)]
-    pairs = [f"{names[step.s]} – {names[step.t]}" for step in steps]
+    steps = []
+    for step in study.path(method).traces[side][:_MOST_STEPS]:
+        steps.append(step)
+        if step.verdict == trees.NOT_POSITIVE or step.k == study.dim - 1:
+            break
+    pairs = [study.edge_name(step.s, step.t) for step in steps]
     said = ["Kruskal's algorithm looks at the pairs from the heaviest down. Press play, or step."]
     said += [
         f"{in_html(pair)}, of weight {number(x.weight)}, is {_WHY[x.verdict].format(k=x.k)}"
@@ -51,82 +70,103 @@ def kruskal_pass(study: Study, method: str, side: int) -> tuple[Note, Chart]:
     ]
     _, _, weights, verdicts, ks = zip(*steps, strict=True)
     data = {"candidate": pairs, "weight": weights, "verdict": verdicts, "k": ks}
-    about = f"The first {_MOST_STEPS} candidates." * (len(steps) == _MOST_STEPS)
+    about = "The one pass allows no loop among both forests' edges. " if method == "joint" else ""
+    if len(steps) == _MOST_STEPS:
+        about += f"The first {_MOST_STEPS} candidates."
     drawn = graphs.kruskal(study, steps, (P, Q)[side])
     return (
         Note("candidate", said, "verdict", "step"),
-        Chart("kruskal", "Kruskal, step by step", drawn, lambda: data, about, 320, "step"),
+        Chart("kruskal", _KRUSKAL, drawn, lambda: data, about, height=380, scrub="step"),
     )
 
 
-@cache.remembered
-def roc(study: Study, methods: Sequence[str]) -> Chart:
-    traces, data = [figures.line([0, 1], [0, 1], Style(MUTED), width=1)], []
-    for method in methods:
-        pieces = []
-        for k in range(study.dim):
-            curve = np.array(path(study, method).held_out.roc(k))
-            x, y = curve[:, np.unique(np.linspace(0, curve.shape[1] - 1, 120).round().astype(int))]
-            pieces.append(Piece(x.round(3), y.round(3), k, k + 1))
-            data.append((TITLES[method], k, x, y))
-        traces.append(
-            figures.in_pieces(figures.line([], [], STYLES[method], TITLES[method]), pieces)
-        )
-    called = ("share of j called i", "share of i called i")
-    drawn = figures.figure(traces, *(figures.axis(x, (-0.02, 1.02), percent=True) for x in called))
-
-    def columns() -> dict[str, np.ndarray]:
-        parts = zip(*(np.broadcast_arrays(*curve) for curve in data), strict=True)
-        return dict(zip(("method", "k", *called), map(np.concatenate, parts), strict=True))
-
-    return Chart("roc", "ROC at this k", drawn, columns, "on held-out rows.", scrub="k", span=6)
-
-
-def confusion(study: Study, methods: Sequence[str], k: int) -> Table:
-    held = [path(study, method).held_out for method in methods]
-    counts = np.array([each.confusion(k).ravel() for each in held])
-    outcomes = (f"{true} called {said}" for true in "ij" for said in "ij")
-    data = {"method": [TITLES[method] for method in methods]}
-    data |= dict(zip(outcomes, counts.T.tolist(), strict=True))
-    areas = [each.auc(k) for each in held]
-    shown = data | {"AUC": [f"{area:.3f}" for area in areas]}
-    about = f"of the held-out rows, at k = {k}."
-    return Table("confusion", "Confusion", shown, about, lambda: data | {"AUC": areas})
-
-
-@cache.remembered
-def boosting(study: Study, method: str) -> Chart:
-    rounds, training, held_out = path(study, method).boosting()
-    traces = [
-        *curves.tested(rounds, training, held_out, BOOSTED, "Held out"),
-        figures.line(rounds, held_out.error, BOOSTED, "Held out"),
-        curves.TRAINING,
+def _equations(now: Settings) -> list[Item]:
+    """The slides' equations 1 to 3, with the numbers of class i's Chow-Liu forest."""
+    study = Study.of(now)
+    information = study.path("chow-liu").weights[0]
+    edges, _ = forests(now, "chow-liu")
+    _, s, t = edge.pointed(now)
+    ratio = r"\frac{p(x_s, x_t)}{p(x_s)\,p(x_t)}"
+    equations = [
+        markup.formula(
+            Term(r"\hat p(x)", "(1)", "a forest for class i"),
+            "=",
+            Term(r"\prod_s p(x_s)", counted(study.dim, "variable"), "each alone"),
+            Term(rf"\prod_{{(s,t)}} {ratio}", counted(len(edges), "edge"), "each a dependence"),
+        ),
+        markup.formula(
+            Term(r"\arg\min_{\hat p} D(p \| \hat p)", "(2)", "Chow-Liu's: the nearest to i"),
+            "=",
+            Term(
+                r"\arg\max \sum_{(s,t)} I(x_s; x_t)",
+                number(sum(information[ends] for ends in edges)),
+                "has the most information",
+            ),
+        ),
+        markup.formula(
+            Term("I(x_s; x_t)", "(3)", "mutual information"),
+            "=",
+            Term(
+                rf"\int p(x_s, x_t) \ln {ratio}",
+                number(information[s, t]),
+                f"of {study.edge_name(s, t)}, in class i",
+            ),
+        ),
     ]
-    top = figures.rounded(0, max(held_out.interval.max(), training.error.max()))[1]
-    across = figures.axis("rounds", (0, rounds[-1] + 1), dtick=1)
-    drawn = figures.figure(traces, across, figures.axis("error", (0, top), percent=True))
-    data = {"rounds": rounds, "held-out error": held_out.error} | curves.columns(training, held_out)
-    about = f"Each round adds a pair of whole {method} trees."
+    return [Note(f"equation-{n}", x, "formula", span=4) for n, x in enumerate(equations, start=1)]
+
+
+@cache.remembered
+def _roc(study: Study, methods: tuple[str, str], k: int) -> Chart:
+    called = "share of j called i", "share of i called i"
+    traces = [figures.line([0, 1], [0, 1], Style(MUTED), width=1)]
+    data = {}
+    for method in methods:
+        held_out, name = learned(study, method).held_out, TITLES[method]
+        curve = np.array(held_out.roc(k))
+        x, y = curve[:, np.linspace(0, curve.shape[1] - 1, _ROC_POINTS, dtype=int)]
+        legend = f"{name}: AUC {held_out.auc(k):.3f}"
+        traces.append(figures.line(x, y, STYLES[method], legend, legendgroup=name))
+        data |= {f"{called[0]}, {name}": x, f"{called[1]}, {name}": y}
+    drawn = figures.figure(traces, *(figures.axis(x, (-0.02, 1.02), percent=True) for x in called))
+    return Chart("roc", "ROC", drawn, lambda: data, f"at k = {k}, in this draw.", span=6)
+
+
+@cache.remembered
+def _boosting(study: Study, method: str) -> Chart:
+    rounds, training, held_out = learned(study, method).boosting()
+    low, high = held_out.interval
+    traces = [
+        figures.band(rounds, low, high, BOOSTED, legendgroup="Held out"),
+        figures.line(rounds, held_out.error, BOOSTED, "Held out"),
+        figures.line(rounds, training.error, BOOSTED._replace(dash="dot"), curves.TRAINING),
+    ]
+    drawn = figures.figure(traces, figures.axis("rounds", dtick=1), figures.axis(percent=True))
+    data = {"rounds": rounds, "held-out error": held_out.error, "training error": training.error}
+    data |= {"95% interval from": low, "95% interval to": high}
+    about = f"The error in this draw. Each round adds a pair of whole {method} trees."
     return Chart("boosting", "Boosting", drawn, lambda: data, about, span=6)
 
 
-def one_row(study: Study, methods: Sequence[str], k: int, row: int) -> list[Item]:
-    """One held-out row, and the terms that add up to its log-odds under the second method."""
-    found, names = path(study, methods[1]), study.names
-    rows = range(len(found.held_out.is_p))
-    row = min(row, rows[-1])
-    terms = found.terms(row, k)
+def _one_row(now: Settings, method: str) -> list[Item]:
+    """One held-out row, and the terms that add up to its log-odds."""
+    study, k = Study.of(now), edges_k(now)
+    path = learned(study, method)
+    rows = range(len(path.held_out.is_p))
+    row = min(now.row, rows[-1])
+    terms = path.terms(row, k)
     edges = sorted(terms.edges.items(), key=lambda edge: -abs(edge[1]))
     parts = [("prior odds", terms.prior), ("all variables, one at a time", terms.nodes.sum())]
-    parts += [(f"edge {names[s]} – {names[t]}", term) for (s, t), term in edges[:7]]
-    parts += [("all smaller edges", sum(term for _, term in edges[7:]))] if edges[7:] else []
-    says_i, is_i = found.held_out.log_odds[k, row] > 0, found.held_out.is_p[row]
-    said = f"says {'i' if says_i else 'j'}, {'rightly' if says_i == is_i else 'wrongly'}"
-    what, values = zip(*parts, (f"total: {said}", terms.total), strict=True)
+    parts += [(f"edge {study.edge_name(*ends)}", term) for ends, term in edges[:_MOST_TERMS]]
+    if rest := edges[_MOST_TERMS:]:
+        parts.append(("all smaller edges", sum(term for _, term in rest)))
+    says_i = path.held_out.log_odds[k, row] > 0
+    how = "rightly" if says_i == path.held_out.is_p[row] else "wrongly"
+    parts.append((f"total: says {'i' if says_i else 'j'}, {how}", terms.total))
+    what, values = zip(*parts, strict=True)
     shown = {"term": what, "log-odds of i": [number(value, sign=True) for value in values]}
-    data, about = shown | {"log-odds of i": values}, f"{TITLES[methods[1]]}, at k = {k}."
+    data = shown | {"log-odds of i": values}
     return [
         Slider("row", "Held-out row", row, rows, steppers=True),
-        curves.one_row(study, methods, row),
-        Table("terms", "This row's terms", shown, about, lambda: data, span=6),
+        Table("terms", "This row's terms", shown, f"{TITLES[method]}, at k = {k}.", lambda: data),
     ]

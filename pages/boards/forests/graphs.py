@@ -1,12 +1,16 @@
 """Forests as graphs on a ring. Each figure holds every k, for the browser to scrub."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from lrcore.forests import trees
 from lrcore.forests.path import Edge
-from pages.boards.forests.study import TITLES, Study, path
+from pages.boards.forests.settings import Forest, Settings
+from pages.boards.forests.study import TITLES, Study, forests
 from pages.boards.kit import cache, figures
 from pages.boards.kit.figures import Figure, Piece, Trace, in_pieces, line
 from pages.boards.kit.items import Chart
@@ -22,81 +26,126 @@ _ABOUT = {
 }
 _HALO = Style(tint(MUTED, 0.3))
 _MOST_DISCS = 24  # nodes that can hold their own numbers
-_MOST_NAMES = 36
+_MOST_NAMES = 36  # that fit beside the ring
+_MOST_LETTERS = 30  # of a name; the browser cuts it further if it has no room
+_FEW_NODES = 16
+_LEAN = 0.024  # of the ring's radius: enough to part two forests' lines, for the eye and a click
+_LAYERS = "Forest of class i", "Forest of class j"
 
 
-@cache.remembered
-def graph(
-    study: Study,
-    method: str,
-    editable: bool = False,
-    picked: int | None = None,
-    hand: tuple[tuple[tuple[int, int], ...], ...] = (),
-) -> Chart:
-    """Class i's forest and class j's, side by side along any edge that both hold."""
-    names, psi = study.names, path(study, "discriminative").weights
-    grown = [[Edge(s, t, psi[side, s, t], 0) for s, t in x] for side, x in enumerate(hand)]
-    grown = grown or path(study, method).forests
-    symbol = "mutual information" if method == "chow-liu" else "ψ"
-    thick = 3.6 if study.dim <= _MOST_DISCS else 2.6
-    traces, newest = [], []
-    for side, (forest, style, name) in enumerate(
-        zip(grown, (P, Q), study.class_names, strict=True)
-    ):
-        telling: list[Piece] = []
-        idle: list[Piece] = []
-        for edge, (x, y) in zip(forest, _arcs(study, forest, 1 - 2 * side), strict=True):
-            s, t, weight, k = edge
-            tip = f"{names[s]} – {names[t]}: {symbol} is {number(weight)} for {name}"
-            piece = Piece(x, y, k, None, tip, ["ij"[side], s, t])
-            (telling if psi[side, s, t] > 0 else idle).append(piece)
-            newest += [Piece(x, y, k, k + 1)] if k else []
-        layer = f"Forest of class {'ij'[side]}"
-        for trace, pieces in (
-            (line([], [], style, shortened([name], 16)[0], thick, legendgroup=layer), telling),
-            (line([], [], style, width=thick / 2.4, legendgroup=layer), idle),
-        ):
-            traces.append(
-                in_pieces(figures.clickable(trace, "edge") if editable else trace, pieces)
-            )
-    traces.insert(0, in_pieces(line([], [], _HALO, width=12, legendgroup="Newest edges"), newest))
-    traces.append(line([], [], Style(MUTED), "thin: adds no Ĵ", thick / 2.4, legendgroup=""))
+def graph(now: Settings, method: str) -> Chart:
+    """Class i's forest and class j's. The figure holds every k, and the data only this one."""
+    study = Study.of(now)
+    is_editable = now.is_exact and method == now.compared[1]
+    picked = now.picked if is_editable and now.picked in range(study.dim) else None
+    hand = tuple(map(tuple, forests(now, method))) if method == "hand" else ()
 
     def data() -> dict[str, list]:
-        classes = study.class_names
-        rows = [(name, e) for name, forest in zip(classes, grown, strict=True) for e in forest]
+        rows = [row for row in edge_rows(now, method) if _LAYERS[row.side] not in now.hidden]
         return {
-            "forest": [name for name, _ in rows],
-            "joins at k": [e.k or None for _, e in rows],
-            "variable s": [names[e.s] for _, e in rows],
-            "variable t": [names[e.t] for _, e in rows],
-            symbol: [e.weight for _, e in rows],
+            "forest": [study.class_names[row.side] for row in rows],
+            "variable s": [study.names[row.s] for row in rows],
+            "variable t": [study.names[row.t] for row in rows],
+            _symbol(method): [row.weight for row in rows],
         }
 
-    drawn = _with_nodes(traces, study, editable, picked)
+    drawn = _figure(study, method, is_editable, picked, hand)
     about = _ABOUT[method] if picked is None else "Now click the edge's other end."
     return Chart(f"graph-{method}", TITLES[method], drawn, data, about, scrub="k")
 
 
+class EdgeRow(NamedTuple):
+    side: int
+    s: int
+    t: int
+    weight: float
+
+
+def edge_rows(now: Settings, method: str) -> list[EdgeRow]:
+    """The edges on show, each forest's in the order in which they joined it."""
+    weights = Study.of(now).path("discriminative" if method == "hand" else method).weights
+    return [
+        EdgeRow(side, s, t, float(weights[side, s, t]))
+        for side, forest in enumerate(forests(now, method))
+        for s, t in forest
+    ]
+
+
+def _symbol(method: str) -> str:
+    return "mutual information" if method == "chow-liu" else "ψ"
+
+
+@cache.remembered
+def _figure(
+    study: Study, method: str, is_editable: bool, picked: int | None, hand: tuple[Forest, ...]
+) -> Figure:
+    """The two forests lie side by side along any edge that both hold."""
+    psi = study.path("discriminative").weights
+    by_hand = [[Edge(s, t, psi[side, s, t], k=0) for s, t in x] for side, x in enumerate(hand)]
+    thick = 3.6 if study.dim <= _MOST_DISCS else 2.6
+    thin = thick / 2.4
+    traces, newest = [], []
+    for side, forest in enumerate(by_hand or study.path(method).forests):
+        name, style = study.class_names[side], (P, Q)[side]
+        telling: list[Piece] = []
+        idle: list[Piece] = []
+        arcs = _arcs(study, forest, lean=(_LEAN, -_LEAN)[side])
+        for (s, t, weight, k), (x, y) in zip(forest, arcs, strict=True):
+            tip = f"{study.edge_name(s, t)}: {_symbol(method)} is {number(weight)} for {name}"
+            (telling if psi[side, s, t] > 0 else idle).append(
+                Piece(x, y, k, None, tip, ["ij"[side], s, t])
+            )
+            if k:
+                newest.append(Piece(x, y, k, k + 1))
+        (legend,) = shortened([name], _MOST_LETTERS)
+        for pieces, label, width in [(telling, legend, thick), (idle, "", thin)]:
+            trace = line([], [], style, label, width, legendgroup=_LAYERS[side])
+            trace = figures.pointable(in_pieces(trace, pieces), "pointed")
+            traces.append(figures.clickable(trace, "edge") if is_editable else trace)
+    halo = in_pieces(line([], [], _HALO, width=12, legendgroup="Newest edges"), newest)
+    key = line([], [], Style(MUTED), "thin: adds no Ĵ", thin, legendgroup="")
+    return _with_nodes([halo, *traces, key], study, is_editable, picked)
+
+
 def kruskal(study: Study, steps: Sequence[trees.Examined], style: Style) -> Figure:
-    """Frame n has the edges accepted among the first n candidates, and the nth if it is not."""
-    frames = list(enumerate(zip(steps, _arcs(study, steps, 0), strict=True), start=1))
+    """Frame n has the edges taken among the first n candidates, and the nth if it is refused.
+
+    The joint pass looks for loops among both forests' edges, so the other forest's stay in view.
+    """
+    arcs = _arcs(study, steps)
     looks = {
         trees.ACCEPTED: style,
+        trees.OTHER_FOREST: Style(MUTED, "dash"),
         trees.LOOP: CYCLE._replace(dash="dot"),
         trees.NOT_POSITIVE: Style(INK, "dashdot"),
-        trees.OTHER_FOREST: Style(MUTED, "dash"),
     }
-    looked_at = (Piece(x, y, n, n + 1) for n, (_, (x, y)) in frames)
-    traces = [in_pieces(line([], [], _HALO, width=12), looked_at)]
-    for verdict, look in looks.items():
-        pieces = [
-            Piece(x, y, n, None if verdict == trees.ACCEPTED else n + 1)
-            for n, (step, (x, y)) in frames
-            if step.verdict == verdict
-        ]
-        traces += [in_pieces(line([], [], look, verdict, 3), pieces)] if pieces else []
+    pieces = defaultdict(list)
+    looked_at, loops, taken = [], [], {}
+    for frame, (step, (x, y)) in enumerate(zip(steps, arcs, strict=True), start=1):
+        is_taken = step.verdict in (trees.ACCEPTED, trees.OTHER_FOREST)
+        pieces[step.verdict].append(Piece(x, y, frame, None if is_taken else frame + 1))
+        looked_at.append(Piece(x, y, frame, frame + 1))
+        if is_taken:
+            taken[step.s, step.t] = x, y
+        elif step.verdict == trees.LOOP and study.dim <= _MOST_NAMES:
+            loops += [Piece(*taken[e], frame, frame + 1) for e in _route(taken, step.s, step.t)]
+    traces = [
+        in_pieces(line([], [], _HALO, width=12), looked_at),
+        in_pieces(line([], [], Style(tint(CYCLE.colour, 0.3)), width=12), loops),
+        *(in_pieces(line([], [], looks[x], x, 3), pieces[x]) for x in looks if x in pieces),
+    ]
     return _with_nodes(traces, study)
+
+
+def _route(forest: Collection[tuple[int, int]], s: int, t: int) -> trees.Pairs:
+    """The edges that lead from s to t: all that is left once every other leaf is pruned."""
+    edges = list(forest)
+    while True:
+        degree = Counter([s, t, *chain(*edges)])
+        kept = [(a, b) for a, b in edges if degree[a] > 1 and degree[b] > 1]
+        if kept == edges:
+            return edges
+        edges = kept
 
 
 def _is_named(study: Study) -> bool:
@@ -113,13 +162,14 @@ def _places(study: Study) -> np.ndarray:
         right = np.column_stack([0.77 * np.sqrt(1 - heights**2), heights])
         return np.vstack([right, -right])[: study.dim]
     room = np.ones(study.dim)
-    if study.dim <= 16:
-        room += 1.4 * (path(study, "discriminative").weights > 1e-3).any(axis=(0, 1))
+    if study.dim <= _FEW_NODES:
+        is_telling = (study.path("discriminative").weights > 1e-3).any(axis=(0, 1))
+        room[is_telling] = 2.4
     turn = 2 * np.pi * (room.cumsum() - room / 2) / room.sum()
     return np.column_stack([np.sin(turn), np.cos(turn)])
 
 
-def _arcs(study: Study, edges: Sequence[Sequence], lean: int) -> np.ndarray:
+def _arcs(study: Study, edges: Sequence[Sequence], lean: float = 0) -> np.ndarray:
     """edges × (x, y) × points. Short ones bow inwards, off the ring; `lean` moves all sideways."""
     ends = np.array([edge[:2] for edge in edges], dtype=int).reshape(-1, 2)
     a, b = _places(study)[ends.T, :, None]
@@ -127,12 +177,12 @@ def _arcs(study: Study, edges: Sequence[Sequence], lean: int) -> np.ndarray:
     sideways = (b - a)[:, ::-1] * [[1], [-1]] / length
     bow = -(a + b) / 2 * np.minimum(0.5 * length, 0.02 * study.dim).clip(max=1)
     along = np.linspace(0, 1, 9)
-    arcs = a + along * (b - a) + along * (1 - along) * bow + 0.018 * lean * sideways
+    arcs = a + along * (b - a) + along * (1 - along) * bow + lean * sideways
     return arcs.round(3)
 
 
 def _with_nodes(
-    traces: list[Trace], study: Study, editable: bool = False, picked: int | None = None
+    traces: list[Trace], study: Study, is_editable: bool = False, picked: int | None = None
 ) -> Figure:
     places, names, named = _places(study), study.names, _is_named(study)
     roomy = study.dim <= _MOST_DISCS and not named
@@ -140,18 +190,20 @@ def _with_nodes(
     if picked is not None:
         ring = figures.xy(places[picked : picked + 1])
         traces.append(figures.points(*ring, Style(MUTED), size=size + 12))
-    tips = [f"variable {n}" + f": {x}" * study.setting.is_table for n, x in enumerate(names, 1)]
+    tips = [f"variable {name}" for name in names]
     nodes = figures.points(*figures.xy(places), Style(PAPER), size=size, hovertext=tips)
     nodes["marker"]["line"] = {"color": INK, "width": 1.3}
-    traces.append(figures.clickable(nodes, "variable", range(study.dim)) if editable else nodes)
+    traces.append(figures.clickable(nodes, "variable", range(study.dim)) if is_editable else nodes)
     if named:
         sides = ["middle right" if x > 0 else "middle left" for x in places[:, 0]]
         beside = figures.xy(places + np.sign(places) * [0.03, 0])
-        traces.append(figures.labels(*beside, shortened(names, 15), INK, sides))
+        traces.append(figures.labels(*beside, shortened(names, _MOST_LETTERS), INK, sides))
+        reach = [1.75, 1.03]
     else:
-        shown = np.arange(study.dim) if study.dim <= 40 else np.arange(4, study.dim, 5)
-        at = figures.xy(places[shown] * (1 if roomy else 1.14))
-        traces.append(figures.labels(*at, map(str, shown + 1)))
-    ends = (1.75, 1.03) if named else (1.12, 1.12) if roomy else (1.22, 1.22)
-    across, up = (figures.axis(ends=(-end, end), visible=False) for end in ends)
+        every = 1 if study.dim <= _MOST_NAMES else 5
+        numbers = np.arange(every, study.dim + 1, every)
+        radius = 1 if roomy else 1.14
+        traces.append(figures.labels(*figures.xy(radius * places[numbers - 1]), map(str, numbers)))
+        reach = [radius + 0.12] * 2
+    across, up = (figures.axis(ends=(-end, end), visible=False) for end in reach)
     return figures.figure(traces, *figures.same_scale(across, up))

@@ -1,78 +1,105 @@
-"""What can stand beside the error curve: the covariances, the candidates and the boundary."""
+"""What can stand beside the error curve: matrices, the next edges, and the boundary."""
+
+from copy import deepcopy
 
 import numpy as np
 
-from lrcore.classes.discrete import Discrete
 from lrcore.ratio_test import RatioTest
 from pages.boards.forests.settings import Settings
-from pages.boards.forests.study import TITLES, Study, forests, path
+from pages.boards.forests.study import TITLES, Study, forests, known, learned
 from pages.boards.kit import cache, figures
-from pages.boards.kit.items import Chart, Table
+from pages.boards.kit.items import Chart, Item, Table
 from pages.boards.kit.text import number, percents
-from pages.boards.kit.theme import INK, P, Q, Style
+from pages.boards.kit.theme import INK, P, Q, Style, diverging
 
 _BINS = 20  # on each side of the boundary
+_MOST_EDGES = 12
+_WAYS = {"i": "i only, ψᵢ", "j": "j only, ψⱼ", "both": "both, ψᵢ+ψⱼ"}
 
 
-def blank(name: str, title: str, height: int = 320) -> Chart:
+def blank(name: str, title: str) -> Chart:
     """Holds the place of a chart that is still being worked out."""
     nothing = figures.figure([], *[figures.axis(ends=(0, 1), visible=False)] * 2)
-    return Chart(name, title, nothing, dict, "Working…", height)
+    return Chart(name, title, nothing, dict, "Working…")
 
 
 @cache.remembered
-def covariances(study: Study) -> list[Chart]:
+def covariances(study: Study) -> list[Item]:
     """Where there are categories, mutual information stands in."""
-    names, split = study.names, study.split
-    if study.classes and study.numeric == "gaussian":
+    split = study.split
+    if study.classes and study.is_gaussian:
         title, matrices = "Covariance", [each.cov for each in study.classes]
     elif split and not study.classes and (split.rows.dtypes != "category").all():
         parts = split.rows[split.is_p], split.rows[~split.is_p]
         title, matrices = "Correlation", [part.corr().to_numpy() for part in parts]
     else:
-        title, matrices = "Mutual info", list(path(study, "chow-liu").weights)
+        title, matrices = "Mutual info", list(study.path("chow-liu").weights)
     sizes = np.nan_to_num(np.abs(matrices))  # the colours' scale suits the entries off the diagonal
     limit = float(np.triu(sizes, 1).max() or sizes.max() or 1)
+    return [
+        _matrix(study, f"class-{side}", f"{title}, {side}", values, limit)
+        for side, values in zip("ij", matrices, strict=True)
+    ]
 
-    def chart(side: str, values: np.ndarray) -> Chart:
-        drawn = figures.matrix(values, names, limit)
-        for each in drawn["layout"].values():  # names are too long for ticks, and show on hover
-            each["visible"] = not study.setting.is_table
-        heading = "variable" + " " * names.count("variable")
-        data = {heading: names} | dict(zip(names, values, strict=True))
-        return Chart(f"class-{side}", f"{title}, {side}", drawn, lambda: data, height=220)
 
-    return list(map(chart, "ij", matrices))
+def adjacency(now: Settings, method: str) -> Chart:
+    """Class i's edges are 1, above the diagonal, and class j's are −1, below it."""
+    study = Study.of(now)
+    joined = np.zeros((study.dim, study.dim), dtype=int)
+    for_i, for_j = forests(now, method)
+    for s, t in for_i:
+        joined[s, t] = 1
+    for s, t in for_j:
+        joined[t, s] = -1
+    chart = _matrix(study, f"adjacency-{method}", TITLES[method], joined, limit=1)
+    chart.figure["data"][0].update(colorscale=diverging(Q.colour, P.colour), texttemplate="")
+    return chart
+
+
+def _matrix(study: Study, name: str, title: str, values: np.ndarray, limit: float) -> Chart:
+    names = study.names
+    drawn = figures.matrix(values, names, limit)
+    for axis in drawn["layout"].values():  # names are too long for ticks, and show on hover
+        axis["visible"] = not study.setting.is_table
+    data = {"": names} | dict(zip(names, values.T, strict=True))
+    return Chart(name, title, drawn, lambda: data)
 
 
 def candidates(now: Settings, method: str) -> Table:
-    """The slides' three-valued w_st, for the edges that could join the second graph next."""
+    """The slides' three-valued w_st, for the edges that could add to the second graph's Ĵ."""
     study = Study.of(now)
-    found = path(study, "discriminative").candidates(*forests(now, method), most=12)
-    edges = [f"{study.names[each.s]} – {study.names[each.t]}" for each in found]
-    ways = {"i": "i only, ψᵢ", "j": "j only, ψⱼ", "both": "both, ψᵢ+ψⱼ"}
-    weights = np.array([each[2:] for each in found], dtype=float).reshape(-1, 3)
-    best = [int(np.nanargmax(row)) for row in weights]
-    cells = [
-        ["no room" if w != w else "▸ " * (way == top) + number(w) for way, w in enumerate(row)]
-        for row, top in zip(weights, best, strict=True)
-    ]
-    shown = {name: [row[way] for row in cells] for way, name in enumerate(ways.values())}
-    data = {"edge": edges} | dict(zip(ways.values(), weights.T, strict=True))
-    clicks = [[list(ways)[top], each.s, each.t] for each, top in zip(found, best, strict=True)]
-    about = "▸ is wₛₜ." + " Click to add." * now.is_exact if found else "Both trees are whole."
-    columns = {"edge": edges} | shown
-    return Table("candidates", "Next edges", columns, about, lambda: data, clicks * now.is_exact)
+    offers = study.path("discriminative").candidates(*forests(now, method), most=_MOST_EDGES)
+    shown: dict[str, list] = {heading: [] for heading in ["edge", *_WAYS.values()]}
+    data = deepcopy(shown)
+    clicks = []
+    for s, t, *weights in offers:
+        best = max(weight for weight in weights if weight is not None)
+        if best <= 0:
+            break
+        clicks.append([list(_WAYS)[weights.index(best)], s, t])
+        for columns in (shown, data):
+            columns["edge"].append(study.edge_name(s, t))
+        for heading, weight in zip(_WAYS.values(), weights, strict=True):
+            mark = "▸ " if weight == best else ""
+            shown[heading].append("no room" if weight is None else mark + number(weight))
+            data[heading].append(weight)
+    about = (
+        "▸ is wₛₜ, the best of the three." if clicks else "None is left that adds to Ĵ. Lower k."
+    )
+    return Table(
+        "candidates", "Next edges", shown, about, lambda: data, clicks if now.is_exact else ()
+    )
 
 
 @cache.remembered
 def boundary(study: Study, methods: tuple[str, str], k: int) -> Chart:
     """Why the least error is not the largest Ĵ: only what crosses zero is an error."""
-    apart = max(abs(path(study, method).j_divergence[k]) for method in methods)
+    apart = max(abs(study.path(method).j_divergence[k]) for method in methods)
+    # The classes' log-ratios lie about Ĵ/2 from zero, with a spread of about √Ĵ.
     reach = figures.rounded(0, 0.6 * apart + 2 * apart**0.5 + 0.5)[1]
     cuts = np.arange(-_BINS, _BINS + 1) * reach / _BINS
     left, right = cuts[:-1], cuts[1:]
-    errors = percents(*(study.errors(method)[k] for method in methods))
+    errors = percents(*(study.errors(method, [k]).item() for method in methods))
     data = {"log-ratio from": [-np.inf, *cuts], "log-ratio to": [*cuts, np.inf]}
     traces = [figures.line([0, 0], [0, 2], Style(INK), width=1.5)]
     for floor, method, error in zip((1, 0), methods, errors, strict=True):
@@ -85,12 +112,10 @@ def boundary(study: Study, methods: tuple[str, str], k: int) -> Chart:
                 figures.line(*steps, style._replace(dash="solid"), width=1.6),
             ]
             data[f"share of class {side}, {TITLES[method]}"] = shares["ij".index(side)]
-        apart = number(path(study, method).j_divergence[k], digits=1)
+        said = f"Ĵ {number(study.path(method).j_divergence[k], digits=1)}, errs {error}"
         traces += [
             figures.labels([-reach], [floor + 0.85], [TITLES[method]], INK, "middle right", True),
-            figures.labels(
-                [reach], [floor + 0.85], [f"Ĵ {apart}, errs {error}"], INK, "middle left"
-            ),
+            figures.labels([reach], [floor + 0.85], [said], INK, "middle left"),
         ]
     across = figures.axis("← say j · log-ratio · say i →", (-reach, reach), showgrid=False)
     drawn = figures.figure(traces, across, figures.axis(ends=(0, 2), visible=False))
@@ -100,14 +125,16 @@ def boundary(study: Study, methods: tuple[str, str], k: int) -> Chart:
 def _shares(study: Study, method: str, k: int, cuts: np.ndarray) -> np.ndarray:
     """2 × bins: how much of class i, and of class j, has its log-ratio between each two cuts,
     and beyond the outermost."""
-    found = path(study, method)
     if study.split:
-        values, is_i = found.held_out.log_odds[k], found.held_out.is_p
+        log_odds, is_i = learned(study, method).held_out
+        values = log_odds[k]
         mass = np.stack([own / max(own.sum(), 1) for own in (is_i, ~is_i)])
-    elif isinstance(found.p, Discrete):
-        values = np.log(np.divide(*(model.table.ravel() for model in found.models(k))))
-        mass = np.stack([found.p.table.ravel(), found.q.table.ravel()])
     else:
-        miss, false_alarm = RatioTest(found.p, found.q, found.models(k)).rates(cuts)
-        return np.diff([miss, 1 - false_alarm], prepend=0, append=1)
+        path = known(study, method)
+        if study.is_gaussian:
+            miss, false_alarm = RatioTest(path.p, path.q, path.models(k)).rates(cuts)
+            return np.diff([miss, 1 - false_alarm], prepend=0, append=1)
+        p_model, q_model = path.models(k)
+        values = np.log(p_model.table / q_model.table).ravel()
+        mass = np.stack([path.p.table.ravel(), path.q.table.ravel()])
     return np.diff(mass @ np.less_equal.outer(values, [*cuts, np.inf]), prepend=0)

@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from lrcore.examples import FOREST_EXAMPLES
 from lrcore.forests import trees
+from lrcore.forests.path import LEAST_ERROR
 from lrcore.samples import FEATURES
 from pages.boards.kit.links import Layers, Scenario
 from pages.boards.kit.records import Index, one_of
@@ -17,8 +18,10 @@ ROWS = (10, 14, 20, 30, 40, 60, 80, 100, 150, 200, 300, 500, 1000, 2000, ALL_ROW
 BOUNDS = "J bounds on the Bayes test"
 PANELS = {
     "covariances": "Covariances",
-    "candidates": "Candidates",
-    "divergence": "Ĵ",
+    "edge": "Edge",
+    "candidates": "Next",
+    "adjacency": "Adjacency",
+    "divergence": "Ĵ/J",
     "boundary": "Boundary",
 }
 
@@ -51,6 +54,7 @@ class Settings(Scenario, frozen=True):
     hand: Annotated[tuple[Forest, Forest], _without_loops] = ((), ())  # the user's own
     into: Literal["both", "i", "j"] = "both"  # which of them takes the next edge
     picked: Index | None = None  # that edge's first variable
+    pointed: tuple[Literal["i", "j"], Index, Index] | None = None  # a class, and an edge's ends
     row: Index = 0
     forest: Annotated[int, Meta(ge=0, le=3)] = 2  # whose Kruskal pass to step through
     step: Index = 0
@@ -71,17 +75,23 @@ class Settings(Scenario, frozen=True):
 
     @property
     def by_hand(self) -> bool:
-        """Only true classes can score any forests, so with rows the user's own lie in wait."""
+        """Only true classes can score any forests, so with rows the user's own are set aside."""
         return self.method == "hand" and self.is_exact
 
     @property
-    def paper(self) -> str:
-        """The paper's method that is on show."""
+    def kruskal(self) -> str:
+        """Which of the two ways to run Kruskal's algorithm on ψ is on show."""
         return "joint" if self.method == "joint" else "discriminative"
 
     @property
     def compared(self) -> tuple[str, str]:
         """The methods of the two graphs."""
         if self.by_hand:
-            return self.paper, "hand"
-        return "chow-liu", self.method if self.method == "least-error" else self.paper
+            return self.kruskal, "hand"
+        return "chow-liu", LEAST_ERROR if self.method == LEAST_ERROR else self.kruskal
+
+    @property
+    def scored(self) -> tuple[str, ...]:
+        """The methods whose numbers are given. The joint pass is set against the optimum."""
+        is_joint = self.method == "joint" and self.is_exact
+        return (*self.compared, "discriminative") if is_joint else self.compared

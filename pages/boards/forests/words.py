@@ -1,15 +1,13 @@
 """What /forests says at each k."""
 
-from collections.abc import Sequence
-
-import numpy as np
-
-from lrcore.forests.path import Score
+from lrcore.forests.path import LEAST_ERROR, Score
+from lrcore.helpers.probabilities import LEVEL
 from lrcore.significance import compare
-from pages.boards.forests.curves import Mine
-from pages.boards.forests.study import OURS, STYLES, TITLES, Study, held_groups, path
+from pages.boards.forests.settings import Settings
+from pages.boards.forests.study import STYLES, TITLES, Ready, Study, learned, table
 from pages.boards.kit import cache, markup
 from pages.boards.kit.items import Note
+from pages.boards.kit.luck import Luck
 from pages.boards.kit.markup import Term
 from pages.boards.kit.text import counted, explained, number, percents
 
@@ -19,7 +17,8 @@ SYMBOLS = {
     "k": "The most edges that each class's forest may have. At 0 the test is naive Bayes.",
     "J": "D(i‖j) + D(j‖i): how far apart the true classes are, in nats.",
     "Ĵ": "How far apart the forests' log-ratio puts the two classes, on average. It can exceed J.",
-    "ψ": "What an edge adds to Ĵ. Discriminative learning ranks edges by it.",
+    "draw": "One random choice of the training rows, and of the rows held out to test on.",
+    "ψ": "What an edge adds to Ĵ: its mean evidence on its own class, less that on the other.",
     "wₛₜ": "The slides' weight of the pair s, t: the best of ψᵢ, ψⱼ and ψᵢ + ψⱼ, as the edge joins "
     "i's forest, j's or both. There is no room where it would close a loop, or is in already.",
     "Chow-Liu": "Fits each class alone: it ranks edges by their mutual information within it.",
@@ -37,28 +36,35 @@ _WHOSE = {
     "chow-liu": "Chow-Liu",
     "discriminative": "discriminative",
     "joint": "joint",
-    OURS: "our least-error",
+    LEAST_ERROR: "our least-error",
     "hand": "your",
 }
+_SHORT = {LEAST_ERROR: "ours", "hand": "yours"}
+
+
+def hint(now: Settings) -> Note:
+    said = "Point at an edge, and the Edge tab shows what it is."
+    if now.is_exact:
+        said += " In the second graph, click one to take it out, or two nodes to join them."
+    return Note("hint", f"<small>{said}</small>")
 
 
 @cache.remembered
-def notes(
-    study: Study, compared: tuple[str, str], ks: Sequence[int], validated: bool, mine: Mine
-) -> tuple[Note, Note]:
+def notes(ready: Ready, ks: tuple[int, ...]) -> tuple[Note, Note]:
     """The second graph's formula and the verdict on the two graphs, with a frame for each k."""
+    study = ready.study
 
     def scores(method: str) -> list[Score]:
-        if mine and method == "hand":
-            return [mine[1]] * len(ks)
-        both = path(study, method).j_divergence[list(ks)], study.errors(method)[list(ks)]
-        return list(map(Score, *both))
+        if ready.mine and method == "hand":
+            return [ready.mine[1]] * len(ks)
+        separations = study.path(method).j_divergence[list(ks)]
+        return list(map(Score, separations, study.errors(method, list(ks))))
 
-    first, second = map(scores, compared)
-    start, colour = path(study, "chow-liu").j_divergence[0], STYLES[compared[1]].colour
+    first, second = map(scores, ready.compared)
+    start = study.path("chow-liu").j_divergence[0]
     formulas = [
         markup.formula(
-            Term(r"\hat J", number(j), "separation", colour),
+            Term(r"\hat J", number(j), "separation", STYLES[ready.compared[1]].colour),
             "=",
             Term(r"\hat J_0", number(start), "no edges"),
             "+",
@@ -67,55 +73,77 @@ def notes(
         for j, _ in second
     ]
     verdicts = [
-        _verdict(study, compared, k, (a.error, b.error), validated, mine)
-        for k, a, b in zip(ks, first, second, strict=True)
+        _verdict(ready, k, [a.error, b.error]) for k, a, b in zip(ks, first, second, strict=True)
     ]
     return Note("formula", formulas, "formula", "k"), Note("verdict", verdicts, "verdict", "k")
 
 
-def _verdict(
-    study: Study,
-    compared: tuple[str, str],
-    k: int,
-    errors: tuple[float, float],
-    validated: bool,
-    mine: Mine,
-) -> str:
-    bayes = study.bayes_error
-    written = percents(*errors, *([] if bayes is None else [bayes]))
-    winner, loser = compared[::-1] if errors[1] < errors[0] else compared
-    outcome = f"<b>{_WHOSE[winner]} forests err less</b> than {_WHOSE[loser]} ones"
-    if written[0] == written[1]:
-        outcome = "<b>the two tie</b>"
-    elif study.split:
-        before, after = (_wrong(study, method)[k] for method in compared)
-        if compare(before, after, held_groups(study)).p_paired > 0.05:
-            outcome = "<b>the difference is within chance</b>"
-    found = path(study, compared[not mine])
-    sentence, whose = f"At k\u00a0=\u00a0{k}, {outcome}.", _WHOSE[found.method]
-    if mine:
-        sentence = (
-            f"With {counted(mine[0], 'edge')} against Kruskal at k\u00a0=\u00a0{k}, {outcome}."
-        )
-        sentence += f" Kruskal's [Ĵ] is {number(found.j_divergence[k])}."
-    elif study.split and validated:
-        sentence += f" For {whose} forests, [validation] chose k\u00a0=\u00a0{found.chosen_k}."
-    elif not study.split and found.stop <= min(k, study.dim - 2) and found.method != OURS:
-        sentence += (
-            f" Past k\u00a0=\u00a0{found.stop}, {whose} learning finds no edge that adds to [Ĵ]."
-        )
-    tiles = [
-        (_short(method), x, STYLES[method].colour)
-        for method, x in zip(compared, written, strict=False)
-    ]
-    tiles += [("best possible", x, "transparent") for x in written[2:]]
+def _verdict(ready: Ready, k: int, errors: list[float]) -> str:
+    """`errors` are the two graphs' own. Once there are many draws, their mean is the verdict."""
+    labels = [_SHORT.get(method, TITLES[method]) for method in ready.compared]
+    if ready.has_draws:
+        drawn = Luck(*(each[:, k] for each in ready.drawn_errors.values()))
+        subject = f"against Chow-Liu at k = {k}, {_WHOSE[ready.compared[1]]} learning"
+        sentence = f"{drawn.sentence(subject)} This draw: {' and '.join(percents(*errors))}."
+        if ready.study.setting.is_table and _is_chance(ready, k):
+            sentence += " On so small a table, that may be chance."
+        errors = [each.mean() for each in drawn]
+        labels = [f"{label}, mean" for label in labels]
+    else:
+        where = "In this draw, at" if ready.study.split else "At"
+        if ready.mine:
+            where = f"With {counted(ready.mine[0], 'edge')} against Kruskal at"
+        sentence = f"{where} k = {k}, {_outcome(ready.compared, errors)}."
+    sentence = f"{sentence} {_remark(ready, k)}".replace("k = ", "k\u00a0=\u00a0")
+
+    colours = [STYLES[method].colour for method in ready.compared]
+    if (bayes := ready.study.bayes_error) is not None:
+        errors = [*errors, bayes]
+    tiles = zip([*labels, "best possible"], percents(*errors), [*colours, ""], strict=False)
     return markup.verdict(explained(sentence, SYMBOLS), *tiles)
 
 
-def _short(method: str) -> str:
-    return {OURS: "ours", "hand": "yours"}.get(method, TITLES[method])
+def _outcome(compared: tuple[str, str], errors: list[float]) -> str:
+    if len(set(percents(*errors))) == 1:
+        return "<b>the two tie</b>"
+    winner, loser = compared[::-1] if errors[1] < errors[0] else compared
+    return f"<b>{_WHOSE[winner]} forests err less</b> than {_WHOSE[loser]} ones"
+
+
+def _remark(ready: Ready, k: int) -> str:
+    """The one other thing worth saying of the second graph."""
+    study = ready.study
+    first, second = ready.compared
+    if ready.mine:
+        return f"Kruskal's [Ĵ] is {number(study.path(first).j_divergence[k])}."
+    if study.split:
+        return _validation(study, second) if ready.is_whole else ""
+    if second == "joint":
+        most = number(study.path("discriminative").j_divergence[k])
+        return f"A pass for each forest reaches the largest [Ĵ], {most}."
+    stop = study.path(second).stop
+    has_stopped_early = second == "discriminative" and stop <= min(k, study.dim - 2)
+    return f"Past k = {stop}, no edge adds to [Ĵ]." if has_stopped_early else ""
 
 
 @cache.remembered
-def _wrong(study: Study, method: str) -> np.ndarray:
-    return path(study, method).held_out.wrong
+def _validation(study: Study, method: str) -> str:
+    k = learned(study, method).chosen_k
+    with_none, with_chosen = study.errors(method, [0, k])
+    caveat = ", which errs more here than no edges do" if with_chosen > with_none else ""
+    return f"Its [validation] chose k = {k}{caveat}."
+
+
+def _is_chance(ready: Ready, k: int) -> bool:
+    """Every draw splits the same table, so their agreement cannot show that it is large enough."""
+    before, after, groups = _mistakes(ready.study, ready.compared)
+    return compare(before[k], after[k], groups).p_paired > LEVEL
+
+
+@cache.remembered
+def _mistakes(study: Study, compared: tuple[str, str]) -> tuple:
+    """For each method, k × rows: whether a held-out row is wrong. Then each row's group, if any."""
+    data, groups = table(study.setting), None
+    if study.split and data.groups is not None:
+        groups = data.groups[data.features.index.get_indexer(study.split.held_rows.index)]
+    return *(learned(study, method).held_out.wrong for method in compared), groups

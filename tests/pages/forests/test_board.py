@@ -6,14 +6,25 @@ import json
 import re
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
+from scipy import stats
 
-from lrcore import error_probability, examples, forest_path, samples, splits, table_path
+from lrcore import (
+    error_probability,
+    examples,
+    forest_path,
+    kl_divergence,
+    samples,
+    splits,
+    table_path,
+)
 from pages.boards.forests import SCREEN
+from pages.boards.forests.study import TITLES
 from pages.boards.kit.text import number, shortened
 from tests.pages.tab import Tab, open_file
 
@@ -39,6 +50,15 @@ def numbers(tab, name, column):
     return np.array(columns(tab, name)[column], dtype=float)
 
 
+def readings(tab):
+    return {each.name: each.value for each in SCREEN.readings(tab.scenario)}
+
+
+def bold(html):
+    """The numbers of a formula."""
+    return [float(x.replace("−", "-")) for x in re.findall(r"<b>([−\d.]+)</b>", html)]
+
+
 def drawn_edges(tab, name, k):
     """(side, s, t) of each line of a graph at frame k."""
     traces = (x for x in tab.items[name]["figure"]["data"] if "Forest" in x["legendgroup"])
@@ -50,23 +70,27 @@ def drawn_edges(tab, name, k):
 def test_a_released_link_keeps_its_numbers(saved):
     tab = Tab("view=forests&" + saved["link"].partition("?")[2])
     assert not tab.notices
-    readings = {each.name: each.value for each in SCREEN.readings(tab.scenario)}
-    assert list(readings) == list(saved["readings"])
-    assert readings == pytest.approx(saved["readings"], rel=1e-9, abs=1e-12)
+    same = {name: readings(tab)[name] for name in saved["readings"]}
+    assert same == pytest.approx(saved["readings"], rel=1e-9, abs=1e-12)
 
 
 def test_a_released_link_and_file_keep_their_pin():
     link, expected = json.loads((SAVED / "format-1-links.json").read_text("utf-8"))["forests"]
     now, notices = open_file((SAVED / "format-1-forests.json").read_text("utf-8"))
     assert (Tab(link).scenario, notices) == (now, [])
-    values = [each.value for setting in (now, now.pinned) for each in SCREEN.readings(setting)]
+    values = [
+        each.value
+        for setting in (now, now.pinned)
+        for each in SCREEN.readings(setting)
+        if each.name in [f"{x}, {TITLES[y]}" for x in ("Ĵ", "Pr(err)") for y in setting.compared]
+    ]
     assert values == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("source", examples.FOREST_EXAMPLES)
 @pytest.mark.parametrize("method", ["joint", "least-error"])
 def test_every_frame_of_the_graph_and_the_curves_is_the_cores(source, method):
-    tab = opened(f"source={source}&method={method}")
+    tab = opened(f"source={source}&method={method}&panel=divergence")
     path = forest_path(*examples.FOREST_EXAMPLES[source].make(), method)
     title = tab.items[f"graph-{method}"]["title"]
     assert ("ours" in title) == (method == "least-error")
@@ -84,8 +108,6 @@ def test_every_frame_of_the_graph_and_the_curves_is_the_cores(source, method):
         *(f"source={name}" for name in examples.FOREST_EXAMPLES),
         *(f"source=random&dim={2 + 3 * seed}&seed={seed}&method=joint" for seed in range(5)),
         "source=trees&method=least-error",
-        "source=trees&samples=10",
-        "source=glass",
         "method=hand&hand=[[[7,8]],[[7,10]]]",
         TYPED,
     ],
@@ -152,16 +174,131 @@ def test_what_crosses_the_boundary_is_the_error(query):
         assert (of_i[~says_i].sum() + of_j[says_i].sum()) / 2 == pytest.approx(error, abs=1e-3)
 
 
-def test_the_j_bounds_are_for_the_bayes_test_and_the_upper_for_gaussians_only():
-    gaussian, discrete = (columns(opened(f"source={x}"), "error") for x in ("block", "binary"))
-    lower, upper = (f"{end} J bound on the Bayes error" for end in ("lower", "upper"))
-    assert float(gaussian[lower][0]) < float(gaussian["Bayes error"][0]) < float(gaussian[upper][0])
-    assert float(discrete[lower][0]) < float(discrete["Bayes error"][0])
-    assert upper not in discrete
+@pytest.mark.parametrize(("source", "holds"), [("block", True), ("lopsided", False)])
+def test_the_j_bounds_are_written_out_and_the_upper_fails_on_a_lopsided_table(source, holds):
+    tab = opened(f"source={source}&hidden=[]")
+    names = ("lower J bound on the Bayes error", "Bayes error", "upper J bound on the Bayes error")
+    lower, bayes, upper = (numbers(tab, "error", name)[0] for name in names)
+    assert lower < bayes
+    assert (bayes < upper) == holds
+    assert f"{upper:.1%}" in json.dumps(tab.items["error"])
+    assert f"{bayes:.2%}" in tab.html("verdict")
+
+
+def test_the_joint_pass_is_set_against_the_larger_j_of_two_passes():
+    tab = opened("source=trees&method=joint&panel=divergence")
+    largest = forest_path(*examples.FOREST_EXAMPLES["trees"].make())
+    assert readings(tab)["Ĵ, Joint"] < readings(tab)["Ĵ, Discriminative"]
+    assert number(largest.j_divergence[4]) in tab.html("verdict")
+    shares = numbers(tab, "divergence", "Ĵ/J, Discriminative")
+    assert shares == pytest.approx(largest.j_divergence / largest.true_j)
+
+
+@pytest.mark.parametrize("query", ["dim=6", "dim=12", "dim=9&samples=30"])
+@pytest.mark.parametrize("method", ["discriminative", "joint"])
+def test_every_loop_that_kruskal_refuses_is_in_the_picture(query, method):
+    loops = 0
+    for seed, forest in product(range(1 if "samples" in query else 4), range(4)):
+        tab = opened(f"source=random&{query}&method={method}&seed={seed}&forest={forest}")
+        traces = tab.items["kruskal"]["figure"]["data"]
+        nodes = np.column_stack([traces[-2]["x"], traces[-2]["y"]])
+        for step, said in enumerate(tab.items["candidate"]["html"]):
+            if "close a loop" in said:
+                loops += 1
+                lines = lines_at([x for x in traces if x["name"]], step, nodes)
+                (loop,) = nx.cycle_basis(lines)
+                lit = lines_at(traces[:2], step, nodes)
+                assert set(loop) == set(lit) >= {int(x) - 1 for x in re.findall(r"\d+", said)[:2]}
+    assert loops
+
+
+def lines_at(traces, frame, nodes):
+    """The graph that these traces draw in one frame, read from where their lines end."""
+    graph = nx.Graph()
+    for trace in traces:
+        for x, y, start, stop, *_ in trace["meta"]["pieces"]:
+            if start <= frame < (stop or np.inf):
+                ends = np.column_stack([x, y])[[0, -1], None]
+                graph.add_edge(*np.linalg.norm(ends - nodes, axis=2).argmin(axis=1))
+    return graph
+
+
+@pytest.mark.parametrize("query", ["k=2", "source=trees&method=joint&k=5", "source=glass&k=3"])
+def test_a_forests_csv_and_matrix_hold_the_edges_on_show(query):
+    tab = opened(query + "&panel=adjacency")
+    for method in tab.scenario.compared:
+        drawn = drawn_edges(tab, f"graph-{method}", tab.scenario.k)
+        names, *matrix = columns(tab, f"adjacency-{method}").values()
+        matrix = np.array(matrix, dtype=int).T
+        ones = {("i", s, t) for s, t in np.argwhere(matrix == 1)}
+        assert ones | {("j", s, t) for t, s in np.argwhere(matrix == -1)} == drawn
+        _, first, second, _ = columns(tab, f"graph-{method}").values()
+        assert sorted(zip(first, second, strict=True)) == sorted(
+            (names[s], names[t]) for _, s, t in drawn
+        )
+    left = columns(tab.send("layer", "Forest of class j"), "graph-chow-liu")["forest"]
+    assert len(set(left)) == 1
+
+
+@pytest.mark.parametrize(("whose", "s", "t"), [("i", 7, 9), ("j", 8, 10), ("i", 0, 1)])
+def test_pointing_at_an_edge_gives_its_weight_as_two_means_of_its_evidence(whose, s, t):
+    tab = opened().send("pointed", [whose, s, t])
+    classes = examples.FOREST_EXAMPLES["block"].make()
+    own, other = (x.cov[np.ix_([s, t], [s, t])] for x in classes[:: 1 if whose == "i" else -1])
+    z, weights = np.polynomial.hermite_e.hermegauss(3)  # exact for a quadratic
+    grid, mass = np.array(list(product(z, z))), np.outer(weights, weights).ravel() / (2 * np.pi)
+    means = []
+    for cov in (own, other):
+        x = grid @ np.linalg.cholesky(cov).T
+        joined = stats.multivariate_normal(cov=own).logpdf(x)
+        means.append(mass @ (joined - stats.norm.logpdf(x).sum(axis=1)))
+    assert bold(tab.html("psi")) == pytest.approx([means[0] - means[1], *means], abs=5e-4)
+    if whose == "i":
+        assert bold(tab.html("equation-3")) == pytest.approx([means[0]], abs=5e-4)
+
+
+@pytest.mark.parametrize("query", ["source=two", "source=two&samples=200", "source=binary"])
+def test_without_its_edge_a_pair_keeps_its_values_and_loses_its_dependence(query):
+    whose, *shown = columns(opened(query + '&panel=edge&pointed=["i",0,1]'), "edge").values()
+    x, y, unpaired = np.array(shown, dtype=float)[:, np.equal(whose, "i")]
+    assert sorted(y) == sorted(unpaired)
+    assert abs(np.corrcoef(x, unpaired)[0, 1]) < 0.25 < abs(np.corrcoef(x, y)[0, 1])
+
+
+def test_equation_2_gives_how_much_nearer_the_edges_bring_chow_lius_forest():
+    path = forest_path(*examples.FOREST_EXAMPLES["block"].make(), "chow-liu")
+    none, four = (kl_divergence(path.p, path.models(k)[0]) for k in (0, 4))
+    assert bold(opened().html("equation-2")) == pytest.approx([none - four], abs=5e-4)
+
+
+def test_only_edges_that_add_to_j_are_offered_next():
+    for k, offered in [(0, True), (4, False)]:
+        assert bool(opened(f"panel=candidates&k={k}").items["candidates"]["values"]) == offered
+
+
+def test_with_rows_this_draw_comes_first_and_the_verdict_is_on_the_mean_of_many():
+    tab = opened("source=redundant&k=5")
+    tab.ask(events=[("samples", 30)])
+    assert "In this draw" in tab.html("verdict")
+    classes = examples.FOREST_EXAMPLES["redundant"].make()
+    draws = [splits.sampled_split(*classes, 30, seed) for seed in range(20)]
+    before, after = (
+        np.array([table_path(*split, method, "gaussian").held_out.error for split in draws])
+        for method in ("chow-liu", "discriminative")
+    )
+    verdict = tab.refresh().html("verdict")
+    assert f"in {np.sum(after[:, 5] < before[:, 5])} of 20 draws" in verdict
+    assert "hurts on average" in verdict
+    assert f"<b>{after[:, 5].mean():.2%}</b>" in verdict
+    assert numbers(tab, "error", "Discriminative, mean") == pytest.approx(after.mean(axis=0))
+    assert SCREEN.gain.saved(tab.scenario) == pytest.approx(np.mean(before - after, axis=0)[5])
+    tab.press("reseed")
+    assert numbers(tab, "error", "error, Discriminative") == pytest.approx(after[1])
+    assert numbers(tab, "error", "Discriminative, mean") == pytest.approx(after.mean(axis=0))
 
 
 def test_kruskals_steps_accept_just_the_edges_that_the_forest_holds():
-    tab = opened("source=breast_cancer&method=joint")
+    tab = opened("source=breast_cancer&method=joint&k=29")
     for forest, name in ((2, "i: benign"), (3, "j: malignant")):
         steps, graph = columns(tab.send("forest", forest), "kruskal"), columns(tab, "graph-joint")
         pairs = zip(steps["candidate"], steps["verdict"], strict=True)
@@ -174,22 +311,20 @@ def test_kruskals_steps_accept_just_the_edges_that_the_forest_holds():
 def test_a_table_states_the_chosen_k_and_explains_a_row():
     tab = opened("source=breast_cancer&k=6&row=11")
     path = table_path(*splits.table_split(samples.dataset("breast_cancer"), 0, 1, 5000))
-    assert f"chose k\u00a0=\u00a0{path.chosen_k}." in tab.html("verdict")
+    assert f"chose k\u00a0=\u00a0{path.chosen_k}" in tab.html("verdict")
     *terms, total = numbers(tab, "terms", "log-odds of i")
     assert [sum(terms), total] == pytest.approx([path.held_out.log_odds[6, 11]] * 2, abs=1e-3)
-    wrong = sum(numbers(tab, "confusion", x)[1] for x in ("i called j", "j called i"))
-    assert wrong == path.held_out.wrong[6].sum()
     assert numbers(tab, "boosting", "held-out error") == pytest.approx(
         path.boosting().held_out.error
     )
-    roc = columns(tab, "roc")
-    assert list(roc) == ["method", "k", "share of j called i", "share of i called i"]
+    x, y = (numbers(tab, "roc", f"share of {x} called i, Discriminative") for x in "ji")
+    assert np.trapezoid(y, x) == pytest.approx(path.held_out.auc(6), abs=0.01)
 
 
 def test_speakers_are_the_units_of_chance():
     """Five held-out speakers can never make a difference significant."""
     verdicts = opened("source=vowel&first=0&second=1&samples=20").items["verdict"]["html"]
-    assert not any("err less" in html for html in verdicts)
+    assert all("may be chance" in html for html in verdicts)
 
 
 @pytest.mark.parametrize(
@@ -197,19 +332,25 @@ def test_speakers_are_the_units_of_chance():
     [
         "method=least-error",
         "source=random&dim=7&seed=3&method=joint&k=50",
-        "source=binary&samples=60",
+        "source=random&dim=3&seed=31&method=joint&samples=60",
         "source=zoo&second=3",
         "source=trees&method=hand&hand=[[[1,2]],[[0,5],[1,6]]]",
         TYPED,
     ],
 )
 def test_the_script_prints_the_numbers_on_screen(query, capsys):
-    tab = opened(query + "&tool=share")
+    assert_script_agrees(opened(query + "&tool=share"), capsys)
+
+
+def assert_script_agrees(tab, capsys):
     exec(tab.items["script"]["text"], {})
-    printed = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
-    readings = [each.value for each in SCREEN.readings(tab.scenario)]
-    assert printed[::2] + printed[1::2] == pytest.approx(readings)
-    assert f"{printed[-1]:.2%}" in tab.html("verdict")
+    called = {"J": "Ĵ", "Pr(err)": "Pr(err)", "mean Pr(err)": "Mean Pr(err)"}
+    lines = re.findall(r"(?m)^(\S+) (.+) (\S+)$", capsys.readouterr().out)
+    printed = {f"{called[what]}, {TITLES[method]}": float(x) for method, what, x in lines}
+    on_screen = readings(tab)
+    del on_screen["Edges used"]
+    assert printed == pytest.approx(on_screen)
+    assert f"{printed[f'Pr(err), {TITLES[tab.scenario.compared[1]]}']:.2%}" in tab.html("verdict")
 
 
 def test_graphml_names_k_and_the_classes():
@@ -242,6 +383,7 @@ def test_forests_made_by_hand_are_scored_exactly():
         models.append(type(p)(each.mean, cov))
     assert f"<b>{error_probability(p, q, models):.2%}</b><small>yours" in tab.html("verdict")
     assert Tab(tab.link).html("verdict") == tab.html("verdict")
+    assert readings(tab)["Edges used"] == 2
 
 
 @pytest.mark.parametrize(
@@ -262,11 +404,16 @@ def test_long_names_can_be_told_apart(names):
     assert max(map(len, short)) <= 20
 
 
-def test_generated_classes_need_no_heavy_library():
-    code = (
-        "import sys; from tests.pages.tab import Tab, open_file\n"
-        "tab = Tab('v=2&view=forests&panel=boundary&tool=share').send('source', 'binary')\n"
-        "assert not tab.send('source', 'random').notices\n"
-        "assert not {'pandas', 'scipy', 'sklearn', 'streamlit', 'networkx'} & set(sys.modules)"
-    )
+def test_all_that_is_offered_works_without_the_libraries_that_a_site_lacks():
+    code = """
+import sys
+sys.modules.update(dict.fromkeys(["pandas", "scipy", "sklearn", "streamlit", "networkx"]))
+from tests.pages.tab import Tab
+
+tab = Tab("v=2&view=forests&tool=share")
+for source, _ in tab.items["source"]["options"]:
+    for panel, _ in tab.send("source", source).items["panel"]["options"]:
+        assert not tab.notices + tab.send("panel", panel).notices, (source, panel)
+assert not tab.send("dim", 3).send("samples", 20).notices
+"""
     subprocess.run([sys.executable, "-c", code], check=True, cwd=SAVED.parents[1])

@@ -50,6 +50,13 @@ def test_an_impossible_edge_changes_nothing(typed, cause):
     assert tab.scenario == before
 
 
+def test_pointing_opens_the_edge_but_leaves_a_chosen_panel_and_outlasts_fewer_variables():
+    tab = Tab(START + "&source=random").send("pointed", ["j", 2, 11])
+    assert tab.items["edge"]["about"] == "3 – 12"
+    assert "12" not in tab.send("dim", 4).items["edge"]["about"]
+    assert "divergence" in tab.send("panel", "divergence").send("pointed", ["i", 0, 1]).items
+
+
 def test_a_second_click_on_a_node_lets_it_go():
     tab = Tab(START)
     assert tab.scenario == tab.send("variable", 3).send("variable", 3).scenario
@@ -86,6 +93,8 @@ def test_an_upload_with_categories_and_gaps_then_a_second_then_none(tmp_path):
     assert tab.items["graph-chow-liu"]["figure"]["data"][-1]["text"] == names
     assert "<b>height" not in json.dumps(tab.items["candidate"])
     assert tab.export("class-i").decode().count(",") == 5 * 4
+    assert not tab.send("pointed", ["i", 0, 3]).notices
+    assert "<b>height" not in tab.html("psi") + tab.html("equation-3")
 
     tab.upload = upload(tmp_path, ["yes", "no"], ["weight", "age", "hue"])
     assert "A was dropped" in tab.refresh().notices[0]
