@@ -1,1 +1,1 @@
-"""Nested forests for two known classes (the second paper)."""
+"""Nested forests (the second paper): from two known classes, and in `learned` from rows."""

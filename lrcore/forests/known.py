@@ -2,14 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from lrcore.classes import discrete
 from lrcore.classes.discrete import Discrete
-from lrcore.classes.error import error_bounds, error_of_forms
+from lrcore.classes.error import error_of_forms
 from lrcore.classes.families import Distribution, check_classes
 from lrcore.classes.gaussian import Gaussian, check_same_size
 from lrcore.classes.quadratic import Quadratic
@@ -18,14 +17,18 @@ from lrcore.forests.trees import Forests, Pairs
 from lrcore.helpers.batches import blocks
 
 _MOST_CELLS = 1024  # that guide the search for edges; errors always count every cell
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples fall evenly between whole numbers
+_ROUNDING = 1e-12
+_SIGNS = np.array([[1], [-1]])  # p̂'s terms add to the log-ratio, and q̂'s take away
 
 
 class KnownPair(ABC):
     """Classes p and q of one family. Along an axis of length 2, p comes first."""
 
     def __init__(self, p: Any, q: Any) -> None:
-        self.classes, self.dim = (p, q), p.dim
-        self.ends = np.column_stack(np.triu_indices(p.dim, 1))
+        self.classes = p, q
+        self.dim = p.dim
+        self.ends = np.column_stack(np.triu_indices(p.dim, 1))  # of every possible edge
 
     @abstractmethod
     def expected_pmi(self) -> np.ndarray:
@@ -43,10 +46,6 @@ class KnownPair(ABC):
     def guesser(self) -> Guess:
         """A quick way to rank all of `ends` by the error that would follow from adding each."""
 
-    def bounds(self, j_divergence: float) -> tuple[float, float | None]:
-        """The slides' bounds on the Bayes error. Only the lower holds for every family."""
-        return error_bounds(j_divergence)[0], None
-
 
 class GaussianPair(KnownPair):
     """Works in each class's own standard units, where a forest's precision matrix is sparse."""
@@ -54,27 +53,32 @@ class GaussianPair(KnownPair):
     def __init__(self, p: Gaussian, q: Gaussian) -> None:
         check_same_size(p, q)
         super().__init__(p, q)
-        mean, cov = np.stack([p.mean, q.mean]), np.stack([p.cov, q.cov])
-        self.spread = spread = np.sqrt(np.diagonal(cov, axis1=1, axis2=2))
-        self.r = cov / spread[:, None] / spread[..., None] * (1 - np.eye(p.dim))
+        mean = np.stack([p.mean, q.mean])
+        cov = np.stack([p.cov, q.cov])
+        self.spread = spread = np.sqrt(cov.diagonal(0, 1, 2))
+        # The correlations, with zeros on the diagonal: no edge joins a variable to itself.
+        self.r = r = cov / spread[:, None] / spread[..., None] * (1 - np.eye(p.dim))
         # In the units of class i, class j is shift[i, j] + root[i, j] @ z, with z standard normal.
         self.shift = (mean - mean[:, None]) / spread[:, None]
         self.root = np.stack([p.root, q.root]) / spread[:, None, :, None]
         # pmi(s, t) = level + cross x_s x_t − square (x_s² + x_t²) / 2
-        rest = (1 - self.r) * (1 + self.r)
-        self.level, self.cross, self.square = -np.log(rest) / 2, self.r / rest, self.r**2 / rest
+        unexplained = (1 - r) * (1 + r)
+        self.level = -np.log(unexplained) / 2
+        self.cross = r / unexplained
+        self.square = r * self.cross
 
     def expected_pmi(self) -> np.ndarray:
         moments = self.root @ self.root.mT + self.shift[..., None] * self.shift[..., None, :]
-        squares = np.diagonal(moments, axis1=2, axis2=3)[..., None]
+        squares = moments.diagonal(0, 2, 3)[..., None]
         half = self.cross[:, None] * moments - self.square[:, None] * squares
         return self.level[:, None] + (half + half.mT) / 2
 
     def model(self, side: int, edges: Pairs) -> Gaussian:
-        correlation, spread = np.eye(self.dim), self.spread[side]
+        correlation = np.eye(self.dim)
         for s, t in edges:  # correlations multiply along each path
             across = np.outer(correlation[s] * self.r[side, s, t], correlation[t])
             correlation += across + across.T
+        spread = self.spread[side]
         return Gaussian(self.classes[side].mean, correlation * np.outer(spread, spread))
 
     def errors(self, tests: Sequence[Forests]) -> np.ndarray:
@@ -85,39 +89,43 @@ class GaussianPair(KnownPair):
             forms.append((squares / 2, (slope[..., None, :] @ axes)[..., 0, :], constant))
         return error_of_forms(Quadratic(*map(np.concatenate, zip(*forms, strict=True))))
 
-    def bounds(self, j_divergence: float) -> tuple[float, float]:
-        return error_bounds(j_divergence)
-
     def guesser(self) -> Guess:
-        """The error if the log-ratio were normal under each class, with its exact two moments."""
-        d, root, signs = self.dim, self.root[0], np.array([[1], [-1]])
-        ends, (s, t) = self.ends, self.ends.T
+        """The error if the log-ratio were normal under each class, with its exact two moments.
+
+        An edge adds one term to a test. The sum's mean is the sum of the means. Its variance is the
+        test's, the term's and twice their covariance; and as a term has two variables, that needs
+        only five of the test's numbers. All that is the term's alone is worked out once.
+        """
+        d = self.dim
+        root = self.root[0]
+        ends = self.ends
+        s, t = ends.T
         # Ways × classes × edges: a term is x'Ax / 2 + b'x + a constant, where x is the edge's two
         # variables in p's units, less the mean of the class that they come from.
         units = (self.spread[0] / self.spread)[:, None, ends]
         a = np.where(np.eye(2), -self.square[:, s, t, None, None], self.cross[:, s, t, None, None])
-        a = (signs[..., None, None] * a)[:, None] * units[..., None]
-        b = (a @ self.shift[:, :, ends, None])[..., 0]
-        mean = signs[..., None] * self.expected_pmi()[..., s, t]
-        a, b, mean = map(three_ways, (a * units[..., None, :], b, mean))
+        a = (_SIGNS[..., None, None] * a)[:, None] * units[..., None]
+        b = three_ways((a @ self.shift[:, :, ends, None])[..., 0])
+        a = three_ways(a * units[..., None, :])
+        term_mean = three_ways(_SIGNS[..., None] * self.expected_pmi()[..., s, t])
         cov = (root @ root.mT)[:, ends[..., None], ends[:, None]]
-        bend, pull = a @ cov, (cov @ b[..., None])[..., 0]
-        variance = (bend * bend.mT).sum(axis=(3, 4)) / 2 + np.vecdot(b, pull)
-        # Twice its covariance with the log-ratio is `loads` times five entries of `moments`.
-        loads = (a[..., 0, 0], a[..., 1, 1], 2 * a[..., 0, 1], 2 * b[..., 0], 2 * b[..., 1])
-        places = (s * d + s, t * d + t, s * d + t, d * d + s, d * d + t)
+        a_cov = a @ cov
+        cov_b = (cov @ b[..., None])[..., 0]
+        term_variance = (a_cov * a_cov.mT).sum(axis=(3, 4)) / 2 + np.vecdot(b, cov_b)
+        # Twice the covariance is the sum of each factor times the entry of `moments` at its place.
+        factors = a[..., 0, 0], a[..., 1, 1], 2 * a[..., 0, 1], 2 * b[..., 0], 2 * b[..., 1]
+        places = s * d + s, t * d + t, s * d + t, d * d + s, d * d + t
 
         def guess(tests: Sequence[Forests], ways: np.ndarray) -> np.ndarray:
             curve, slope, constant = self._ratios(tests)
             moments = np.concatenate([root @ curve, slope[..., None, :]], axis=2) @ root.mT
-            own = (curve**2).sum(axis=(2, 3)) / 2 + np.vecdot(slope, slope)
-            spread = variance[ways] + own[..., None]
-            for load, place in zip(loads, places, strict=True):
-                spread += load[ways] * moments.reshape(len(tests), 2, -1).take(place, axis=2)
-            centre = mean[ways] + (constant + np.einsum("...ii", curve) / 2)[..., None]
-            z = signs * centre / np.sqrt(np.maximum(spread, 1e-12))
-            odds = np.minimum(z * (1.6 + 0.07 * z * z), 80)  # Φ(z)'s log-odds, nearly
-            return (1 / (1 + np.exp(odds))).sum(axis=1)
+            test_mean = constant + curve.trace(0, 2, 3) / 2
+            test_variance = (curve**2).sum(axis=(2, 3)) / 2 + np.vecdot(slope, slope)
+            mean = term_mean[ways] + test_mean[..., None]
+            variance = term_variance[ways] + test_variance[..., None]
+            for factor, place in zip(factors, places, strict=True):
+                variance += factor[ways] * moments.reshape(len(tests), 2, -1).take(place, axis=2)
+            return _normal_tail(_SIGNS * mean / np.sqrt(variance.clip(_ROUNDING))).sum(axis=1)
 
         return guess
 
@@ -129,17 +137,20 @@ class GaussianPair(KnownPair):
                 side.put([s * self.dim + t for s, t in edges], True)
         joined |= joined.mT
         precision = -self.cross * joined
-        np.einsum("...ii->...i", precision)[...] = 1 + (self.square * joined).sum(axis=-1)
+        nodes = np.arange(self.dim)
+        precision[..., nodes, nodes] = 1 + (self.square * joined).sum(axis=-1)
         level = (self.level * joined).sum(axis=(2, 3)) / 2 - np.log(self.spread).sum(axis=1)
+        # tests × models × classes: each model's log density and its slope, at each class's mean.
         pull = self.shift @ precision
         constant = level[..., None] - np.vecdot(pull, self.shift) / 2
         slope = (pull[..., None, :] @ self.root)[..., 0, :]
 
         units = self.spread[0] / self.spread[1]
-        for_p, for_q = precision[:, 0], precision[:, 1] * np.outer(units, units)
+        for_p = precision[:, 0]
+        for_q = precision[:, 1] * np.outer(units, units)
         curve = for_q - for_p
         # A test has no scale, so rounding noise left in it would act as a real test.
-        curve *= np.abs(curve) > 1e-12 * (np.abs(for_p) + np.abs(for_q))
+        curve *= abs(curve) > _ROUNDING * (abs(for_p) + abs(for_q))
         curve = self.root[0].mT @ curve[:, None] @ self.root[0]
         return curve, slope[:, 1] - slope[:, 0], constant[:, 0] - constant[:, 1]
 
@@ -150,21 +161,25 @@ class DiscretePair(KnownPair):
     def __init__(self, p: Discrete, q: Discrete) -> None:
         discrete.check_same_shape(p, q)
         super().__init__(p, q)
-        # Both classes' log marginals; and for each s < t, their pair marginals and pmi.
-        self.nodes, self.joint, self.pmi = [], {}, {}
-        tables = np.stack([p.table, q.table])
+        self.nodes = []  # for each variable, both classes' log marginals
+        self.joint = {}  # for each s < t, their pair marginals
+        self.pmi = {}
+        # Variables are summed out from the front, so each sum is over a smaller table.
+        from_s = np.stack([p.table, q.table])
         for s in range(self.dim):
-            rest, tables = tables, tables.sum(axis=1)
-            self.nodes.append(np.log(rest.reshape(*rest.shape[:2], -1).sum(axis=2)))
+            rest = from_s  # over s, and the variables from t on
+            node = rest.reshape(*rest.shape[:2], -1).sum(axis=2)
+            self.nodes.append(np.log(node))
             for t in range(s + 1, self.dim):
                 self.joint[s, t] = joint = rest.reshape(*rest.shape[:3], -1).sum(axis=3)
-                nodes = joint.sum(axis=1)[:, None], joint.sum(axis=2)[..., None]
-                self.pmi[s, t], rest = np.log(joint / nodes[0] / nodes[1]), rest.sum(axis=2)
+                self.pmi[s, t] = np.log(joint / joint.sum(axis=1)[:, None] / node[..., None])
+                rest = rest.sum(axis=2)
+            from_s = from_s.sum(axis=1)
 
     def expected_pmi(self) -> np.ndarray:
         means = np.zeros((2, 2, self.dim, self.dim))
-        for s, t in combinations(range(self.dim), 2):
-            means[..., s, t] = np.einsum("iab,jab->ij", self.pmi[s, t], self.joint[s, t])
+        for (s, t), pmi in self.pmi.items():
+            means[..., s, t] = np.einsum("iab,jab->ij", pmi, self.joint[s, t])
         return means + means.mT
 
     def model(self, side: int, edges: Pairs) -> Discrete:
@@ -179,13 +194,13 @@ class DiscretePair(KnownPair):
         mass = np.stack([each.table.ravel() for each in self.classes]) / 2
         cells = np.arange(mass.shape[1])
         if len(cells) > _MOST_CELLS:
-            quantiles = (np.arange(_MOST_CELLS) * 0.5 * (5**0.5 - 1)) % 1
+            quantiles = np.arange(_MOST_CELLS) * _GOLDEN % 1
             cells = np.searchsorted(mass.sum(axis=0).cumsum(), quantiles)
             mass = mass[:, cells] / mass[:, cells].sum(axis=0) / _MOST_CELLS
         x = np.unravel_index(cells, self.classes[0].table.shape)
         terms = np.empty((2, len(self.pmi), len(cells)), dtype=np.float32)
         for edge, ((s, t), pmi) in enumerate(self.pmi.items()):
-            terms[:, edge] = (pmi * [[[1]], [[-1]]])[:, x[s], x[t]]
+            terms[:, edge] = _SIGNS * pmi[:, x[s], x[t]]
         return Rows(self.ends, self._ratio(([], [])).ravel()[cells], terms, mass).guesses
 
     def _ratio(self, forests: Forests) -> np.ndarray:
@@ -206,11 +221,20 @@ def known_pair(p: Distribution, q: Distribution) -> KnownPair:
     raise ValueError(f"{type(p).__name__} classes have no forests")
 
 
+def _normal_tail(z: np.ndarray) -> np.ndarray:
+    """Nearly P(Z > z): a cubic in z is close to the normal's log-odds."""
+    log_odds = z * (1.6 + 0.07 * z * z)
+    return 1 / (1 + np.exp(log_odds.clip(max=80)))  # more could overflow
+
+
 def _summed(nodes: list[np.ndarray], edges: list[tuple[tuple[int, int], np.ndarray]]) -> np.ndarray:
     """The table of summed terms. It gains an axis at a time, so most terms meet few cells."""
     table = np.zeros(())
     for s in reversed(range(len(nodes))):
         table = np.add.outer(nodes[s], table)
-        for t, term in ((t, term) for (first, t), term in edges if first == s):
-            table += term.reshape(len(term), *[1] * (t - s - 1), -1, *[1] * (len(nodes) - t - 1))
+        for (first, t), term in edges:
+            if first == s:  # the table's axes are now s, s + 1, …
+                shape = [1] * table.ndim
+                shape[0], shape[t - s] = term.shape
+                table += term.reshape(shape)
     return table

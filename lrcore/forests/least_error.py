@@ -8,6 +8,7 @@ Kruskal's next edges are proposed too.
 """
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,72 +19,82 @@ from lrcore.forests.trees import Forests
 # 2 (both). There is a test for each way that is asked for, or one for all.
 Guess = Callable[[Sequence[Forests], np.ndarray], np.ndarray]
 Judge = Callable[[Sequence[Forests]], np.ndarray]  # the true loss of each test
-# The slots; and for each k, how many of them are taken and the loss with those.
-Path = tuple[trees.Slots, np.ndarray, np.ndarray]
 
 _PATIENCE = 3  # steps that may gain nothing, in the hope of more later
-_TIE = 1e-9  # losses that differ by a smaller share are equal
+_LOWER = 1 - 1e-9  # a loss is lower than another only if it is below this share of it
+_NEWTON_STEPS = 6
+_TINY = 1e-12  # keeps a test with no evidence from dividing by zero
+
+
+class Search(NamedTuple):
+    """The steps found; and for each k, how many of them are taken and the loss with those."""
+
+    steps: trees.Steps
+    taken: np.ndarray
+    losses: np.ndarray
 
 
 def grow(
     d: int, ends: np.ndarray, guess: Guess, judge: Judge, weights: Sequence[np.ndarray] = ()
-) -> Path:
+) -> Search:
     """The path that takes the best step it sees, each time.
 
     `ends` (edges × 2, with s < t) are the edges on offer, in the order of the guesses. Each of
     `weights` (2 × d × d) proposes its heaviest edges, for as long as that pays now and then. A step
     that does not pay at once waits for the one that makes it pay, so the loss never rises.
     """
-    chosen, labels = np.zeros((2, d - 1, 2), dtype=np.intp), np.tile(np.arange(d), (2, 1))
+    s, t = ends.T
     forests: Forests = [], []
-    taken, losses = np.zeros(d, dtype=np.intp), np.full(d, judge([forests])[0])
-    heavy, heeded = [w[:, ends[:, 0], ends[:, 1]] for w in weights], 0
+    tree_of = np.tile(np.arange(d), (2, 1))  # in each forest, the tree that each node is in
+    chosen = np.zeros((2, d - 1, 2), np.intp)  # forests × steps × ends; (0, 0) is no edge
+    taken = np.zeros(d, np.intp)
+    losses = judge([forests]).repeat(d)
+    weights_last_won = 0
     for k in range(1, d):
-        if not (free := labels[:, ends[:, 0]] != labels[:, ends[:, 1]]).any(axis=1).all():
+        free = tree_of[:, s] != tree_of[:, t]
+        if not free.any(axis=1).all():
             break
         proposals = _proposals(forests, free, ends, guess)
         guessed = len(proposals)
-        for each in heavy if k - heeded <= _PATIENCE else []:
-            p_edge, q_edge = ends[np.where(free, each, -np.inf).argmax(axis=1)]
-            proposals.append(_with(_with(forests, 0, p_edge), 1, q_edge))
+        if k - weights_last_won <= _PATIENCE:
+            heaviest = (ends[np.where(free, w[:, s, t], -np.inf).argmax(axis=1)] for w in weights)
+            proposals += [_with(_with(forests, 0, p), 1, q) for p, q in heaviest]
         judged = judge(proposals)
-        pick = np.argmax(judged <= judged.min() * (1 + _TIE))
-        heeded = k if pick >= guessed else heeded
-        for side, (old, new) in enumerate(zip(forests, proposals[pick], strict=True)):
-            for s, t in new[len(old) :]:
-                chosen[side, k - 1] = s, t
-                labels[side, labels[side] == labels[side, t]] = labels[side, s]
+        pick = np.argmax(judged * _LOWER <= judged.min())  # the first of those that tie
+        if pick >= guessed:
+            weights_last_won = k
+        for side, labels in enumerate(tree_of):
+            for first, second in proposals[pick][side][len(forests[side]) :]:
+                chosen[side, k - 1] = first, second
+                labels[labels == labels[second]] = labels[first]
         forests = proposals[pick]
-        if judged[pick] < losses[k] * (1 - _TIE):
-            taken[k:], losses[k:] = k, judged[pick]
+        if judged[pick] < losses[k] * _LOWER:
+            taken[k:] = k
+            losses[k:] = judged[pick]
         elif k - taken[k] > _PATIENCE:
             break
-    used = chosen.any(axis=2) & (np.arange(d - 1) < taken[-1])
-    return trees.Slots(chosen[..., 0], chosen[..., 1], used), taken, losses
+    used = chosen.any(axis=2)
+    used[:, taken[-1] :] = False
+    return Search(trees.Steps(chosen[..., 0], chosen[..., 1], used), taken, losses)
 
 
-def or_else(greedy: Path, rival: trees.Slots, judge: Judge) -> Path:
-    """The rival's path, if it ends lower and is lower on average; otherwise the greedy one.
+def or_else(greedy: Search, weights: np.ndarray, judge: Judge) -> Search:
+    """Kruskal's path on `weights`, if it ends lower and is lower on average; otherwise the greedy one.
 
     An edge that pays at once can close off a forest that fits the classes, and none is taken back.
     """
-
-    def at(k: int) -> Forests:
-        p_edges, q_edges = (
-            list(zip(s[:k][used[:k]].tolist(), t[:k][used[:k]].tolist(), strict=True))
-            for s, t, used in zip(*rival, strict=True)
-        )
-        return p_edges, q_edges
-
-    ks, losses = np.arange(len(greedy[2])), greedy[2]
-    if judge([at(len(ks) - 1)])[0] >= losses[-1] * (1 - _TIE):
+    s, t, used = trees.kruskal(weights)
+    for_p, for_q = (list(zip(s[i, used[i]], t[i, used[i]], strict=True)) for i in (0, 1))
+    if judge([(for_p, for_q)])[0] >= greedy.losses[-1] * _LOWER:
         return greedy
-    each = judge([at(k) for k in ks.tolist()])
-    least = np.minimum.accumulate(each)
-    if least.mean() >= losses.mean():
+    least = np.minimum.accumulate(
+        judge([(for_p[:k], for_q[:k]) for k in range(len(greedy.losses))])
+    )
+    if least.mean() >= greedy.losses.mean():
         return greedy
-    taken = np.maximum.accumulate(ks * (np.diff(least, prepend=np.inf) < 0))
-    return rival._replace(used=rival.used & (ks[:-1] < taken[-1])), taken, least
+    taken = np.searchsorted(-least, -least)  # the first k that has each least loss
+    used[:, taken[-1] :] = False
+    return Search(trees.Steps(s, t, used), taken, least)
 
 
 def three_ways(sides: np.ndarray) -> np.ndarray:
@@ -94,22 +105,25 @@ def three_ways(sides: np.ndarray) -> np.ndarray:
 def _proposals(forests: Forests, free: np.ndarray, ends: np.ndarray, guess: Guess) -> list[Forests]:
     """The likeliest ways to add an edge to one forest or to each. `free` edges close no loop."""
     width = 3 + 100 // len(ends)  # with few variables, guesses are rough and judging is cheap
-    first = np.where(np.vstack([free, free.all(axis=0)]), guess([forests], np.arange(3)), np.inf)
+    free_in_both = free.all(axis=0)
+    first = np.where([*free, free_in_both], guess([forests], np.arange(3)), np.inf)
     ways, edges = np.divmod(_least(first.ravel(), width), len(ends))
     sides = ways % 2  # an edge for both opens in p̂, and may yet find a better partner
     openings = [_with(forests, side, ends[edge]) for side, edge in zip(sides, edges, strict=True)]
     second = np.where(free[1 - sides], guess(openings, 1 - sides), np.inf)
-    found = list(zip(first[sides, edges], openings, strict=True))
+    tests = openings.copy()
+    guesses = list(first[sides, edges])
     for opening, side, values in zip(openings, sides, second, strict=True):
-        found += [
-            (values[edge], _with(opening, 1 - side, ends[edge])) for edge in _least(values, 2)
-        ]
-    ranked = [found[i][1] for i in _least(np.array([value for value, _ in found]), len(found))]
-    return [each for i, each in enumerate(ranked) if each not in ranked[:i]][:width]
+        for partner in _least(values, 2):
+            tests.append(_with(opening, 1 - side, ends[partner]))
+            guesses.append(values[partner])
+    ranked = [tests[i] for i in _least(np.array(guesses), len(tests))]
+    distinct = [test for i, test in enumerate(ranked) if test not in ranked[:i]]
+    return distinct[:width]
 
 
 def _with(forests: Forests, side: int, edge: np.ndarray) -> Forests:
-    grown = [*forests[side], (int(edge[0]), int(edge[1]))]
+    grown = [*forests[side], tuple(edge.tolist())]
     return (forests[0], grown) if side else (grown, forests[1])
 
 
@@ -132,7 +146,9 @@ class Rows:
     def __init__(
         self, ends: np.ndarray, start: np.ndarray, terms: np.ndarray, mass: np.ndarray
     ) -> None:
-        self.start, self.terms, self.mass = start, three_ways(terms), mass
+        self.start = start
+        self.mass = mass
+        self.terms = three_ways(terms)
         self.squares = self.terms**2
         self.number = {(s, t): number for number, (s, t) in enumerate(ends.tolist())}
 
@@ -145,12 +161,14 @@ class Rows:
         ratios = self._ratios(tests)
         odds = self._calibrated(ratios)
         slope, curve = self._derivatives(odds)
-        parts = np.broadcast_arrays(ways[:, None], ratios, slope + curve * odds, curve)[1:]
+        parts = np.array([ratios, slope + curve * odds, curve], np.float32)
         guesses = []
-        for way, ratio, target, weight in zip(ways, *np.array(parts, np.float32), strict=True):
+        for place, way in enumerate(ways):
+            ratio, target, weight = parts[:, place % len(tests)]  # one test may serve every way
+            # For the log-ratio with each edge added: its product with the target, and its size.
             along = self.terms[way] @ target + ratio @ target
             size = self.squares[way] @ weight + 2 * (self.terms[way] @ (weight * ratio))
-            guesses.append(-along / np.sqrt(np.maximum(size + weight @ ratio**2, 1e-12)))
+            guesses.append(-along / np.sqrt(np.maximum(size + weight @ ratio**2, _TINY)))
         return np.array(guesses)
 
     def _ratios(self, tests: Sequence[Forests]) -> np.ndarray:
@@ -162,15 +180,15 @@ class Rows:
 
     def _derivatives(self, odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How fast the loss falls as each row's log-odds rise, and its curvature."""
-        says_p = (1 + np.tanh(odds / 2)) / 2
+        says_p = (1 + np.tanh(odds / 2)) / 2  # the logistic function, with no overflow
         expected = self.mass.sum(axis=0) * says_p
         return self.mass[0] - expected, expected * (1 - says_p)
 
     def _calibrated(self, ratios: np.ndarray) -> np.ndarray:
         """Each test's log-ratios at their best scale. From 0, Newton's steps never overshoot."""
         scale = np.zeros((len(ratios), 1))
-        for _ in range(6):
+        for _ in range(_NEWTON_STEPS):
             slope, curve = self._derivatives(scale * ratios)
-            step = np.vecdot(slope, ratios) / (np.vecdot(curve, ratios**2) + 1e-12)
+            step = np.vecdot(slope, ratios) / (np.vecdot(curve, ratios**2) + _TINY)
             scale = np.maximum(scale + step[:, None], 0)
         return scale * ratios

@@ -5,12 +5,14 @@ to Ĵ = ∫ (p − q) ln p̂/q̂, and an edge of q̂ adds ψ_q likewise. Chow-Li
 """
 
 from collections.abc import Iterable
-from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from lrcore.classes.error import error_bounds
 from lrcore.classes.families import Distribution, error_probability, kl_divergence
+from lrcore.classes.gaussian import Gaussian
 from lrcore.forests import least_error, trees
 from lrcore.forests.error_curve import ErrorCurve
 from lrcore.forests.known import KnownPair, known_pair
@@ -19,7 +21,6 @@ from lrcore.helpers.checks import check_count
 from lrcore.helpers.lazy import lazy
 
 LEAST_ERROR = "least-error"
-METHODS = (*trees.METHODS, LEAST_ERROR)
 
 Edges = Iterable[tuple[int, int]]
 
@@ -33,7 +34,7 @@ class Edge(NamedTuple):
     k: int
 
 
-class Candidate(NamedTuple):
+class NextEdge(NamedTuple):
     """The slides' three values of w_st. A value is None where the edge cannot join a forest."""
 
     s: int
@@ -57,30 +58,33 @@ class Growth:
     `Edge`; `stop` is the last k that adds an edge; `j_divergence[k]` is Ĵ.
     """
 
+    forests: tuple[list[Edge], list[Edge]]
+
     def __init__(
         self,
         method: str,
         weights: np.ndarray,
-        slots: trees.Slots,
+        steps: trees.Steps,
         j_divergence: np.ndarray,
         taken: np.ndarray | None = None,
     ) -> None:
-        """`taken[k]` slots are in use at k: by default, k of them."""
-        self.method, self.weights, self.j_divergence = method, weights, j_divergence
+        """The first `taken[k]` steps are in use at k: by default, k of them."""
+        self.method = method
+        self.weights = weights
+        self.j_divergence = j_divergence
         ks = np.arange(len(j_divergence))
-        joins = np.searchsorted(ks if taken is None else taken, ks[1:])
-        self.forests = tuple(
-            [
-                Edge(int(s[i]), int(t[i]), float(w[s[i], t[i]]), int(joins[i]))
-                for i in np.flatnonzero(used)
-            ]
-            for w, s, t, used in zip(weights, *slots, strict=True)
-        )
-        self.stop = max((edge.k for forest in self.forests for edge in forest), default=0)
+        joins_at = ks[1:] if taken is None else np.searchsorted(taken, ks[1:])
+        self.forests = [], []
+        for forest, own, s, t, used in zip(self.forests, weights, *steps, strict=True):
+            columns = s, t, own[s, t], joins_at
+            forest += map(Edge, *(column[used].tolist() for column in columns))
+        self.stop = max((edge.k for edge in chain(*self.forests)), default=0)
 
     def edges(self, k: int) -> Forests:
         """The edges of p̂ and of q̂ after k steps."""
-        return _edges(self.forests, check_count(k, "k", 0))
+        check_count(k, "k", 0)
+        p_edges, q_edges = ([(e.s, e.t) for e in forest if e.k <= k] for forest in self.forests)
+        return p_edges, q_edges
 
     @lazy
     def traces(self) -> tuple[list[trees.Examined], ...]:
@@ -93,26 +97,28 @@ class Growth:
 
     def candidates(
         self, p_edges: Edges = (), q_edges: Edges = (), most: int | None = None
-    ) -> list[Candidate]:
+    ) -> list[NextEdge]:
         """The `most` best pairs that could join these forests, by the largest of three weights."""
         d = len(self.j_divergence)
         s, t = np.triu_indices(d, 1)
         labels = np.stack([trees.tree_labels(edges, d) for edges in (p_edges, q_edges)])
-        alone = np.where(labels[:, s] != labels[:, t], self.weights[:, s, t], np.nan)
-        values = np.vstack([alone, alone.sum(axis=0)])
+        closes_loop = labels[:, s] == labels[:, t]
+        values = least_error.three_ways(np.where(closes_loop, np.nan, self.weights[:, s, t]))
         best = np.fmax.reduce(values)
-        order = np.argsort(-best, kind="stable")[: np.isfinite(best).sum()][:most]
-        shown = np.where(np.isnan(values), np.array(None), values)[:, order].tolist()
-        return list(map(Candidate, s[order].tolist(), t[order].tolist(), *shown))
+        order = np.argsort(-best, kind="stable")  # NaN comes last
+        order = order[np.isfinite(best[order])][:most]
+        columns = s, t, *np.where(np.isnan(values), np.array(None), values)
+        return list(map(NextEdge, *(column[order].tolist() for column in columns)))
 
-    def _summary(self, title: str, **errors: Any) -> str:
+    def _summary(self, title: str, **errors: np.ndarray | ErrorCurve) -> str:
         """A heading, and a table of at most five values of k."""
         ks = np.unique(np.linspace(0, self.stop, 5).round().astype(int))
-        sizes = " and ".join(str(len(forest)) for forest in self.forests)
-        rows = {"k": [str(k) for k in ks], "J": [f"{j:z.3f}" for j in self.j_divergence[ks]]}
-        rows |= {name: [f"{e:.4f}" for e in values[ks]] for name, values in errors.items()}
-        lines = (f"{name:>10}" + "".join(f"{c:>10}" for c in row) for name, row in rows.items())
-        heading = f"{self.method} forests of {sizes} edges on {len(self.j_divergence)} variables"
+        p_size, q_size = map(len, self.forests)
+        variables = len(self.j_divergence)
+        heading = f"{self.method} forests of {p_size} and {q_size} edges on {variables} variables"
+        rows = [("k", ks, "10"), ("J", self.j_divergence[ks], "z10.3f")]
+        rows += [(name, values[ks], "10.4f") for name, values in errors.items()]
+        lines = [f"{name:>10}" + "".join(format(x, how) for x in row) for name, row, how in rows]
         return "\n".join([f"{heading}; {title}", *lines])
 
 
@@ -123,27 +129,34 @@ class ForestPath(Growth):
     """
 
     def __init__(self, pair: KnownPair, method: str) -> None:
-        self._pair, (self.p, self.q) = pair, pair.classes
+        self._pair = pair
+        self.p, self.q = pair.classes
         means = pair.expected_pmi()
-        own, rival = means[[0, 1], [0, 1]], means[[0, 1], [1, 0]]
+        own = means[[0, 1], [0, 1]]  # each class's terms, over its own data
+        rival = means[[0, 1], [1, 0]]  # and over the other's
         weights = trees.edge_weights(own, 0.0 if method == "chow-liu" else rival)
         if method == LEAST_ERROR:
-            strengths = trees.edge_weights(own)
+            information = trees.edge_weights(own)
             greedy = least_error.grow(
-                pair.dim, pair.ends, pair.guesser(), pair.errors, [weights, strengths]
+                pair.dim, pair.ends, pair.guesser(), pair.errors, [weights, information]
             )
-            uncancelled = trees.kruskal(strengths * weights.any(axis=0))
-            slots, taken, errors = least_error.or_else(greedy, uncancelled, pair.errors)
+            # Its rival fits the classes, by mutual information, on the edges in which they differ.
+            rival_weights = information * weights.any(axis=0)
+            steps, taken, errors = least_error.or_else(greedy, rival_weights, pair.errors)
         else:
-            slots = trees.grow(weights, method)
-            taken, errors = np.arange(pair.dim), np.full(pair.dim, np.nan)
-        self._psi, self._node_j = own - rival, _j_divergence(pair.model(0, []), pair.model(1, []))
-        gains = (trees.at_edges(self._psi, slots.s, slots.t) * slots.used).sum(axis=0)
-        j_divergence = np.append(self._node_j, gains).cumsum()[taken]
-        super().__init__(method, weights, slots, j_divergence, taken)
-        self.error = ErrorCurve(
-            partial(_errors, pair, self.forests), taken.clip(max=self.stop), errors
+            steps = trees.grow(weights, method)
+            taken = np.arange(pair.dim)
+            errors = np.full(pair.dim, np.nan)  # none is known yet
+        self._psi = own - rival
+        gains = (trees.at_edges(self._psi, steps.s, steps.t) * steps.used).sum(axis=0)
+        with_no_edges = _j_divergence(pair.model(0, []), pair.model(1, []))
+        super().__init__(
+            method, weights, steps, np.append(with_no_edges, gains).cumsum()[taken], taken
         )
+        self.error = ErrorCurve(self._errors, taken.clip(max=self.stop), errors)
+
+    def _errors(self, ks: np.ndarray) -> np.ndarray:
+        return self._pair.errors([self.edges(k) for k in ks])
 
     def models(self, k: int) -> tuple[Any, Any]:
         """p̂ and q̂ after k steps, of the same type as the classes."""
@@ -154,7 +167,7 @@ class ForestPath(Growth):
         """Ĵ and the exact error of any two forests, on the path or not. A loop is a ValueError."""
         forests = trees.checked(p_edges, self.p.dim), trees.checked(q_edges, self.p.dim)
         gain = sum(psi[e] for psi, edges in zip(self._psi, forests, strict=True) for e in edges)
-        return Score(float(self._node_j + gain), float(self._pair.errors([forests])[0]))
+        return Score(float(self.j_divergence[0] + gain), float(self._pair.errors([forests])[0]))
 
     @lazy
     def true_j(self) -> float:
@@ -168,7 +181,8 @@ class ForestPath(Growth):
     @property
     def bounds(self) -> tuple[float, float | None]:
         """The slides' J bounds on the Bayes error. Only Gaussian classes have the upper one."""
-        return self._pair.bounds(self.true_j)
+        lower, upper = error_bounds(self.true_j)
+        return lower, upper if isinstance(self.p, Gaussian) else None
 
     def __repr__(self) -> str:
         title = f"Bayes error {self.bayes_error:.4f}, true J {self.true_j:.3f}"
@@ -198,15 +212,6 @@ def forest_path(p: Distribution, q: Distribution, method: str = "discriminative"
     """
     trees.check_method(method, LEAST_ERROR)
     return ForestPath(known_pair(p, q), method)
-
-
-def _edges(forests: tuple[list[Edge], ...], k: int) -> Forests:
-    p_edges, q_edges = ([(e.s, e.t) for e in forest if e.k <= k] for forest in forests)
-    return p_edges, q_edges
-
-
-def _errors(pair: KnownPair, forests: tuple[list[Edge], ...], ks: np.ndarray) -> np.ndarray:
-    return pair.errors([_edges(forests, k) for k in ks.tolist()])
 
 
 def _j_divergence(p: Distribution, q: Distribution) -> float:

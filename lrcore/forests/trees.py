@@ -5,16 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-METHODS = ("chow-liu", "discriminative", "joint")
-ACCEPTED, LOOP, NOT_POSITIVE = "accepted", "closes a loop", "weight ≤ 0"
+METHODS = ("chow-liu", "discriminative", "joint")  # each is Kruskal's algorithm, on its own weights
+
+# What can become of an edge that Kruskal looks at.
+ACCEPTED = "accepted"
+LOOP = "closes a loop"
+NOT_POSITIVE = "weight ≤ 0"
 OTHER_FOREST = "joins the other forest only"
 
 Pairs = list[tuple[int, int]]
 Forests = tuple[Pairs, Pairs]  # the edges of p̂ and of q̂
 
 
-class Slots(NamedTuple):
-    """Edges (s < t) along the last axis. Slot i is step k = i + 1, and may go unused."""
+class Steps(NamedTuple):
+    """Edges (s < t) along the last axis. Entry i is step k = i + 1, which may go unused."""
 
     s: np.ndarray
     t: np.ndarray
@@ -34,17 +38,19 @@ class Examined(NamedTuple):
 def edge_weights(own: np.ndarray, rival: np.ndarray | float = 0.0) -> np.ndarray:
     """ψ: each edge's mean term over its own class, less that over the rival class.
 
-    Without a rival it is the mutual information. Only the first 70% of the digits are kept, as
-    rounding noise would add edges and let the units break ties.
+    Without a rival it is the mutual information. Only the first two thirds of the digits are kept,
+    as rounding noise would add edges and let the units break ties.
     """
     weights = own - rival
-    eps = np.finfo(weights.dtype).eps
-    weights *= np.abs(weights) > 32 * eps + eps**0.7 * (np.abs(own) + np.abs(rival))
-    large = weights * (2 ** (np.finfo(weights.dtype).nmant // 3) + 1)  # Veltkamp's split
+    floats = np.finfo(weights.dtype)
+    noise = 32 * floats.eps + floats.eps**0.7 * (abs(own) + abs(rival))
+    weights *= abs(weights) > noise
+    # Veltkamp's split: a sum with a far larger number has no room for the last digits.
+    large = weights * (2 ** (floats.nmant // 3) + 1)
     return large - (large - weights)
 
 
-def kruskal(weights: np.ndarray) -> Slots:
+def kruskal(weights: np.ndarray) -> Steps:
     """The edges that Kruskal accepts, heaviest first, for a stack of symmetric d × d weights.
 
     The tree is found by Prim's rule, which needs d array steps for the whole stack and no sort of
@@ -53,9 +59,11 @@ def kruskal(weights: np.ndarray) -> Slots:
     d = weights.shape[-1]
     stack = weights.reshape(-1, d, d)
     each = np.arange(len(stack))
-    best = np.full((len(stack), d), -np.inf, dtype=stack.dtype)
-    source, outside = np.zeros(best.shape, dtype=np.intp), np.ones(best.shape, dtype=bool)
-    newest = np.zeros(len(stack), dtype=np.intp)
+    # For each node: the heaviest edge from the tree so far, and that edge's other end.
+    best = np.full(stack.shape[:2], -np.inf, stack.dtype)
+    source = np.zeros(best.shape, np.intp)
+    outside = np.ones(best.shape, bool)
+    newest = np.zeros_like(each)
     for _ in range(d - 1):
         outside[each, newest] = False
         offers = stack[each, newest]
@@ -63,28 +71,33 @@ def kruskal(weights: np.ndarray) -> Slots:
         np.copyto(best, offers, where=better)
         np.copyto(source, newest[:, None], where=better)
         newest = np.where(outside, best, -np.inf).argmax(axis=1)
-    node, source, best = np.arange(1, d), source[:, 1:], best[:, 1:]
-    s, t = np.minimum(source, node), np.maximum(source, node)
-    order = np.lexsort((s * d + t, -best))
+    s = np.minimum(source, np.arange(d))
+    t = np.maximum(source, np.arange(d))
+    # Heaviest first, and ties by their ends. Node 0 is the root: it has no edge, and comes last.
+    order = np.lexsort((t, s, -best))[:, :-1]
     shape = (*weights.shape[:-2], d - 1)
-    return Slots(*(part[each[:, None], order].reshape(shape) for part in (s, t, best > 0)))
+    return Steps(*(part[each[:, None], order].reshape(shape) for part in (s, t, best > 0)))
 
 
 def kruskal_trace(weights: np.ndarray) -> list[Examined]:
     """Every candidate edge of one d × d matrix in Kruskal's order, with what became of it."""
-    forest = kruskal(weights)
-    accepted = np.zeros(weights.shape, dtype=bool)
-    accepted[forest.s, forest.t] = forest.used
-    s, t = np.triu_indices(len(weights), 1)
-    order = np.lexsort((~accepted[s, t], -weights[s, t]))
-    s, t = s[order], t[order]
+    s, t, used = kruskal(weights)
+    accepted = np.zeros(weights.shape, bool)
+    accepted[s, t] = used
+    pairs = np.triu_indices(len(weights), 1)
+    # Among equal weights the accepted come first, so that a loop's other edges are in by then.
+    order = np.lexsort((~accepted[pairs], -weights[pairs]))
+    s, t = np.array(pairs)[:, order]
     verdict = np.select([accepted[s, t], weights[s, t] > 0], [ACCEPTED, LOOP], NOT_POSITIVE)
-    columns = (s, t, weights[s, t], verdict, accepted[s, t].cumsum())
-    return [Examined(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+    columns = s, t, weights[s, t], verdict, accepted[s, t].cumsum()
+    return list(map(Examined, *(column.tolist() for column in columns)))
 
 
 def joint_traces(weights: np.ndarray) -> tuple[list[Examined], ...]:
-    """The joint procedure's one pass, as p̂ sees it and as q̂ does. `k` counts its steps."""
+    """The joint procedure's one pass, as p̂ sees it and as q̂ does. `k` counts its steps.
+
+    It refuses a loop among the two forests' edges together, even if neither forest has it alone.
+    """
     trace = kruskal_trace(joint_weights(weights))
     return tuple(
         [
@@ -102,12 +115,13 @@ def joint_weights(weights: np.ndarray) -> np.ndarray:
     return np.maximum(weights.max(axis=-3), weights.sum(axis=-3))
 
 
-def grow(weights: np.ndarray, method: str) -> Slots:
+def grow(weights: np.ndarray, method: str) -> Steps:
     """The edges of p̂ and q̂, of shape (..., 2, d − 1), from weights of shape (..., 2, d, d)."""
     if method != "joint":
         return kruskal(weights)
     s, t, _ = (np.stack([part, part], axis=-2) for part in kruskal(joint_weights(weights)))
-    return Slots(s, t, at_edges(weights, s, t) > 0)
+    # The largest of the three puts a pair in just those forests where its ψ is positive.
+    return Steps(s, t, at_edges(weights, s, t) > 0)
 
 
 def at_edges(matrices: np.ndarray, s: np.ndarray, t: np.ndarray) -> np.ndarray:
@@ -133,9 +147,10 @@ def checked(edges: Iterable[tuple[int, int]], d: int) -> Pairs:
     """The edges, each with s < t, if they make a forest on d variables."""
     edges = list(edges)
     tree_labels(edges, d)
-    return [(int(min(edge)), int(max(edge))) for edge in edges]
+    return [(int(s), int(t)) for s, t in map(sorted, edges)]
 
 
 def check_method(method: str, *others: str) -> None:
-    if method not in (*METHODS, *others):
-        raise ValueError(f"the method must be one of {(*others, *METHODS)}, not {method!r}")
+    allowed = *others, *METHODS
+    if method not in allowed:
+        raise ValueError(f"the method must be one of {allowed}, not {method!r}")

@@ -10,9 +10,9 @@ from lrcore import Gaussian, error_probability, forest_path, kl_divergence
 from lrcore.classes.discrete import Discrete
 from lrcore.examples import FOREST_EXAMPLES
 from lrcore.forests.known import GaussianPair
-from lrcore.forests.path import METHODS
 from lrcore.forests.trees import OTHER_FOREST
 from tests.oracles import forests as oracle
+from tests.oracles.forests import METHODS
 from tests.oracles.gaussians import random_gaussian
 
 

@@ -7,6 +7,9 @@ import numpy as np
 from scipy import stats
 
 
+METHODS = ("chow-liu", "discriminative", "joint", "least-error")
+
+
 def all_forests(d, most):
     pairs = list(combinations(range(d), 2))
     for size in range(most + 1):

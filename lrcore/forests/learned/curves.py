@@ -64,7 +64,7 @@ class TablePath(Growth):
         self.nested = nested = Nested(family, self._rows, y, method)
         self.training = Outcomes(nested.log_ratios(self._rows, self._ks)[..., 0], y == 0)
         self.held_out = Outcomes(nested.log_ratios(self._held_rows, self._ks)[..., 0], held_y == 0)
-        steps = trees.Slots(*(part.reshape(2, d - 1) for part in nested.steps))
+        steps = trees.Steps(*(part.reshape(2, d - 1) for part in nested.steps))
         super().__init__(method, nested.weights.reshape(2, d, d), steps, self.training.j_divergence)
 
     @lazy

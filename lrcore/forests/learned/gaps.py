@@ -12,9 +12,7 @@ from lrcore.helpers.lazy import lazy
 _MOST_RELATED = 1500  # features whose covariance is kept
 _LEAST_SHRINKAGE = 0.01  # of that covariance towards its diagonal; more where rows are few
 _ROWS_A_FEATURE = 1 / 4  # at which it is shrunk by half
-_PROBIT = (
-    np.pi / 8
-)  # the mean logistic of N(m, v) is near the logistic of m / √(1 + this × v)
+_PROBIT = np.pi / 8  # the mean logistic of N(m, v) is near the logistic of m / √(1 + this × v)
 
 
 def marginal_gain(

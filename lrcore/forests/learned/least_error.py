@@ -22,7 +22,7 @@ def grow(
     rows: np.ndarray,
     classes: list[np.ndarray],
     weights: np.ndarray | None,
-) -> trees.Slots:
+) -> trees.Steps:
     """The steps of p̂ and q̂. `log_priors`, `psi` and the rows in `classes` are p's, then q's."""
     d = psi.shape[-1]
     s, t = np.triu_indices(d, 1)

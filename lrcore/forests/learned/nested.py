@@ -57,13 +57,13 @@ class Nested:
 
     def _least_error_steps(
         self, rows: np.ndarray, y: np.ndarray, row_weights: np.ndarray | None
-    ) -> trees.Slots:
+    ) -> trees.Steps:
         grown = []
         for pair, psi in zip(self.owners, self.weights, strict=True):
             classes = [np.flatnonzero(y == c) for c in pair]
             log_priors = self.full.bias[pair]
             grown.append(least_error.grow(self.family, log_priors, psi, rows, classes, row_weights))
-        return trees.Slots(*map(np.stack, zip(*grown, strict=True)))
+        return trees.Steps(*map(np.stack, zip(*grown, strict=True)))
 
     def edges(self, i: int, j: int, k: int) -> trees.Forests:
         """The edges of class i's forest and of class j's, as they face each other after k steps."""
@@ -151,7 +151,7 @@ class Nested:
         return Scorer(self.family, form, links, per_class=False, full=self.full)
 
 
-def adjacency(steps: trees.Slots, k: int) -> np.ndarray:
+def adjacency(steps: trees.Steps, k: int) -> np.ndarray:
     """The symmetric d × d adjacency of each forest after k steps."""
     *forests, most = steps.s.shape
     upper = np.zeros((*forests, most + 1, most + 1), dtype=bool)

@@ -6,10 +6,9 @@ from sklearn import metrics
 
 from lrcore import ForestClassifier
 from lrcore.examples import random_pair
-from lrcore.forests.path import METHODS
 from lrcore.splits import sampled_split
 from lrcore.tables.learning.frames import table_path
-from tests.oracles.forests import mixed_table
+from tests.oracles.forests import METHODS, mixed_table
 
 X, Y = mixed_table(500, 0)
 X = X.bfill().ffill()
