@@ -67,7 +67,28 @@ def test_a_threshold_reaches_the_second_file_and_not_the_next_table(visit):
     expect(page.get_by_text("A table of features")).to_be_visible()
 
 
-def test_text_stays_text_on_the_page_and_in_downloads(visit):
+def test_a_reload_keeps_the_upload_and_its_choices_for_that_tab_alone(visit):
+    page = visit("/your_data")
+    upload(page, loans(120).assign(site=[1, 2, 3, 4] * 30))
+    assert "on new groups" in do.verdict(page)
+    click(page, "No groups")
+    expect(page.locator(".lr-verdict").first).to_contain_text("on new rows")
+    page.get_by_role("textbox", name="or").fill("5")
+    page.keyboard.press("Enter")
+    expect(page.locator(".lr-verdict").first).to_contain_text("at these costs")
+    before = do.verdict(page)
+    with page.expect_popup() as opened:  # It starts with a copy of the tab's session storage.
+        page.evaluate("open(location.href)")
+    expect(opened.value.get_by_text("A table of features")).to_be_visible(timeout=60_000)
+    page.reload()
+    expect(page.locator(".st-key-name-first")).to_have_text("mine.csv", timeout=60_000)
+    do.rest(page)
+    assert do.verdict(page) == before
+    upload(page, loans(40), "next.csv")
+    expect(do.item(page, "notes")).to_contain_text("next.csv: 40 rows")
+
+
+def test_text_stays_text_on_the_page_and_in_downloads(visit, tmp_path):
     def shown_as_text(*texts):
         for text in texts:
             expect(page.locator("body")).to_contain_text(text)
@@ -89,12 +110,23 @@ def test_text_stays_text_on_the_page_and_in_downloads(visit):
     assert "=1+1" in [cell.value for cell in sheet["H"]]
     assert "f" not in {cell.data_type for row in sheet for cell in row}
 
+    (report := tmp_path / "report.html").write_bytes(do.download(page, do.item(page, "report")))
+    page = page.context.browser.new_page()
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto(report.as_uri())
+    expect(page.locator("figure .main-svg").first).to_be_visible()
+    expect(page.locator("figure").first).to_contain_text("<b>bold</b>")
+    shown_as_text(*HOSTILE)
+    assert [url for url in fetched if not url.startswith("data:")] == [report.as_uri()]
+    page.close()
+
 
 def test_questions_overrides_and_samples_follow_one_another(visit):
     page = visit("/your_data")
     upload(page, loans()[["home", "debt", "class"]].rename(columns={"class": "risk"}))
     assert "no column stands out" in do.verdict(page)
-    choose(page, "True class", "risk")
+    choose(page, "Likely answers", "risk")
     assert "of bad found" in do.verdict(page)
     click(page, "Reading")
     choose(page, "Separator", "Semicolon")
@@ -102,7 +134,7 @@ def test_questions_overrides_and_samples_follow_one_another(visit):
     page.keyboard.press("Escape")
     scores = noisy(["new a", "new b"], ["a", "b"])
     upload(page, scores.assign(**{"old a": scores["new b"], "old b": scores["new a"]}), "two.csv")
-    choose(page, "Score columns", "new *")
+    choose(page, "Likely answers", "new *")
     assert "The error on labelled rows" in do.verdict(page)
     click(page, "Try a sample")
     page.get_by_text("Zoo:").click()
@@ -124,6 +156,12 @@ def test_a_file_over_the_limit_says_so_in_sight(visit, tmp_path):
     page = visit("/your_data")
     page.locator("input[type=file]").set_input_files(file.name)
     assert page.get_by_role("alert").filter(has_text="256").bounding_box()["width"] > 100
+
+
+def test_the_inbox_takes_no_file_without_the_key(visit, server):
+    headers = {"lrcore-tab": "any", "lrcore-slot": "first", "lrcore-key": "wrong"}
+    sent = visit("/your_data").request.post(f"{server}/lrcore-inbox", data=b"a,b", headers=headers)
+    assert sent.status == 403
 
 
 def test_many_predictions_are_downloaded_from_the_top_row(visit):

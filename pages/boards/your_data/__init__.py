@@ -12,7 +12,7 @@ from pages.boards.your_data.job import Job
 from pages.boards.your_data.settings import Settings, among, decided, typed_number
 
 _COSTS = [0.1, 0.2, 0.5, 1, 1.5, *range(2, 11), 15, 20, 30, 50, 100]
-_DECISIONS = {"own": "Model's own", "recalibrated": "Recalibrated"}
+_DECISIONS = {"own": "Own scores", "recalibrated": "Recalibrated"}
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 15, 40
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_CLASSES, _MOST_BARS = 26, 12
 _FEW_CLASSES = 4  # whose names and shares have room in the matrix
+_LINE = 0.06  # of text, as a share of the matrix's height
 _DARKEST = 1.8  # a whole class's shade is 1, on which its count can still be read
 _MODELS = "The models compared"
 
@@ -45,7 +46,7 @@ def _confusion(held: Evaluation) -> Chart:
     """Every error is in it: the classes that have no room share a last row and column."""
     shown = np.sort(np.argsort(held.recall, kind="stable")[:_MOST_CLASSES])
     names = [held.classes[index] for index in shown]
-    about = "Blue is right, and red is wrong."
+    about = "The diagonal is right; red is wrong."
     if len(shown) < len(held.classes):
         names.append(f"{len(held.classes) - len(shown)} others")
         about = "The classes most often missed, then the others' errors."
@@ -64,14 +65,15 @@ def _confusion(held: Evaluation) -> Chart:
     tips = np.full((size, size), "", object)
     for i, j in zip(y, x, strict=True):
         tips[i, j] = f"{counts[i, j]:,} of {short(names[i], 60)} called {short(names[j], 60)}"
-    at, shades = np.arange(size), diverging(CYCLE.colour, P.colour)
+    at = np.arange(size)
+    shades = diverging(CYCLE.colour, MUTED)
     traces = [
         cells(shade, at, at, (-_DARKEST, _DARKEST), shades, hovertext=tips),
         labels(x, y, [f"{count:,}" for count in counts[y, x]], bold=few),
     ]
     if few:
         told = [f"{share:.0%} of the class" for share in shares[y, x]]
-        traces.append(labels(x, y + 0.01 * size, told, position="bottom center"))
+        traces.append(labels(x, y + _LINE * size, told))
         heads = shortened(names, 36 // size)
     else:
         heads = [str(number + 1) for number in at]

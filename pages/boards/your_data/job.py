@@ -21,7 +21,6 @@ OPTIONS = {
     "separator": "Separator",
     "decimal": "Decimal mark",
     "encoding": "Encoding",
-    "decisions": "Decisions",
     "holds": "The columns hold",
     "target": "True class",
     "label": "True class",
