@@ -9,8 +9,11 @@ from contextlib import contextmanager
 def with_flag(message: object) -> str:
     """A note or an error, with the flag of the option that it carries."""
     option = getattr(message, "option", None)
-    if option == "group" and "" in getattr(message, "choices", ()):
+    choices = getattr(message, "choices", [])
+    if option == "group" and "" in choices:
         option = "group or --no-group"
+    elif option == "decisions":
+        option = f"decisions {choices[0]}"
     return f"{message} (--{option})" if option else str(message)
 
 

@@ -5,30 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lrcore.forests.learned.outcomes import Curve, confusion, roc
 from lrcore.helpers.lazy import lazy
 from lrcore.significance import Rate, rate, wilson
 
-_MOST_POINTS = 500
 _BINS = 10
 _USEFUL_AUC = 0.6  # under this a ranking is of no use, however many rows show it
 _CLEAR = 2.5  # standard errors; more than 2, as the class that is looked at was chosen
 _MOST_IN_MATRIX = 12  # classes that fit across a terminal
-
-
-class Curve(NamedTuple):
-    """One class against the rest, as the threshold on its probability falls from ∞.
-
-    The ROC is `recall` against `false_alarm`. `auc` is exact; a long curve keeps 500 points.
-    """
-
-    threshold: np.ndarray
-    false_alarm: np.ndarray
-    recall: np.ndarray
-    precision: np.ndarray
-    auc: float
-
-    def __repr__(self) -> str:
-        return f"Curve({len(self.threshold)} thresholds, AUC {self.auc:.3f})"
 
 
 class Reliability(NamedTuple):
@@ -82,15 +66,12 @@ class Evaluation:
     @lazy
     def counts(self) -> np.ndarray:
         """The rows of each class."""
-        return np.bincount(self.labels, minlength=len(self.classes))
+        return self.confusion.sum(axis=1)
 
     @lazy
     def confusion(self) -> np.ndarray:
         """Rows are true classes, and columns predicted ones."""
-        size = len(self.classes)
-        return np.bincount(self.labels * size + self.predictions, minlength=size**2).reshape(
-            -1, size
-        )
+        return confusion(self.labels, self.predictions, len(self.classes))
 
     @property
     def found(self) -> np.ndarray:
@@ -115,18 +96,7 @@ class Evaluation:
 
     def curve(self, index: int) -> Curve:
         """The ROC and precision-recall numbers of class `index` against the rest."""
-        values, step = np.unique(-self.probabilities[:, index], return_inverse=True)
-        said = np.r_[0, np.bincount(step).cumsum()]
-        hits = np.r_[0, np.bincount(step, self.labels == index).cumsum()]
-        with np.errstate(invalid="ignore"):
-            false_alarm, recall = (said - hits) / (said - hits)[-1], hits / hits[-1]
-        auc = float(np.trapezoid(recall, false_alarm))
-        precision = np.r_[hits[1] / said[1], hits[1:] / said[1:]]
-        along = np.nan_to_num(false_alarm) + np.nan_to_num(recall)
-        kept = np.unique(along.searchsorted(np.linspace(0, along[-1], _MOST_POINTS)))
-        kept = kept if len(said) > _MOST_POINTS else np.arange(len(said))
-        threshold = np.r_[np.inf, -values]
-        return Curve(threshold[kept], false_alarm[kept], recall[kept], precision[kept], auc)
+        return roc(self.probabilities[:, index], self.labels == index)
 
     def ranks(self, index: int) -> bool:
         """Whether a class's AUC is clearly above a half, allowing for rows that err together."""

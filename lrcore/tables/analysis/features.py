@@ -1,7 +1,7 @@
 """Cross-validate the forest classifiers on a user's table of features, and label further rows."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,10 +24,11 @@ from lrcore.tables import (
     read_table,
 )
 from lrcore.tables.analysis.probabilities import Calibrator, Scored
-from lrcore.tables.analysis.result import Analysis, Costs, check_costs, class_index, interval
-from lrcore.tables.analysis.validation import Rival, Term, Validation, part_of
+from lrcore.tables.analysis.result import Analysis, Costs, check_costs, interval
+from lrcore.tables.analysis.validation import Rival, Validation, part_of
 from lrcore.tables.analysis.why import Why
 from lrcore.tables.files.limits import check
+from lrcore.tables.learning.explanation import Term
 
 # The shares of the work that are done once the models are tested, and then tested without blocks.
 _TESTED, _SHUFFLED = 0.7, 0.9
@@ -49,7 +50,7 @@ class NewRows(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Classified(Analysis):
-    """The result of `classify_table`. Its arrays cover the rows `used` of `data`, held out.
+    """The result of `classify_table`. Its arrays cover the rows that were held out.
 
     `trials`, `better`, `comparison`, `importance`, `summary` and `report` take time at first.
     """
@@ -57,15 +58,10 @@ class Classified(Analysis):
     validation: Validation
     calibrator: Calibrator
     shuffled_error: float | None  # with rows held out at random, if they were held out in blocks
-    _rest: list[Scored] = field(default_factory=list)  # the other rows; shared under all costs
 
     @property
     def data(self) -> Dataset:
         return self.validation.data
-
-    @property
-    def used(self) -> np.ndarray:
-        return self.validation.used
 
     @property
     def model(self) -> str:
@@ -81,10 +77,10 @@ class Classified(Analysis):
     def better(self) -> list[str]:
         """The models that beat `model` beyond chance."""
         wrong = self.validation.wrong
-        tests = {name: compare(wrong[self.model], wrong[name], self.units) for name in wrong}
-        return [
-            m for m, test in tests.items() if test.fixed > test.broken and test.p_paired < LEVEL
-        ]
+        tests = {
+            name: compare(wrong(self.model), wrong(name), self.units) for name, _ in self.trials
+        }
+        return [name for name, x in tests.items() if x.fixed > x.broken and x.p_paired < LEVEL]
 
     @property
     def importance(self) -> list[Term]:
@@ -114,16 +110,15 @@ class Classified(Analysis):
         """Plain sentences. With `new`, the first promises the error that its rows will get."""
         error = self.expected_error(new)
         adapted = (new or self).scored.outcome.adapted
-        what = "groups" if self.data.group else "rows"
+        what = "new groups" if self.data.group else "new rows"
         using = f"{self.model} and then rescoring" if adapted.any() else self.model
         lines = [
-            f"Expect about {error.value:.1%} errors on new {what} {interval(error)}, "
+            f"Expect about {error.value:.1%} errors on {repr(new.table.name) if new else what} {interval(error)}, "
             f"using {using}{self.at_stakes}."
         ]
         if new and (actual := self.actual_error(new)):
             lines.append(
-                f"Against its own {np.sum(new.labels >= 0):,} labels, {new.table.name!r} has "
-                f"{actual.value:.1%} errors."
+                f"Against its own {np.sum(new.labels >= 0):,} labels, it has {actual.value:.1%}."
             )
         lines += [*self._doubts(), *self._findings("features")]
         if self.shuffled_error is None:
@@ -132,11 +127,6 @@ class Classified(Analysis):
             lines.append(f"Left out {listed(self.data.recodings)}: the target in other words.")
         if self.data.group:
             lines.append(self._on_rescoring())
-        if new and self.outcome.adapted.any() and not adapted.all():
-            lines.append(
-                f"Of the {len(adapted):,} rows to predict, {(~adapted).sum():,} were left plain; "
-                "the error to expect allows for that."
-            )
         return lines
 
     def _doubts(self) -> Iterator[str]:
@@ -184,7 +174,7 @@ class Classified(Analysis):
             "target": self.data.target,
             "group": self.data.group,
             "features": list(self.data.features),
-            "compared_rows": len(self.used),
+            "compared_rows": len(self.labels),
             "folds": len(self.validation.models),
             "model": self.model,
             "models": models,
@@ -197,25 +187,18 @@ class Classified(Analysis):
                 found["actual_error"] = actual.value
         return found
 
-    def why(self, row: int, first: object = None, second: object = None) -> Why:
+    def why(self, row: int) -> Why:
         """One held-out row under the very model that predicted it, to explain or to change.
 
-        Parameters
-        ----------
-        row
-            Its place in the table and in `held_out()`, from 0.
-        first, second
-            The classes to compare. By default, its prediction and the best other.
+        `row` is its place in the table and in `held_out()`, from 0. Its prediction is compared with
+        the likeliest other class.
         """
         if row not in self.scored.rows:
             raise ValueError(f"row {row} was not held out: it has no label, or was not sampled")
         at = int(self.scored.rows.searchsorted(row))
         logs = self.scored.logs[at]
-        i = int(self.decisions()[at]) if first is None else class_index(first, self.classes)
-        others = [int(c) for c in np.argsort(-logs, kind="stable") if c != i]
-        j = others[0] if second is None else class_index(second, self.classes)
-        if i == j:
-            raise ValueError("choose two different classes")
+        i = int(self.decisions()[at])
+        j = next(int(c) for c in np.argsort(-logs, kind="stable") if c != i)
         model = self.validation.model_of(at)
         features = self.validation.features.iloc[[at]]
         calibration = self.calibrator.plain
@@ -230,11 +213,11 @@ class Classified(Analysis):
         probabilities
             Whether to add a column for each class too.
         """
-        if not self._rest and len(self.used) < len(self.table):
-            rest = np.delete(np.arange(len(self.table)), self.scored.rows)
+        parts = [self.scored]
+        if len(rest := np.delete(np.arange(len(self.table)), self.scored.rows)):
             features, _ = self.data.features_of(self.table)
-            self._rest[:] = [self._scored(self.table, features, rest)]
-        return self._frame(self.table, [self.scored, *self._rest], probabilities)
+            parts.append(self._scored(self.table, features, rest))
+        return self._frame(self.table, parts, probabilities)
 
     def score(self, source: Source) -> NewRows:
         """Score another table's rows once, for `predict` and `verdict` under any costs."""
@@ -247,8 +230,9 @@ class Classified(Analysis):
         rescored = 0.0  # Nothing shows what rescoring gains where columns are empty.
         if self.outcome.adapted.any() and not empty:
             rescored = float(min(scored.outcome.adapted.mean() / self.outcome.adapted.mean(), 1))
-        if self.outcome.adapted.any() and not scored.outcome.adapted.all():
-            notes.append(scored.outcome.reason)
+        if self.outcome.adapted.any() and (plain := np.sum(~scored.outcome.adapted)):
+            allowed = f"{plain:,} rows were left plain, and the error to expect allows for that."
+            notes.append(f"{scored.outcome.reason} So {allowed}")
         if empty:
             notes.append(f"The error to expect allows for knowing nothing of {listed(empty)}.")
         own = self.data.labels_of(table)

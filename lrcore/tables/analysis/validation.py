@@ -6,7 +6,7 @@ test. Each fold then has a search of its own, and the error's variance is counte
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from lrcore.helpers.lazy import lazy
 from lrcore.rescoring import rescore
 from lrcore.significance import Comparison, compare
 from lrcore.tables import Dataset, Question, Schema, listed
+from lrcore.tables.learning.explanation import Term, by_size
 from lrcore.tables.learning.folds import assign_folds, time_columns
 from lrcore.tables.learning.learner import Learned, learn
 from lrcore.tables.learning.selection import MOST_PAIRED_CLASSES, Setting, best
@@ -46,18 +47,6 @@ class Rival(NamedTuple):
     errors: Comparison
 
 
-class Term(NamedTuple):
-    """A share of the log-odds. `features` holds one name or two, or none for the other kinds."""
-
-    kind: str  # "prior", "feature", "pair", "calibration" or "rescoring"
-    features: tuple[str, ...]
-    value: float
-
-    @property
-    def name(self) -> str:
-        return " × ".join(self.features) or self.kind
-
-
 class Fitted(NamedTuple):
     """A model that speaks of all the table's classes, though it has `seen` only some."""
 
@@ -73,8 +62,7 @@ class Fitted(NamedTuple):
 
     def terms(self, row: pd.DataFrame, i: int, j: int) -> list[Term]:
         learned, sides = self._knowing(i, j)
-        found = learned.explain(row, *sides)
-        return [Term("prior", (), found.prior), *_by_size(_terms(found.nodes, found.edges))]
+        return learned.explain(row, *sides).terms
 
     def graphs(self, i: int, j: int) -> "tuple[nx.Graph, nx.Graph]":
         learned, sides = self._knowing(i, j)
@@ -93,7 +81,7 @@ class Validation:
         self.data = data
         self.used = _sample(data)
         self.notes = []
-        self.features = data.features
+        self.features = data.features  # not copied, unless it is sampled
         self.labels = data.labels[self.used]
         if len(self.used) < len(data.labels):
             self.features = data.features.iloc[self.used]
@@ -148,14 +136,12 @@ class Validation:
 
     @lazy
     def _all_scores(self) -> dict[str, np.ndarray]:
-        others = {
-            name: self._held_out(self._fitted(name), self.features) for name in self.names[:-1]
-        }
-        return others | {self.names[-1]: self.scores}
+        *others, own = self.names
+        scores = {name: self._held_out(self._fitted(name), self.features) for name in others}
+        return scores | {own: self.scores}
 
-    @lazy
-    def wrong(self) -> dict[str, np.ndarray]:
-        return {name: own.argmax(axis=1) != self.labels for name, own in self._all_scores.items()}
+    def wrong(self, name: str) -> np.ndarray:
+        return self._all_scores[name].argmax(axis=1) != self.labels
 
     @lazy
     def trials(self) -> list[Rival]:
@@ -163,7 +149,7 @@ class Validation:
         trials = []
         for name, scores in self._all_scores.items():
             said = rescore(scores, None, groups, "kl", priors=self.priors).predictions
-            trials.append(Rival(name, compare(self.wrong[name], said != self.labels, self.units)))
+            trials.append(Rival(name, compare(self.wrong(name), said != self.labels, self.units)))
         return trials
 
     @lazy
@@ -171,9 +157,9 @@ class Validation:
         sizes: defaultdict[tuple[str, tuple[str, ...]], float] = defaultdict(float)
         for model, held in zip(self.models, self.folds.held, strict=True):
             if model.learned:
-                for term in _terms(*model.learned.importances(self.features[held])):
+                for term in model.learned.importances(self.features[held]).terms:
                     sizes[term[:2]] += term.value / len(self.models)
-        return _by_size(Term(*key, size) for key, size in sizes.items())
+        return by_size(Term(*key, size) for key, size in sizes.items())
 
     def _check_spread(self, groups: np.ndarray) -> None:
         """A class that only one group holds is never learnt when that group is held out."""
@@ -221,15 +207,6 @@ class Validation:
             refined = setting.scale / best(search.tried).scale  # as the search did for its own
             setting = own._replace(scale=own.scale * refined)
         return learn(self.features[train], self._y[train], setting=setting, progress=progress)
-
-
-def _terms(nodes: pd.Series, edges: pd.Series) -> Iterator[Term]:
-    yield from (Term("feature", (name,), value) for name, value in nodes.items())
-    yield from (Term("pair", names, value) for names, value in edges.items())
-
-
-def _by_size(terms: Iterable[Term]) -> list[Term]:
-    return sorted((term for term in terms if term.value), key=lambda term: -abs(term.value))
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,10 @@ import pandas as pd
 from lrcore.helpers.lazy import lazy
 from lrcore.helpers.probabilities import log_softmax
 from lrcore.rescoring.calibration import Calibration
-from lrcore.tables import Dataset, listed
+from lrcore.tables import Dataset, Field, listed
 from lrcore.tables.analysis.result import Analysis
-from lrcore.tables.analysis.validation import Fitted, Term
-from lrcore.tables.files.kinds import Field
-
-if TYPE_CHECKING:
-    import networkx as nx
+from lrcore.tables.analysis.validation import Fitted
+from lrcore.tables.learning.explanation import Term
 
 _STEPS = 32  # values tried across a column, and again between the two that straddle a flip
 _MOST_TRIED = 100  # features
@@ -142,19 +139,13 @@ class Why:
         )
         return sorted(flips, key=lambda flip: flip.size)
 
-    def forests(self) -> tuple[nx.Graph, nx.Graph]:
-        """The forests of the two `sides`. Nodes are features, and edges have a `weight`."""
-        return self.model.graphs(*self.sides)
-
     def __repr__(self) -> str:
-        first, second = (self.result.classes[i] for i in self.sides)
-        lines = [f"{term.value:+8.2f}  {term.name}" for term in self.terms[:_MOST_PRINTED]]
-        if rest := self.terms[_MOST_PRINTED:]:
-            lines.append(f"{sum(term.value for term in rest):+8.2f}  {len(rest):,} more")
-        head = f"row {self.result.table.rows[self.row]}: {self.prediction!r}"
-        return "\n".join(
-            [head, *lines, f"{self.log_odds:+8.2f}  log-odds, {first!r} over {second!r}"]
-        )
+        sides = listed([self.result.classes[i] for i in self.sides])
+        shown = self.terms[:_MOST_PRINTED]
+        rest = Term("rest", (), self.log_odds - sum(term.value for term in shown))
+        heading = f"row {self.result.table.rows[self.row]}: {self.prediction!r}"
+        total = f"{self.log_odds:+8.2f}  log-odds of {sides}"
+        return "\n".join(map(str, [heading, *shown, rest, total]))
 
     @lazy
     def _logs(self) -> np.ndarray:

@@ -18,6 +18,7 @@ from pages.boards.your_data.settings import Settings, decided
 
 HANDLES = ("cut", "precision-point", *panels.EVENTS)
 _EDGES = np.linspace(0, 1, 26)
+_MOST_POINTS = 1000  # of a curve
 _REACH = 25  # the log-odds that the cost chart may stretch to
 _STOPS = (np.arange(1, 100) / 100).tolist()
 
@@ -41,15 +42,18 @@ def _ranking(job: Job, index: int) -> Ranking:
     held = job.analysis.evaluation
     assert held
     found = held.curve(index)
+    along = found.false_alarm + found.recall  # rises from 0 to 2 along the ROC
+    kept = np.unique(along.searchsorted(np.linspace(0, 2, _MOST_POINTS)))
+    kept = kept[::-1]  # by rising threshold
     own = held.labels == index
     # Halfway between two rows, a threshold is safe from rounding.
-    rows = _log_odds(found.threshold[:0:-1])
+    rows = _log_odds(found.threshold[kept[:-1]])
     below = np.unique(_log_odds(held.probabilities[:, index]))
     before = np.r_[below[0] - 0.2, below][below.searchsorted(rows)]
     between = np.r_[(before + rows) / 2, rows[-1] + 0.1]
-    curve = Curve(between, 1 - found.recall[::-1], found.false_alarm[::-1])
+    curve = Curve(between, 1 - found.recall[kept], found.false_alarm[kept])
     spread = [np.histogram(held.probabilities[part, index], _EDGES)[0] for part in (own, ~own)]
-    return Ranking(curve, found.precision[::-1], found.auc, spread)
+    return Ranking(curve, found.precision[kept], found.auc, spread)
 
 
 def possible(now: Settings) -> bool:
@@ -135,10 +139,10 @@ def _spread(ranking: Ranking, names: tuple[str, str], cut: float) -> list[Item]:
         boxes(left, middle, 0, -rest, Q, opacity=panels.RIGHT),
         boxes(middle, right, 0, -rest, Q, opacity=panels.WRONG),
         line([cut, cut], [-top, top], Style(INK), width=2),
-        labels([1], [top], [short(names[0], 30)], P.colour, "bottom left", True),
-        labels([1], [-top], [short(names[1], 30)], Q.colour, "top left", True),
+        labels([1], [top], [short(names[0], 30)], P.colour, "bottom right", True),
+        labels([1], [-top], [short(names[1], 30)], Q.colour, "top right", True),
     ]
-    across = axis(f"probability of {short(names[0])}", (0, 1), percent=True)
+    across = axis(f"probability of {short(names[0])}", (1, 0), percent=True)
     drawn = figure(traces, across, axis("", (-top, top), ticks={}))
     data = {"from": left, "to": right, "its rows": ranking.spread[0], "others": ranking.spread[1]}
     about = "Strong colour is on the wrong side of the line."

@@ -91,6 +91,15 @@ def test_each_point_of_the_curves_is_what_its_threshold_gives(page):
         assert [point["x"], point["y"]] == pytest.approx([alarms, found])
 
 
+def test_a_long_curve_is_thinned_but_keeps_its_ends_and_its_area():
+    frame = noisy(list("ab"), list("ab"), 5000)
+    page = Page(frame).send("focus", 0).send("section", "threshold")
+    _, alarms, found = page.table("roc").to_numpy().T
+    assert len(found) <= 1000 and found[[0, -1]].tolist() == alarms[[0, -1]].tolist() == [1, 0]
+    area = metrics.roc_auc_score(frame["label"] == "a", frame["a"] - frame["b"])
+    assert -np.trapezoid(found, alarms) == pytest.approx(area, abs=1e-4)
+
+
 def test_a_row_is_explained_changed_and_flipped(page):
     held = page.send("each").download()
     wrong = page.send("section", "rows").send("filter", "wrong").table("row")
@@ -109,8 +118,10 @@ def test_a_row_is_explained_changed_and_flipped(page):
     values = page.table("feature").set_index("feature")["value"].fillna("")
     assert values[["debt", "home", "opened"]].tolist() == ["2.5", "", "2021-02-03"]
     edits = {"debt": 2.5, "home": None, "opened": pd.Timestamp("2021-02-03").timestamp()}
-    why = lrcore.classify_table(loans(), "class").why(place, "bad").changed(edits)
-    assert page.table("why")["log-odds"].sum() == pytest.approx(why.log_odds)
+    why = lrcore.classify_table(loans(), "class").why(place).changed(edits)
+    assert page.table("why")["log-odds"].sum() == pytest.approx(
+        np.log(why.probabilities[0] / why.probabilities[1])
+    )
     assert page.send("row", 0).scenario.edits == ()
 
 

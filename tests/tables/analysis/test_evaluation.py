@@ -37,16 +37,6 @@ def test_curves_with_ties():
     )
 
 
-def test_a_long_curve_is_thinned_but_keeps_its_ends_and_its_area():
-    held = evaluation(20_000, decimals=9)
-    curve = held.curve(0)
-    assert len(curve.recall) <= 500
-    assert curve.recall[[0, -1]].tolist() == curve.false_alarm[[0, -1]].tolist() == [0, 1]
-    assert curve.auc == pytest.approx(
-        metrics.roc_auc_score(held.labels == 0, held.probabilities[:, 0])
-    )
-
-
 def test_reliability():
     held = evaluation(5000, decimals=9)
     bins = held.reliability(2)

@@ -126,7 +126,7 @@ def test_rows_left_plain_are_promised_the_plain_error():
         assert result.expected_error(rows).value == pytest.approx(result.outcome.plain_error)
         assert f"about {result.outcome.plain_error:.1%}" in result.verdict(rows)[0]
         assert "rescoring" not in result.verdict(rows)[0]
-        assert "900 were left plain" in result.verdict(rows)[-1]
+        assert "900 rows were left plain" in rows.notes[-1]
 
 
 def test_without_groups_a_rows_output_does_not_depend_on_its_batch():
@@ -165,7 +165,7 @@ def test_a_large_table_is_sampled_yet_every_row_is_predicted(monkeypatch):
     monkeypatch.setattr(validation, "MOST_ROWS", 200)
     frame = blobs(600, 0)
     result = classify_table(frame.assign(y=frame["y"].mask(frame.index < 50)), "y", "site")
-    assert len(result.used) == 200
+    assert len(result.labels) == 200
     assert (result.held_out()["prediction"] != frame["y"]).mean() < 0.1
     with pytest.raises(ValueError, match="not held out"):
         result.why(0)

@@ -1,5 +1,6 @@
 """A row's explanation is that of the model and the steps that gave its probability."""
 
+from dataclasses import replace
 from datetime import date
 from functools import cache
 
@@ -74,7 +75,9 @@ def test_what_matters_and_the_forests():
     names = [term.name for term in result().importance]
     assert set(names[:2]) == {"size", "left × right"}
     assert names.index("colour") < names.index("count")
-    assert any(forest.has_edge("left", "right") for forest in result().why(1).forests())
+    assert any(
+        forest.has_edge("left", "right") for forest in result().validation.final.graphs(0, 1)
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,9 +106,9 @@ def test_the_cutoff_is_where_the_decision_turns(classes):
         for row in range(1, 30):
             why = found.why(row)
             assert why.log_odds > why.cutoff
-            swapped = found.why(row, *(found.classes[side] for side in why.sides[::-1]))
+            swapped = replace(why, sides=why.sides[::-1])
             assert swapped.cutoff == pytest.approx(-why.cutoff)
-    assert costly.why(1, "a", "b").cutoff == pytest.approx(-np.log(9))
+    assert replace(costly.why(1), sides=(0, 1)).cutoff == pytest.approx(-np.log(9))
 
 
 def test_filling_a_gap_can_flip_a_row():
