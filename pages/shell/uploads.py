@@ -152,5 +152,6 @@ def _second(file: File, job: Job) -> Second:
             raise ValueError("only a table of features can label another")
         job.table.features_of(file.read(like=job.source))
     except ValueError as error:
-        return Second(file.name, problem=file.refuse(error))
+        own = getattr(error, "option", None) in READING  # The columns' roles are the first file's.
+        return Second(file.name, problem=file.refuse(error) if own else explained(error))
     return Second(file.name, file.table)

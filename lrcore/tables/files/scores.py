@@ -8,6 +8,7 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
+from lrcore.helpers.probabilities import are_probabilities
 from lrcore.tables.files.cells import NO_NUMBER, are_whole
 from lrcore.tables.files.columns import Column, Labels, Table
 from lrcore.tables.files.kinds import FEW, guess_kind
@@ -331,7 +332,7 @@ def _with_gaps_ruled_out(
     values[gaps] = 0
     if values.min() >= 0 and np.isclose(np.median(values.sum(1)), 100, atol=1):
         values /= 100
-    probabilities = bool(values.min() >= 0 and values.max() <= 1 + 1e-6)
+    probabilities = are_probabilities(values)
     if probabilities:
         notes.append("Read the scores as probabilities.")
     else:
