@@ -31,10 +31,8 @@ def ratios(cases, grouped=True):
 
 def thinned(seed, chance):
     """Each unlabelled group keeps a row by the chance of its class's rank, drawn for that group."""
-    task, rng = (
-        speakers(seed, rows=300, classes=10, accent=0.7, signal=5),
-        np.random.default_rng(seed),
-    )
+    task = speakers(seed, rows=300, classes=10, accent=0.7, signal=5)
+    rng = np.random.default_rng(seed)
     ranks = rng.permuted(np.tile(np.arange(10), (9, 1)), axis=1)[task.groups, task.labels]
     task = task.take(third(task) | (rng.random(len(ranks)) < chance(ranks)))
     return task, third(task)

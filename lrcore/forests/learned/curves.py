@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike
 from lrcore.forests import trees
 from lrcore.forests.learned.boosting import boost
 from lrcore.forests.learned.cross_validation import Judged, as_good, held_out_margins, judge
-from lrcore.forests.learned.nested import Nested
+from lrcore.forests.learned.nested import Nested, Terms
 from lrcore.forests.learned.outcomes import Outcomes
 from lrcore.forests.learned.profile import MOST_BOOSTED_CELLS, MOST_CELLS, Profile
-from lrcore.forests.learned.scorer import Terms
 from lrcore.forests.path import LEAST_ERROR, Edges, Growth, Score
 from lrcore.helpers.checks import check_count
 from lrcore.helpers.fitting import deal, held_by_fold

@@ -1,6 +1,7 @@
 """The second paper's forests, learned from rows: every k at once, for any number of classes."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,11 +10,23 @@ from lrcore.forests import trees
 from lrcore.forests.learned import least_error
 from lrcore.forests.learned.families import Family, Form, Moments
 from lrcore.forests.learned.pairs import class_pairs, class_rows, facing
-from lrcore.forests.learned.scorer import Scorer, Terms
+from lrcore.forests.learned.scorer import Scorer
 from lrcore.forests.path import LEAST_ERROR
 from lrcore.helpers.batches import blocks
 
 _FAINT = 1e-30  # the weight that marks an edge whose own is zero
+
+
+class Terms(NamedTuple):
+    """One row's log-ratio, split into the prior's part, a term a column and a term an edge."""
+
+    prior: float
+    nodes: np.ndarray
+    edges: dict[tuple[int, int], float]
+
+    @property
+    def total(self) -> float:
+        return self.prior + float(self.nodes.sum()) + sum(self.edges.values())
 
 
 class Nested:

@@ -16,18 +16,6 @@ _NEAR_TIE = 1e-6  # a lead so small may be rounding
 _NEGLIGIBLE = 1e-9  # a share of a mix, as a part of the largest
 
 
-class Terms(NamedTuple):
-    """One row's log-ratio, split into the prior's part, a term a column and a term an edge."""
-
-    prior: float
-    nodes: np.ndarray
-    edges: dict[tuple[int, int], float]
-
-    @property
-    def total(self) -> float:
-        return self.prior + float(self.nodes.sum()) + sum(self.edges.values())
-
-
 class Scorer(NamedTuple):
     """A form for each class if `per_class`, or else for each of `class_pairs`.
 
@@ -143,11 +131,6 @@ class Scorer(NamedTuple):
         nodes = family.node_terms(form, family.features(rows))
         edges = family.edge_terms(form, rows, *places.T)
         return float(form.bias), nodes, edges, list(map(tuple, family.linked[places].tolist()))
-
-    def explain(self, row: np.ndarray, mix: np.ndarray) -> Terms:
-        """`split` for one row."""
-        prior, [nodes], [edges], ends = self.split(row[None], mix)
-        return Terms(prior, nodes, dict(zip(ends, edges.tolist(), strict=True)))
 
 
 def _joined(links: np.ndarray) -> np.ndarray:

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from lrcore.forests.learned.nested import Terms
 from lrcore.forests.learned.pairs import class_pairs, pair_numbers
 from lrcore.forests.learned.profile import Profile
-from lrcore.forests.learned.scorer import Scorer, Terms
+from lrcore.forests.learned.scorer import Scorer
 from lrcore.helpers.batches import Progress, blocks, split_rows
 from lrcore.helpers.checks import check_groups, check_weights
 from lrcore.helpers.probabilities import log_softmax
@@ -104,7 +105,8 @@ class Learned:
         [values] = self._values(row[None])
         [scores] = self._scores(values[None])
         mix = self._mix(values, i) - self._mix(values, j)
-        prior, nodes, edges = self.scorer.explain(row, mix * self.setting.scale)
+        prior, [nodes], [by_edge], ends = self.scorer.split(row[None], mix * self.setting.scale)
+        edges = dict(zip(ends, by_edge.tolist(), strict=True))
         if (gaps := np.isnan(row) & self.marginalised).any():
             nodes[gaps] = 0
             edges |= {(s, t): 0.0 for s, t in edges if gaps[s] or gaps[t]}

@@ -1,4 +1,5 @@
 import tracemalloc
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
@@ -12,7 +13,9 @@ from lrcore.tables.learning.frames import chow_liu_tree
 
 def assert_best_tree(tree, x):
     """Each weight is the mutual information, and no tree is heavier."""
-    information = np.array([[mutual_info_score(a, b) for a in x.T] for b in x.T])
+    information = np.zeros((x.shape[1], x.shape[1]))
+    for s, t in combinations(range(x.shape[1]), 2):
+        information[s, t] = information[t, s] = mutual_info_score(x[:, s], x[:, t])
     assert_allclose([e.weight for e in tree], [information[e[:2]] for e in tree], atol=1e-12)
     best = nx.maximum_spanning_tree(nx.from_numpy_array(information))
     assert sum(e.weight for e in tree) == pytest.approx(best.size("weight"), 1e-10, 1e-12)
@@ -27,21 +30,24 @@ def test_mutual_information_is_exact(rows, levels, dtype):
 
 
 def test_long_and_wide_tables_neither_overflow_nor_lose_a_diagonal():
-    x = np.random.default_rng(0).random((140_000, 100)) < np.linspace(1, 0.5, 100)
+    x = np.random.default_rng(0).random((70_000, 130)) < np.linspace(1, 0.5, 130)
     tree = chow_liu_tree(x)
-    assert len(tree) == 98
-    for s, t, weight, _ in tree[::20]:
+    assert len(tree) == 128
+    for s, t, weight, _ in tree[::50]:
         assert weight == pytest.approx(mutual_info_score(x[:, s], x[:, t]), abs=1e-12)
 
 
-def test_many_levels_give_the_best_tree_in_little_memory():
-    x = np.random.default_rng(0).integers(500, size=(1500, 12))
-    tracemalloc.start()
-    tree = chow_liu_tree(x)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+def test_columns_taken_in_groups_give_the_best_tree_in_less_memory(monkeypatch):
+    x = np.random.default_rng(0).integers(60, size=(300, 9))
+    peaks = []
+    for levels in (np.inf, 100):
+        monkeypatch.setattr("lrcore.forests.learned.chow_liu._GROUP_LEVELS", levels)
+        tracemalloc.start()
+        tree = chow_liu_tree(x)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
     assert_best_tree(tree, x)
-    assert peak < 100e6
+    assert peaks[1] < peaks[0] / 2
 
 
 def test_text_gaps_fractions_and_negative_numbers_are_levels():

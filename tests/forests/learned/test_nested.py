@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -88,16 +90,40 @@ def test_many_samples_give_the_weights_of_the_known_classes(kind, method):
 def test_one_cumulative_sum_and_each_explanation_match_the_model_at_every_k(family, x, method):
     rows, ks = family.encode(x), np.arange(len(family.linked))
     nested = Nested(family, rows, Y, method)
+    log_ratios = nested.log_ratios(rows, ks)
     for k, margins in zip(ks, nested.margins(rows, Y, ks), strict=True):
         model = nested.scorer(k)
-        for row, rival in ((0, 1), (9, 2), (40, 0), (41, 2), (100, 1)):
-            match, links = model.match(Y[row], rival), model.forests(Y[row], rival)
-            expected = match @ family.score(model.form, family.features(rows[[row]]))[:, 0]
-            terms = model.explain(x[row], match)
+        values = family.score(model.form, family.features(rows))
+        matches = np.array([model.match(i, j) for i, j in class_pairs(3)])
+        assert_allclose(log_ratios[k].T, matches @ values, atol=1e-5)
+        for row, rival in ((9, 2), (40, 0), (100, 1)):
+            terms = nested.terms(rows[row], Y[row], rival, k)
+            expected = model.match(Y[row], rival) @ values[:, row]
             assert_allclose([margins[row, rival], terms.total], expected, atol=1e-5)
-            assert set(terms.edges) == {
-                tuple(family.linked[list(e)]) for e in edges_of(links.any(0))
-            }
+            links = model.forests(Y[row], rival)
+            assert set(terms.edges) == set(edges_of(links.any(0)))
+            assert list(map(sorted, nested.edges(Y[row], rival, k))) == list(map(edges_of, links))
+
+
+def test_an_edges_table_is_the_smoothed_count_of_its_two_columns():
+    x = np.random.default_rng(0).integers([2, 3, 2], size=(len(Y), 3))
+    family = BinnedFamily(x, x, range(3), 4, soft=False)
+    every = np.array([[a, b, c] for a in range(2) for b in range(3) for c in range(2)])
+    joint = np.exp(oracle.discrete_log_density(every, x[Y == 1], x, [(0, 1)])).reshape(2, 3, 2)
+    form = Nested(family, family.encode(x), Y, "chow-liu").full.at(1)
+    assert_allclose(family.pair_table(form, 0, 1), joint.sum(axis=2), rtol=1e-6)
+
+
+@pytest.mark.parametrize("numeric", ["gaussian", "bins"])
+def test_large_products_need_no_scipy(numeric, monkeypatch):
+    monkeypatch.setattr("lrcore.forests.learned.families._SPARSE_FROM", 0)
+    x = np.random.default_rng(0).normal(size=(len(Y), 40)) + Y[:, None]
+    family = GaussianFamily(x) if numeric == "gaussian" else BinnedFamily(x, x, [], 4, False)
+    model = Nested(family, family.encode(x), Y, "discriminative").scorer(2)
+    sparse = model.scores(x)
+    for name in ("scipy", "scipy.sparse"):
+        monkeypatch.setitem(sys.modules, name, None)
+    assert_allclose(model.scores(x), sparse, atol=1e-10)
 
 
 def test_only_long_tails_are_ranked_and_features_are_standard():

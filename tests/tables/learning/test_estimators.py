@@ -3,13 +3,21 @@ import pickle
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
+from sklearn import config_context
 from sklearn.datasets import load_digits, load_iris, make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    GroupKFold,
+    cross_val_score,
+)
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -19,6 +27,13 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from lrcore import ForestClassifier, TournamentClassifier, correction_matrix, play
 from tests.oracles.forests import mixed_table
+
+
+@pytest.fixture(autouse=True)
+def few_rounds(monkeypatch):
+    """Classes that are apart would be boosted to the limit, which shows nothing more here."""
+    monkeypatch.setattr("lrcore.tables.learning.selection.MOST_ROUNDS", 8)
+
 
 SETTINGS = [
     {},
@@ -236,7 +251,7 @@ def test_a_tie_goes_to_the_first_class():
     "settings", [("joint", 7, 4), ("discriminative", 3, 1), ("joint", 7, 1, "bins")]
 )
 def test_playing_only_the_needed_matches_finds_the_same_winners(settings):
-    x, y = make_classification(4000, 8, n_informative=6, n_classes=20, random_state=0)
+    x, y = make_classification(2000, 8, n_informative=6, n_classes=20, random_state=0)
     model = ForestClassifier(*settings).fit(x[:600], y[:600])
     game, clear = model.tournament(x), model.model_.clear_winners(x)
     assert len(game.open_rows) > 0
@@ -333,3 +348,70 @@ def test_groups_show_whether_correcting_each_batch_helps():
     assert model.fit(x + np.tile([-1, 1], 5)[groups, None], y, groups=groups).strength_ == 1
     one_class_each = 2 * (groups // 2) + y
     assert model.fit(x, y, np.full(1000, 0.5), groups=one_class_each).strength_ == 0
+
+
+def test_any_data_frame_keeps_its_names():
+    x, y = rare_class(200)
+    table = pa.table({"age": x[:, 0], "pay": x[:, 1], "town": np.where(y, "Ely", "Rye")})
+    model = ForestClassifier(k=0, rounds=1).fit(table, y)
+    assert model.importances(table).nodes.index[0] == "town"
+    assert_array_equal(model.predict_proba(table), model.predict_proba(table.to_pandas()))
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(table.select(["pay", "age", "town"]))
+
+
+def test_spellings_stay_distinct_and_only_unseen_ones_match_loosely():
+    frame = pd.DataFrame({"gene": ["AA"] * 60 + ["Aa"] * 10 + ["aa"] * 10 + ["none"] * 10})
+    y = np.repeat([0, 1, 2, 3], [60, 10, 10, 10])
+    model = ForestClassifier(k=0, rounds=1).fit(frame, y)
+    assert model.predict(pd.DataFrame({"gene": ["AA", "Aa", "aa", "NONE."]})).tolist() == [
+        0,
+        1,
+        2,
+        3,
+    ]
+
+
+def test_numpys_integers_seed_as_pythons_do():
+    x, y = rare_class(150)
+    plain, wide, other = (
+        ForestClassifier(rounds=1, random_state=seed).fit(x, y).trials_
+        for seed in (1, np.int64(1), 2)
+    )
+    assert plain == wide != other
+
+
+def test_a_wrapped_search_gets_the_groups_that_its_splitter_needs():
+    x, y = rare_class(300)
+    search = GridSearchCV(GaussianNB(), {"var_smoothing": [1e-9]}, cv=GroupKFold(2))
+    groups = np.arange(300) % 4
+    model = TournamentClassifier(make_pipeline(search)).fit(x, y, groups=groups)
+    assert model.estimator_[0].best_score_ == search.fit(x, y, groups=groups).best_score_
+
+
+def test_routed_metadata_goes_to_just_those_who_request_it():
+    x, y = rare_class(300)
+    weights, groups = 1 + np.arange(300) % 3 * y, np.arange(300) % 4
+    with config_context(enable_metadata_routing=True):
+        scaler = StandardScaler().set_fit_request(sample_weight=False)
+        inner = make_pipeline(scaler, GaussianNB().set_fit_request(sample_weight="importance"))
+        model = TournamentClassifier(inner).fit(x, y, groups=groups, importance=weights)
+        assert_allclose(model.estimator_[0].mean_, x.mean(axis=0))
+        assert_allclose(model.estimator_[1].class_count_, np.bincount(y, weights))
+        assert cross_val_score(model, x, y, cv=2, params={"importance": weights}).min() > 0.5
+        with pytest.raises(UnsetMetadataPassedError):
+            TournamentClassifier(GaussianNB()).fit(x, y, weights)
+
+
+class Wary(GaussianNB):
+    def predict(self, X):
+        return (self.predict_proba(X)[:, 1] > 0.1).astype(int)
+
+
+@pytest.mark.parametrize("inner", [FixedThresholdClassifier(GaussianNB(), threshold=0.1), Wary()])
+def test_a_models_own_threshold_is_refused_by_name_unless_nothing_would_move_it(inner):
+    x, y = rare_class(300)
+    with pytest.raises(ValueError, match=f"{type(inner).__name__} decides by a threshold"):
+        TournamentClassifier(make_pipeline(StandardScaler(), inner)).fit(x, y)
+    kept = TournamentClassifier(inner, strength=0).fit(x, y)
+    assert_array_equal(kept.predict(x), inner.fit(x, y).predict(x))

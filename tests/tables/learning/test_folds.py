@@ -1,8 +1,12 @@
+from itertools import product
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
-from lrcore.tables.learning.folds import assign_folds
+from lrcore.tables import Schema
+from lrcore.tables.learning.folds import assign_folds, time_columns
 
 
 def together(folds, units):
@@ -59,3 +63,51 @@ def test_a_log_is_held_out_in_blocks_and_a_sorted_table_is_not(seed):
     assert assign_folds(runs, drifting).kind == "rows"
     assert assign_folds(by_class, noise + 3 * by_class[:, None], in_order=True).kind == "rows"
     assert assign_folds(runs, noise[noise[:, 0].argsort(), :2], in_order=True).kind == "rows"
+
+
+@pytest.mark.parametrize(("columns", "times"), [(4, 5), (6, 2), (20, 25)])
+def test_near_copies_share_a_fold_in_any_units_beside_exact_ones(columns, times):
+    rng = np.random.default_rng(0)
+    items = rng.permutation(np.arange(60 * times) % 60)
+    x = rng.normal(size=(60, columns))[items] + 0.02 * rng.normal(size=(len(items), columns))
+    x = np.exp(x) * 10.0 ** np.arange(columns)
+    for rows in (np.arange(len(x)), np.r_[: len(x), :30]):
+        folds = assign_folds(items[rows] % 2, x[rows], in_order=True)
+        assert (folds.kind, together(folds, items[rows]), folds.are_grouped) == ("copies", 1, 1)
+        assert folds.units.max() > 55
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3, 6, 50])
+@pytest.mark.parametrize(("classes", "apart"), [(2, 0), (2, 30), (40, 30)])
+def test_independent_rows_are_no_near_copies_however_tight_their_classes(columns, classes, apart):
+    rng = np.random.default_rng(0)
+    y = np.arange(240) % classes
+    x = rng.normal(size=(240, columns)) + apart * rng.normal(size=(classes, columns))[y]
+    assert assign_folds(y, x).kind == "rows"
+
+
+def test_an_order_that_the_tables_own_columns_explain_is_no_log():
+    rng = np.random.default_rng(0)
+    grid = np.array(list(product(range(4), repeat=5)))
+    for x in (grid, grid[::-1, ::-1], grid[rng.random(len(grid)) < 0.5]):
+        assert assign_folds(x.sum(axis=1) > 7, x, in_order=True).kind == "rows"
+    region = np.arange(600) // 100
+    x = np.column_stack([region, rng.normal(size=(600, 3)) + 3 * rng.normal(size=(6, 3))[region]])
+    assert assign_folds(np.arange(600) % 2, x, in_order=True).kind == "rows"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_log_stays_one_beside_its_clock_or_a_column_that_seldom_changes(seed):
+    rng = np.random.default_rng(seed)
+    drifting = lfilter([1], [1, -0.95], rng.normal(size=(600, 3)), axis=0)
+    y, step = np.repeat(rng.integers(2, size=60), 10), np.arange(600)
+    for beside, times in (([step], [0]), ([step // 200], []), ([step // 200, step % 200], [1])):
+        x = np.column_stack([*beside, drifting])
+        assert assign_folds(y, x, in_order=True, times=times).kind == "blocks"
+
+
+def test_times_are_known_by_their_type_or_their_name():
+    times = ["t", "Timestamp", "elapsed_ms", "day of year", "readTime"]
+    frame = pd.DataFrame(1.5, range(2), [*times, "area", "minimum", "weight", "times seen"])
+    frame["when"] = pd.to_datetime(["2020-01-01", "2020-01-02"])
+    assert time_columns(Schema.learn(frame)[0].fields) == [0, 1, 2, 3, 4, 9]

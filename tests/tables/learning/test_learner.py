@@ -116,19 +116,15 @@ def test_groups_that_cannot_be_held_out_are_survived(groups):
     assert_array_equal(learn(x, y, groups=groups).predict(x), y)
 
 
-@pytest.mark.parametrize(
-    ("work", "unused"),
-    [
-        (
-            "from lrcore.tables.learning.learner import learn; learn(x, y).predict(x)",
-            "sklearn scipy",
-        ),
-        ("lrcore.table_path(x, y, x, y).boosting(3)", "sklearn scipy pandas pyarrow"),
-    ],
-)
-def test_small_fits_import_only_what_they_need(work, unused):
-    code = (
-        "import sys, lrcore, numpy as np; x = np.random.default_rng(0).lognormal(size=(300, 20));"
-        f"y = x[:, 0] > 1; {work}; assert not set({unused.split()}) & set(sys.modules)"
-    )
+def test_small_fits_import_only_what_they_need():
+    code = """
+import sys, lrcore, numpy as np
+x = np.random.default_rng(0).lognormal(size=(300, 20))
+y = x[:, 0] > 1
+lrcore.table_path(x, y, x, y).boosting(3)
+assert not {"sklearn", "scipy", "pandas", "pyarrow"} & set(sys.modules)
+from lrcore.tables.learning.learner import learn
+learn(x, y).predict(x)
+assert not {"sklearn", "scipy"} & set(sys.modules)
+"""
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

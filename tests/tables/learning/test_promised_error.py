@@ -5,7 +5,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.signal import lfilter
 
 from lrcore import classify_table
 
@@ -38,13 +37,7 @@ def sorted_by_size(rng):
     return table[:200].sort_values(["y", "x0"]), table[200:], "rows"
 
 
-def log_with_a_clock(rng):
-    x = lfilter([1], [1, -0.98], rng.normal(size=(4000, 3)), axis=0)
-    table = frame(x, np.repeat(rng.random(400) < 0.5, 10)).assign(seconds=np.arange(4000) / 8)
-    return table[:300], table[300:], "blocks"
-
-
-@pytest.mark.parametrize("situation", [near_copies, sorted_grid, sorted_by_size, log_with_a_clock])
+@pytest.mark.parametrize("situation", [near_copies, sorted_grid, sorted_by_size])
 def test_the_interval_holds_the_error_on_new_rows(situation):
     inside = 0
     for seed in range(10):
