@@ -1,5 +1,5 @@
-"""Home: what a likelihood ratio is, and the way in."""
+"""Home: three moving pictures, what a likelihood ratio is, and the way in."""
 
 from pages.shell import live
 
-live.show("home")
+live.show("welcome")

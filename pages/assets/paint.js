@@ -86,9 +86,9 @@ function labelsOf({ textposition = "middle center", textfont }, { text }, points
   return points.map(label).filter(({ at, words }) => at && words);
 }
 
-// Marks and labels may overhang the plot's edge by a little; those farther out become breaks.
-export function inSight(points, { x, y, font }) {
-  const near = (pixel, { low, high }) => low - font.size <= pixel && pixel <= high + font.size;
+// Points more than `overhang` pixels outside the plot become breaks.
+export function inSight(points, { x, y }, overhang = 1) {
+  const near = (pixel, { low, high }) => low - overhang <= pixel && pixel <= high + overhang;
   return points.map((at) => (at && near(at[0], x) && near(at[1], y) ? at : null));
 }
 
@@ -121,7 +121,7 @@ export function paint({ data, layout }, where, frame, still = false) {
       }
       if (trace.marker) over += marks(trace, inSight(points, where), zoom, tag);
       if (trace.mode.includes("text"))
-        labels.push(...labelsOf(trace, part, inSight(points, where)));
+        labels.push(...labelsOf(trace, part, inSight(points, where, where.font.size)));
     }
   }
   const { x, y } = where;

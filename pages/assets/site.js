@@ -87,7 +87,7 @@ new MutationObserver(() => {
 
 function follow() {
   if (!location.search && given.first) history.replaceState(null, "", `?${given.first}`);
-  session.open(tabs[0].dataset.views);
+  session.open(tabs[0].dataset.views.split(" ")[0]);
 }
 
 for (const tab of tabs) {

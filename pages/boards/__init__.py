@@ -16,7 +16,7 @@ class Page(NamedTuple):
 
 # By path, in the order of the navigation.
 PAGES = {
-    "": Page("Home", {"home": ""}),
+    "": Page("Home", {"welcome": "Three ideas", "home": "What is a likelihood ratio?"}),
     "decisions": Page("Decisions", {"decisions": ""}),
     "correction": Page("Correction", {"correction": ""}),
     "tournaments": Page("Tournaments", {"game": "One game", "experiment": "The experiments"}),
