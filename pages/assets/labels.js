@@ -1,6 +1,7 @@
 // Sets a figure's labels, so that they stay in the chart and clear of each other.
 
 import { clamp, svgText, textWidth } from "./dom.js";
+import { PAPER, themed } from "./traces.js";
 
 // Where a label's box lies from its point: −1 before it, 0 on it, 1 after it.
 const SIDES = { left: -1, top: -1, center: 0, middle: 0, right: 1, bottom: 1 };
@@ -70,7 +71,8 @@ export function paintLabels(labels, where, lines) {
     const moved = isFixed(label) ? null : (choices.find(isClear) ?? choices.find(isFree));
     const box = moved ?? choices[0];
     taken.push(box);
-    const style = `class="lr-label" fill="${label.colour}" font-weight="${label.weight}" ${HALO}`;
+    const halo = label.colour === themed(PAPER) ? "" : HALO;
+    const style = `class="lr-label" fill="${label.colour}" font-weight="${label.weight}" ${halo}`;
     return svgText(label.words, box.x, box.y, "middle", style);
   };
   const fixedFirst = labels.toSorted((a, b) => isFixed(b) - isFixed(a));

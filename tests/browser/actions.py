@@ -71,6 +71,18 @@ def open_file(page, label, name, content):
     page.get_by_label(label).set_input_files(file)
 
 
+def go(page, query):
+    """Follow a link on the stage, which is many times quicker than loading the page anew."""
+    follow = """(board, query) => {
+        const link = board.appendChild(document.createElement("a"));
+        link.dataset.go = query;
+        link.click();
+        link.remove();
+    }"""
+    page.locator(".lr-board").evaluate(follow, query)
+    rest(page)
+
+
 def navigate(page, title):
     page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
     page.get_by_test_id("stHeader").locator("[aria-current=page]", has_text=title).wait_for()

@@ -5,19 +5,39 @@ import io
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from tests.pages.kit.test_courses import COURSE
 
 from benchmarks.browser import serve, settle
+from pages.boards import PATHS
 from tests.browser import actions as do
+from tests.pages.frame.test_courses import COURSE
 
-LIVE = ["/decisions", "/correction", "/tournaments", "/forests"]
+LIVE = ["decisions", "correction", "game", "forests", "digits"]
 DRAGS = [
-    ("/", "Temperature"),
-    ("/correction", "Mean of class i"),
-    ("/correction", "Prior of class i"),
-    ("/tournaments", "Test point"),
-    ("/forests", "Edges k"),
+    ("home", "Temperature"),
+    ("correction", "Mean of class i"),
+    ("correction", "Prior of class i"),
+    ("game", "Test point"),
+    ("forests", "Edges k"),
 ]
+# Pairs of texts in an SVG whose letters meet, and texts that leave it. A text's box is taller than
+# its letters by about a fifth at each end.
+TOUCHING = """(svg) => {
+    const host = document.body.appendChild(document.createElement("div"));
+    host.innerHTML = svg;
+    const frame = host.firstChild.getBoundingClientRect();
+    const boxes = [...host.querySelectorAll("text")].filter((text) => text.textContent).map((text) => {
+        const { left, right, top, bottom, width, height } = text.getBoundingClientRect();
+        const spare = Math.min(width, height) / 5;
+        return { words: text.textContent, left: left + spare, right: right - spare,
+            top: top + spare, bottom: bottom - spare };
+    });
+    host.remove();
+    const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const leaves = (a) => a.left < frame.left || a.right > frame.right || a.top < frame.top
+        || a.bottom > frame.bottom;
+    return boxes.flatMap((a, index) => [...(leaves(a) ? [a.words] : []),
+        ...boxes.slice(0, index).filter((b) => meet(a, b)).map((b) => [a.words, b.words])]);
+}"""
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll('.lr-screen *')]
     .filter((e) => e.checkVisibility() && [...e.childNodes].some((n) => n.data?.trim()))
     .map((e) => parseFloat(getComputedStyle(e).fontSize)))"""
@@ -28,54 +48,129 @@ def serious(page):
     return [each for each in found if each["impact"] in ("serious", "critical")]
 
 
-@pytest.mark.parametrize("path", LIVE)
-def test_charts_fill_the_first_screen_beside_a_formula_and_a_verdict(visit, path):
-    page = visit(path)
-    boxes = [each.bounding_box() for each in page.locator(".lr-stage .lr-chart").all()]
-    assert sum(box["width"] * box["height"] for box in boxes) >= 0.55 * 1280 * 720
-    bar = page.locator(".lr-bar").bounding_box()
-    assert bar["y"] + bar["height"] <= 720
-    side = page.locator(".lr-side")
-    assert side.evaluate("(e) => e.scrollHeight <= e.clientHeight")
-    assert side.locator(".lr-formula math").count() and side.locator(".lr-verdict").count()
-    assert side.locator(".lr-slider, .lr-menu-look, .lr-button").count() <= 6
-    assert page.evaluate(SMALLEST_TEXT) >= 14
-    assert not page.evaluate("window.Plotly"), "the first screen must not wait for Plotly"
+def test_charts_fill_each_first_screen_beside_a_verdict(visit):
+    page = visit("/")
     assert not serious(page)
+    for view in LIVE:
+        do.go(page, f"view={view}")
+        boxes = [each.bounding_box() for each in page.locator(".lr-stage .lr-chart").all()]
+        assert sum(box["width"] * box["height"] for box in boxes) >= 0.57 * 1280 * 720, view
+        side = page.locator(".lr-side")
+        assert side.evaluate("(e) => e.scrollHeight <= e.clientHeight"), view
+        assert side.locator(".lr-verdict").count(), view
+        assert side.locator(".lr-slider, .lr-menu-look, .lr-button").count() <= 6, view
+        assert page.evaluate(SMALLEST_TEXT) >= 14, view
+        assert not page.evaluate("window.Plotly"), "a first screen must not wait for Plotly"
+        assert not serious(page), view
 
 
-@pytest.mark.parametrize("path", ["/", *LIVE, "/claims", "/forests?source=glass&tool=pin"])
-def test_a_dark_phone_has_no_serious_finding_and_no_sideways_scroll(visit, path):
-    page = visit(path, color_scheme="dark", viewport={"width": 390, "height": 740})
-    assert page.get_by_test_id("stMain").evaluate("(e) => e.scrollWidth <= e.clientWidth")
-    assert not serious(page)
+def test_a_dark_phone_has_no_serious_finding_and_no_sideways_scroll(visit):
+    page = visit("/", color_scheme="dark", viewport={"width": 390, "height": 740})
+    views = [view for view in PATHS if view != "your_data"]
+    for view in (*views, "forests&source=glass&tool=pin"):
+        do.go(page, f"view={view}")
+        assert page.get_by_test_id("stMain").evaluate("(e) => e.scrollWidth <= e.clientWidth"), view
+        assert not serious(page), view
 
 
-@pytest.mark.parametrize(("path", "name"), DRAGS)
-def test_the_picture_and_the_numbers_change_before_release(visit, path, name):
-    page = visit(path)
-    before = do.picture(page), page.locator(".lr-side").inner_text()
-    do.hold(page, do.slider(page, name), 70)
-    assert do.picture(page) != before[0]
-    assert page.locator(".lr-side").inner_text() != before[1]
-    page.mouse.up()
+def test_home_moves_until_paused_and_is_still_for_those_who_ask(visit):
+    page = visit("/", reduced_motion="reduce")
+    still = do.picture(page)
+    do.rest(page)
+    assert do.picture(page) == still
+    for play in page.locator(".lr-stage .lr-play").all():
+        before = do.picture(page)
+        play.click()
+        do.rest(page)
+        play.click()
+        assert do.picture(page) != before
+    paused = do.picture(page)
+    do.rest(page)
+    assert do.picture(page) == paused
+    page.emulate_media(reduced_motion="no-preference")
+    do.go(page, "view=home")
+    do.go(page, "view=welcome")
+    assert page.get_by_role("button", name="Pause").count() == 3
 
 
-@pytest.mark.parametrize(("path", "name"), [DRAGS[1], DRAGS[3]])
-def test_handles_move_by_keyboard_and_by_touch(visit, path, name):
-    page = visit(path, has_touch=True)
-    seen = [do.picture(page)]
-    for _ in range(3):
-        do.slider(page, name).press("Shift+ArrowRight")
-    settle(page)
-    seen.append(do.picture(page))
-    x, y = do.centre(do.slider(page, name))
+def test_maths_is_set_in_the_font_that_ships(visit):
+    page = visit("/?view=home")
+    fonts = "async () => [...await document.fonts.ready].map((f) => f.family + f.status).join()"
+    assert "lrcore mathsloaded" in page.evaluate(fonts).replace('"', "")
+
+
+def test_the_picture_and_the_numbers_change_before_release(visit):
+    page = visit("/?view=home")
+    for view, name in DRAGS:
+        do.go(page, f"view={view}")
+        before = do.picture(page), page.locator(".lr-side").inner_text()
+        do.hold(page, do.slider(page, name), 70)
+        assert do.picture(page) != before[0], name
+        assert page.locator(".lr-side").inner_text() != before[1], name
+        page.mouse.up()
+
+
+def test_handles_move_by_keyboard_and_by_touch(visit):
+    page = visit("/correction", has_touch=True)
     touch = page.context.new_cdp_session(page)
-    for kind, points in [("Start", [(x, y)]), ("Move", [(x - 60, y - 90)]), ("End", [])]:
-        at = [{"x": a, "y": b} for a, b in points]
-        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": at})
-    settle(page)
-    assert len({*seen, do.picture(page)}) == 3
+    for view, name in (DRAGS[1], DRAGS[3]):
+        do.go(page, f"view={view}")
+        seen = [do.picture(page)]
+        for _ in range(3):
+            do.slider(page, name).press("Shift+ArrowRight")
+        settle(page)
+        seen.append(do.picture(page))
+        x, y = do.centre(do.slider(page, name))
+        for kind, points in [("Start", [(x, y)]), ("Move", [(x - 60, y - 90)]), ("End", [])]:
+            at = [{"x": a, "y": b} for a, b in points]
+            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": at})
+        settle(page)
+        assert len({*seen, do.picture(page)}) == 3, name
+
+
+def test_pointing_at_an_edge_tells_of_it_and_leaves_the_history_alone(visit):
+    page = visit("/digits")
+    length = page.evaluate("history.length")
+    chart = do.item(page, "second-forests")
+    told = set()
+    for _ in range(3):
+        chart.get_by_role("application").press("ArrowRight")
+        settle(page)
+        told.add((chart.locator(".lr-tip").inner_text(), page.locator(".lr-side").inner_text()))
+    assert [len(set(each)) for each in zip(*told, strict=True)] == [3, 3]
+    assert page.evaluate("history.length") == length
+
+
+def test_exported_images_have_no_text_that_touches_or_is_cut_off(visit):
+    page = visit("/correction")
+    for name in page.locator(".lr-chart").evaluate_all("(all) => all.map((e) => e.dataset.item)"):
+        chart = do.item(page, name)
+        chart.locator("summary").click()
+        chart.get_by_label("Size").select_option("Paper, one column")
+        svg = do.download(page, chart.get_by_role("button", name="SVG of")).decode()
+        page.keyboard.press("Escape")
+        assert not page.evaluate(TOUCHING, svg), name
+
+
+def test_any_axis_has_two_ticks_that_read_as_their_values(visit):
+    page = visit("/?view=home")
+    ticks = """async ([ends, log, width]) => {
+        const { scales, paintAxes } = await import("./lrcore-assets/axes.js");
+        const xaxis = log ? { type: "log", range: ends.map(Math.log10) } : { range: ends };
+        const layout = { xaxis, yaxis: xaxis };
+        const host = document.createElement("div");
+        const where = scales(layout, width, width / 2, { size: 14, family: "sans-serif" });
+        host.innerHTML = `<svg>${paintAxes(layout, where)}</svg>`;
+        return [...host.querySelectorAll("g")].map((g) => [...g.children].map((t) => t.textContent));
+    }"""
+    for ends in ([0.3, 4.5], [1.1, 1.9], [9, 0.2], [0.0011, 900], [21, 49]):
+        for log in (False, True):
+            for width in (200, 900):
+                for texts in page.evaluate(ticks, [ends, log, width]):
+                    values = [float(text) for text in texts]
+                    assert len(values) >= 2, (ends, log, width)
+                    assert values in (sorted(set(values)), sorted(set(values), reverse=True))
+                    assert min(ends) <= min(values) < max(values) <= max(ends)
 
 
 def test_a_tap_on_the_map_moves_the_point(visit):
@@ -142,7 +237,7 @@ def test_typed_text_outlasts_its_refusal_and_another_tool(visit):
 
 
 def test_a_chart_enlarges_loses_a_layer_and_exports(visit):
-    page = visit("/")
+    page = visit("/?view=home")
     chart = do.item(page, "temperatures")
     height = chart.bounding_box()["height"]
     chart.get_by_role("button", name="Enlarge").click()
