@@ -105,13 +105,13 @@ class Reader:
 
     def __init__(self, training: Digits, method: str) -> None:
         pixels = pooled(training.ink)
-        self.family = BinnedFamily(pixels, pixels, range(pixels.shape[1]), bins=2, soft=False)
-        self.forests = Nested(self.family, self.rows(training.ink), training.labels, method)
+        family = BinnedFamily(pixels, pixels, range(POOLED_SIDE**2), bins=2, soft=False)
+        self.forests = Nested(family, family.encode(pixels), training.labels, method)
         del self.forests.weights  # 27 MB for ten digits' pairs, and needed only to grow them
 
     def rows(self, ink: np.ndarray) -> np.ndarray:
         """Ink as the `forests` take it."""
-        return self.family.encode(pooled(ink))
+        return self.forests.family.encode(pooled(ink))
 
     def scores(self, ink: np.ndarray) -> np.ndarray:
         """n × classes: the log densities under Chow-Liu's whole trees."""

@@ -7,7 +7,7 @@ from tests.oracles.handwriting import STYLES, written
 
 
 def reading(page):
-    return page.locator('[data-item="verdict"]')
+    return page.locator('[data-item="reading"]')
 
 
 def places(page, digit):
@@ -26,17 +26,17 @@ def test_a_drawing_is_read_as_it_is_made_and_lasts_in_the_link(visit):
         page.mouse.down()
         for place in stroke:
             page.mouse.move(*place)
-    expect(reading(page)).to_contain_text("The 7 wins")  # with the pen still down
+    expect(reading(page)).to_contain_text("Read as 7 It")  # with the pen still down
     page.mouse.up()
     page.wait_for_timeout(400)  # the address follows a drag at intervals
     page.reload()
-    expect(reading(page)).to_contain_text("The 7 wins", timeout=30_000)
+    expect(reading(page)).to_contain_text("Read as 7 It", timeout=30_000)
 
     page.get_by_role("button", name="Clear the pad").click()
     expect(reading(page)).to_contain_text("Draw on the pad")
     for key in ["ArrowUp"] * 3 + ["Space"] + ["ArrowDown"] * 6 + ["Space"]:
         page.get_by_role("application").press(key)
-    expect(reading(page)).to_contain_text("The 1 wins")
+    expect(reading(page)).to_contain_text("Read as 1 It")
     settle(page)
     page.go_back()  # undoes the stroke
     expect(reading(page)).to_contain_text("Draw on the pad")
@@ -52,5 +52,5 @@ def test_a_finger_draws_and_does_not_scroll(visit):
         kind = "touchMove" if number else "touchStart"
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    expect(reading(page)).to_contain_text("The 6 wins")
+    expect(reading(page)).to_contain_text("Read as 6 It")
     assert page.get_by_role("application").bounding_box() == before

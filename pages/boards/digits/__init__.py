@@ -2,7 +2,7 @@
 
 from pages.boards.digits import drawing, pen, results, two
 from pages.boards.digits.settings import SECTIONS, Settings, changed
-from pages.boards.kit.items import Choice, Note
+from pages.boards.kit.items import Button, Choice, Note
 from pages.boards.kit.screen import Board, Gain, Screen
 
 _BOARDS = {"two": two.board, "draw": drawing.board, "ten": drawing.board, "pen": pen.board}
@@ -32,13 +32,15 @@ _SYMBOLS = {
 def board(now: Settings) -> Board:
     shown = _BOARDS[now.section](now)
     sections = Choice("section", "Section", now.section, SECTIONS, "tabs")
-    return shown._replace(side=[sections, *shown.side], below=[Note("credit", _CREDIT)])
+    about = "Hold out other digits, to see how much is luck."
+    reseed = Button("reseed", "Another split", help=about)
+    return shown._replace(side=[sections, *shown.side, reseed], below=[Note("credit", _CREDIT)])
 
 
 SCREEN = Screen(
     Settings,
     "Digits",
-    "Each pixel is a variable, and an edge joins two. Which few edges read handwriting best?",
+    "Both papers on handwriting. Each pixel is a variable, and an edge joins two of them.",
     board,
     changed,
     results.readings,

@@ -10,19 +10,25 @@ from lrcore import digits
 from lrcore.one_row import RowGame
 from pages.boards.digits import parts
 from pages.boards.digits.parts import centres, picture, sheet
-from pages.boards.digits.settings import KS, MOST_POINTS, PAD_SIDE, TEN, Settings
+from pages.boards.digits.settings import MOST_POINTS, PAD_SIDE, TEN, Settings
 from pages.boards.digits.study import by_k, held_out, reader
 from pages.boards.kit import cache, figures, markup
 from pages.boards.kit.items import Button, Chart, Control, Item, Note
 from pages.boards.kit.markup import Term
 from pages.boards.kit.match_graph import match_graph
 from pages.boards.kit.screen import Board, slider
-from pages.boards.kit.text import counted, number, percent
-from pages.boards.kit.theme import INK, P, Q, Style, diverging
+from pages.boards.kit.text import number, percent
+from pages.boards.kit.theme import MUTED, P, Q, Style, diverging
 
 METHOD = "discriminative"
-_STRONG = 3.0  # nats of evidence, which get the deepest colour and the widest edge
-_WIDTHS = 5  # of edges
+_GRIDS = {
+    "draw": '"strokes evidence" 1fr / 1fr 1fr',
+    "ten": '"strokes matches" 3fr "cyclic error" 2fr / 1fr 1fr',
+}
+_COLUMNS = 10  # of the gallery
+_STRONG = 2.0  # nats of evidence, which get the deepest colour and the widest edge
+_WIDTHS = 4  # of edges
+_HALF = 0.42 / digits.POOLED_SIDE  # of the side of an inked pixel's outline
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,35 +70,34 @@ def board(now: Settings) -> Board:
         Button("clear", "Clear the pad"),
     ]
     if not cache.later(reader, now.seed, TEN, METHOD):
-        return Board(
-            side, [pad, Note("wait", "Learning 90 forests…")], '"strokes wait" 1fr / 1fr 1fr'
-        )
+        return Board([*side, Note("reading", "Learning 90 forests…")], [pad], _GRIDS[now.section])
     seen = read(now)
-    side.append(_verdict(now, seen))
+    side.append(_reading(now, seen))
     if now.section == "draw":
-        grid = '"strokes evidence" 1fr "sum sum" auto / 1fr 1fr'
-        return Board(side, [pad, *_evidence(now, seen)], grid)
+        evidence, formula = _evidence(now, seen)
+        return Board([*side, formula], [pad, evidence], _GRIDS["draw"])
 
     drawn, data = match_graph(list(map(str, TEN)), seen.game, seen.winner, corrected=False)
     about = "Each arrow points at the winner."
-    stage = [pad, Chart("matches", "The 45 matches", drawn, lambda: data, about)]
+    stage = [pad, Chart("matches", "45 matches", drawn, lambda: data, about)]
     if all(cache.later(by_k, now.seed, TEN, method) for method in now.methods):
-        stage += [parts.errors_by_k(now.seed, TEN, now.methods), _cyclic(now.seed, now.k)]
-        side.append(_summary(now.seed, now.k))
-    return Board(side, stage, '"strokes matches" 3fr "cyclic error" 2fr / 1fr 1fr')
+        stage += [_cyclic(now.seed, now.k), parts.errors_by_k(now.seed, TEN, now.methods)]
+        side.append(parts.verdict_by_k(now.seed, TEN, now.methods))
+    return Board(side, stage, _GRIDS["ten"])
 
 
-def _verdict(now: Settings, seen: Read) -> Note:
-    if not seen.ink.any():
-        return Note("verdict", markup.verdict("Draw on the pad, at any size."), "verdict")
-    sentence = f"The {seen.winner} wins all nine of its matches."
-    if len(seen.game.top_cycle) > 1:
+def _reading(now: Settings, seen: Read) -> Note:
+    sentence = f"It beats all nine others. Its nearest rival is the {seen.rival}."
+    if is_blank := not seen.ink.any():
+        sentence = f"Draw on the pad, at any size. So far, the blank is most like a {seen.winner}."
+    elif len(seen.game.top_cycle) > 1:
         tied = ", ".join(map(str, seen.game.top_cycle))
-        sentence = f"No digit wins outright: each of {tied} loses to another."
-    tiles = [("read as", str(seen.winner), P.colour), ("nearest rival", str(seen.rival), Q.colour)]
+        sentence = f"But no digit wins outright: each of {tied} loses to another."
     if now.row:
-        tiles.append(("written as", str(held_out(now.seed).labels[now.row - 1]), INK))
-    return Note("verdict", markup.verdict(sentence, *tiles), "verdict")
+        sentence += f" The writer meant {held_out(now.seed).labels[now.row - 1]}."
+    digit = "?" if is_blank else seen.winner
+    html = f'<p class="lr-read"><span>Read as <b>{digit}</b></span> {sentence}</p>'
+    return Note("reading", html, "verdict")
 
 
 def _evidence(now: Settings, seen: Read) -> list[Item]:
@@ -104,18 +109,20 @@ def _evidence(now: Settings, seen: Read) -> list[Item]:
 
     key = f"for {seen.rival}", f"for {seen.winner}"
     shading = {"ends": (-_STRONG, _STRONG), "shades": diverging(Q.colour, P.colour), "key": key}
-    inked = np.flatnonzero(digits.pooled(seen.ink))
-    traces = [picture(terms.nodes, **shading)]
+    x, y = centres(np.flatnonzero(digits.pooled(seen.ink)))
+    inked = figures.boxes(
+        x - _HALF, x + _HALF, y - _HALF, y + _HALF, Style(MUTED), name="inked", opacity=0, width=1.8
+    )
+    traces = [picture(terms.nodes, **shading), inked]
     widths = np.rint(_WIDTHS * (values / _STRONG).clip(-1, 1))
     for width in np.unique(widths[widths != 0]):
         paths = np.stack(centres(ends[widths == width]), axis=-1)
         style = Style((P if width > 0 else Q).colour)
-        traces.append(figures.line(*figures.joined(paths), style, width=1.3 * abs(width)))
-    traces.append(figures.points(*centres(inked), Style(INK), "your ink, centred", size=9))
+        traces.append(figures.line(*figures.joined(paths), style, width=1.7 * abs(width)))
 
     names = [*map(str, range(len(terms.nodes))), *(f"{s} and {t}" for s, t in ends)]
     data = {"pixels": names, "evidence": np.append(terms.nodes, values)}
-    about = "of each pixel, inked or blank, and of each edge."
+    about = "of each pixel and edge, once the digit is centred."
     formula = markup.formula(
         Term(r"\textstyle\sum_s", number(terms.nodes.sum(), True, 1), "the pixels"),
         "+",
@@ -137,26 +144,12 @@ def _evidence(now: Settings, seen: Read) -> list[Item]:
 @cache.remembered
 def _cyclic(seed: int, k: int) -> Chart:
     ink, labels = held_out(seed)
-    wrong, cyclic = (each[KS.index(k)] for each in by_k(seed, TEN, METHOD))
+    wrong, cyclic = by_k(seed, TEN, METHOD).at(k)
     rows = np.flatnonzero(cyclic)
-    data = {
-        "row": rows + 1,
-        "digit": labels[rows],
-        "read": np.where(wrong[rows], "wrongly", "rightly"),
-    }
-    return parts.gallery("cyclic", "No outright winner", "Click one.", ink, data, 9, click="row")
-
-
-@cache.remembered
-def _summary(seed: int, k: int) -> Note:
-    wrong, cyclic = (each[KS.index(k)] for each in by_k(seed, TEN, METHOD))
-    sentence = "Every held-out digit has an outright winner."
-    if cyclic.any():
-        sentence = (
-            f"{counted(cyclic.sum(), 'held-out digit')} ({percent(cyclic.mean(), 1)}) had no "
-            f"outright winner. {percent(wrong[cyclic].mean(), 0)} of those are read wrongly, "
-            f"against {percent(wrong[~cyclic].mean(), 0)} of the rest."
-        )
-    methods = "chow-liu", METHOD
-    errors = (by_k(seed, TEN, method).wrong[KS.index(k)] for method in methods)
-    return Note("summary", markup.verdict(sentence, *parts.tiles(methods, errors)), "verdict")
+    data = {"row": rows + 1, "digit": labels[rows], "wrong": wrong[rows]}
+    figure = parts.gallery(ink, data, _COLUMNS, np.where(wrong[rows], "×", "").tolist(), "row")
+    about = (
+        f"{len(rows)} of {len(ink):,} digits, and {wrong[rows].sum()} of them are misread (×), "
+        f"against {percent(wrong[~cyclic].mean(), 0)} of the rest. Click one."
+    )
+    return Chart("cyclic", "No outright winner", figure, lambda: data, about, height=200)

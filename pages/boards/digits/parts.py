@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.digits import POOLED_SIDE
-from lrcore.significance import rate
+from lrcore.helpers.probabilities import LEVEL
+from lrcore.significance import compare, rate
 from pages.boards.digits.settings import KS
 from pages.boards.digits.study import by_k
-from pages.boards.kit import figures, theme
+from pages.boards.kit import figures, markup, theme
 from pages.boards.kit.cache import remembered
 from pages.boards.kit.figures import Axis, Figure, Piece, Trace
-from pages.boards.kit.items import Chart, Columns, Slider
-from pages.boards.kit.text import percent
+from pages.boards.kit.items import Chart, Columns, Note, Slider
+from pages.boards.kit.text import counted, percent
 from pages.boards.kit.theme import INK
 
 # The title and the style of each way to read a digit.
@@ -26,6 +27,7 @@ METHODS = {
     "plain": ("plain", theme.PLAIN),
     "corrected": ("corrected", theme.CORRECTED),
 }
+_SHELF = 1.3  # the height of a gallery's row: a digit, and its caption
 
 
 def sheet(traces: Iterable[Trace], width: float, height: float) -> Figure:
@@ -49,18 +51,24 @@ def centres(pixels: ArrayLike, left: float = 0) -> tuple[np.ndarray, np.ndarray]
     return (left + columns).round(3), rows.round(3)
 
 
+def shelved(count: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """The left and top of each picture in a gallery."""
+    shelf, left = np.divmod(np.arange(count), columns)
+    return left, shelf * _SHELF
+
+
 def gallery(
-    name: str, title: str, about: str, ink: np.ndarray, data: Columns, columns: int, click: str = ""
-) -> Chart:
-    """A picture for each line of `data`, which is its tip. Its "row" counts from 1."""
+    ink: np.ndarray, listed: Columns, columns: int, captions: Sequence[str] = (), click: str = ""
+) -> Figure:
+    """The ink of each listed "row", counted from 1. A click sends it; its "digit" is the tip."""
+    lefts, tops = shelved(len(listed["row"]), columns)
     traces = []
-    for place, row in enumerate(data["row"]):
-        top, left = divmod(place, columns)
-        tip = ", ".join(f"{heading} {values[place]}" for heading, values in data.items())
-        drawn = picture(ink[row - 1], left, top, hovertext=tip)
+    for row, digit, left, top in zip(listed["row"], listed["digit"], lefts, tops, strict=True):
+        drawn = picture(ink[row - 1], left, top, hovertext=f"The writer meant {digit}.")
         traces.append(figures.clickable(drawn, click, [row]) if click else drawn)
-    height = max(np.ceil(len(traces) / columns), 1)
-    return Chart(name, title, sheet(traces, columns, height), lambda: data, about, height=200)
+    if captions:
+        traces.append(figures.labels(lefts + 0.5, tops + 1.08, captions, theme.MUTED))
+    return sheet(traces, columns, tops.max(initial=0) + _SHELF)
 
 
 def errors(
@@ -73,21 +81,21 @@ def errors(
         error, low, high = np.transpose([rate(row) for row in rows])
         marks = (Piece([x], [y], at, at + 1) for x, y, at in zip(places, error, stops, strict=True))
         traces += [
-            figures.band(places, low, high, style, opacity=0.1, legendgroup=title),
+            figures.band(places, low, high, style, opacity=0.08, legendgroup=title),
             figures.line(places, error, style, title),
             figures.in_pieces(figures.points([], [], style, size=11, legendgroup=title), marks),
         ]
         data |= {f"error, {title}": error, f"95% from, {title}": low, f"95% to, {title}": high}
         top = max(top, high.max())
     drawn = figures.figure(traces, across, figures.axis("", (0, 1.05 * top), percent=True))
-    about = f"on {len(rows[0]):,} digits, with 95% intervals."
+    about = f"{len(rows[0]):,} digits; 95% bands."
     return Chart("error", "Held-out error", drawn, lambda: data, about, scrub=slider)
 
 
 @remembered
 def errors_by_k(seed: int, classes: tuple[int, ...], methods: tuple[str, ...]) -> Chart:
     """Places go by the square root of k, which gives the first edges room."""
-    ticks = {np.sqrt(k): str(k) for k in (0, 1, 5, 10, 20, 50, 100, KS[-1])}
+    ticks = {np.sqrt(k): str(k) for k in (0, 5, 20, 50, 100, KS[-1])}
     across = figures.axis("edges k", (-0.3, 14.3), ticks=ticks, showgrid=False)
     wrong = {method: by_k(seed, classes, method).wrong for method in methods}
     return errors("k", KS, across, wrong, np.sqrt(KS))
@@ -98,9 +106,25 @@ def k_slider(k: int) -> Slider:
     return Slider("k", "Edges k", k, KS, play=True, help=about)
 
 
-def tiles(methods: Iterable[str], wrong: Iterable[np.ndarray]) -> list[tuple[str, str, str]]:
-    """Each method's error, for a verdict."""
-    return [
-        (METHODS[method][0], percent(row.mean(), 1), METHODS[method][1].colour)
-        for method, row in zip(methods, wrong, strict=True)
-    ]
+@remembered
+def verdict_by_k(seed: int, classes: tuple[int, ...], methods: tuple[str, str]) -> Note:
+    frames = [""] * (KS[-1] + 1)
+    curves = (by_k(seed, classes, method).wrong for method in methods)
+    for k, first, second in zip(KS, *curves, strict=True):
+        better, _ = METHODS[methods[int(second.sum() < first.sum())]]
+        if compare(first, second).p_paired >= LEVEL:
+            better = "neither method"
+        sentence = f"With {counted(k, 'edge')} a forest, <b>{better}</b> is clearly better."
+        if k == 0:
+            sentence = "With no edges, both are naive Bayes: each pixel counts alone."
+        frames[k] = verdict(sentence, methods, (first, second))
+    return Note("verdict", frames, "verdict", "k")
+
+
+def verdict(sentence: str, methods: Iterable[str], wrong: Iterable[np.ndarray]) -> str:
+    """A sentence, over each method's error."""
+    tiles = []
+    for method, mistakes in zip(methods, wrong, strict=True):
+        title, style = METHODS[method]
+        tiles.append((f"wrong, {title}", percent(mistakes.mean(), 1), style.colour))
+    return markup.verdict(sentence, *tiles)

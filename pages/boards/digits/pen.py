@@ -7,15 +7,16 @@ from lrcore.significance import compare
 from pages.boards.digits import parts
 from pages.boards.digits.settings import TEN, Settings
 from pages.boards.digits.study import pen_results
-from pages.boards.kit import cache, figures, markup
+from pages.boards.kit import cache, figures
 from pages.boards.kit.items import Chart, Item, Note
 from pages.boards.kit.screen import Board, slider, stops
+from pages.boards.kit.text import number
 
 METHODS = ("plain", "corrected")
 _WIDTHS = ["1 px thinner", "as written", "1 px thicker", "2 px thicker", "3 px thicker"]
 _NAMES = list(map(str, TEN))
 _GRID = '"error steals correction" 3fr "fixed fixed broken" 2fr / 1fr 1fr 1fr'
-_GALLERY_ROWS = 4
+_SHELVES = 3  # in a gallery
 
 
 def board(now: Settings) -> Board:
@@ -31,7 +32,8 @@ def board(now: Settings) -> Board:
 @cache.remembered
 def _errors(seed: int, widths: tuple[int, ...], slant: float) -> Chart:
     wrong = np.stack([pen_results(seed, width, slant).wrong for width in widths], axis=1)
-    across = figures.axis("pixels thicker", (widths[0] - 0.2, widths[-1] + 0.2), dtick=1)
+    ticks = {float(width): number(width, True, 0) for width in widths}
+    across = figures.axis("pixels thicker", (widths[0] - 0.2, widths[-1] + 0.2), ticks=ticks)
     return parts.errors("thicker", widths, across, dict(zip(METHODS, wrong, strict=True)), widths)
 
 
@@ -44,35 +46,44 @@ def _outcome(seed: int, thicker: int, slant: float) -> list[Item]:
     np.add.at(stolen, (found.labels[before], found.plain[before]), 1)
 
     change = compare(before, after)
-    effect = "makes no clear difference"
+    effect = "does not clearly help"
     if change.p_paired < LEVEL:
-        effect = "wins part of the loss back" if change.fixed > change.broken else "does harm"
+        effect = "helps" if change.fixed > change.broken else "does harm"
+    victim, thief = np.unravel_index(stolen.argmax(), stolen.shape)
     sentence = (
-        f"The {stolen.sum(axis=0).argmax()} steals most from the others. Here the correction "
-        f"<b>{effect}</b>: it fixes {change.fixed} and breaks {change.broken}."
+        "Ten whole Chow-Liu trees learned from the usual pen. Under this one, the commonest "
+        f"mistake is to read {victim} as {thief}. <b>The correction {effect}</b>: using no label, "
+        f"it fixes {change.fixed} digits and breaks {change.broken}."
     )
 
-    def gallery(name: str, changed: np.ndarray, columns: int) -> Chart:
-        rows = np.flatnonzero(changed)[: columns * _GALLERY_ROWS]
-        data = {"row": rows + 1, "digit": found.labels[rows]}
-        data |= {"plain": found.plain[rows], "corrected": found.corrected[rows]}
-        about = f"by the correction: {len(rows)} of {changed.sum()}."
-        return parts.gallery(name, name.title(), about, found.ink, data, columns)
+    def gallery(name: str, changed: np.ndarray, misread: np.ndarray, columns: int) -> Chart:
+        rows = np.flatnonzero(changed)[: columns * _SHELVES]
+        data = {"row": rows + 1, "digit": found.labels[rows], "misread as": misread[rows]}
+        figure = parts.gallery(found.ink, data, columns, list(map(str, misread[rows])))
+        about = f"{len(rows)} of {changed.sum()}, misread as shown."
+        return Chart(name, name.title(), figure, lambda: data, about, height=200)
 
     return [
-        Note("verdict", markup.verdict(sentence, *parts.tiles(METHODS, found.wrong)), "verdict"),
-        _matrix("steals", "Who steals", "Plain errors: a row's digit, read as a column's.", stolen),
+        Note("verdict", parts.verdict(sentence, METHODS, found.wrong), "verdict"),
+        _matrix(
+            "steals", "Who steals", "The plain test's mistakes.", stolen, "misread as", "written"
+        ),
         _matrix(
             "correction",
-            "The correction D̂",
-            "A row must beat a column by this much.",
+            "Correction D̂",
+            "The lead that i needs over j: teal is more, brown less.",
             found.correction,
+            "j",
+            "i",
         ),
-        gallery("fixed", before & ~after, 12),
-        gallery("broken", after & ~before, 6),
+        gallery("fixed", before & ~after, found.plain, 12),
+        gallery("broken", after & ~before, found.corrected, 6),
     ]
 
 
-def _matrix(name: str, title: str, about: str, values: np.ndarray) -> Chart:
-    data = {"digit": TEN} | dict(zip(_NAMES, values.T, strict=True))
-    return Chart(name, title, figures.matrix(values, _NAMES), lambda: data, about)
+def _matrix(name: str, title: str, about: str, values: np.ndarray, across: str, down: str) -> Chart:
+    figure = figures.matrix(values, _NAMES)
+    figure["layout"]["xaxis"] |= figures.axis(across)
+    figure["layout"]["yaxis"] |= figures.axis(down)
+    data = {down: TEN} | dict(zip(_NAMES, values.T, strict=True))
+    return Chart(name, title, figure, lambda: data, about)

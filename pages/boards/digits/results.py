@@ -20,7 +20,7 @@ def readings(now: Settings) -> list[Reading]:
     if now.section == "two":
         found.append(Reading("Edges k", now.k, one_draw=True))
     if now.section == "ten":
-        wrong, cyclic = (each[KS.index(now.k)] for each in by_k(now.seed, TEN, drawing.METHOD))
+        wrong, cyclic = by_k(now.seed, TEN, drawing.METHOD).at(now.k)
         found.append(Reading("No outright winner", int(cyclic.sum())))
         if cyclic.any():
             found.append(Reading("Pr(err), no outright winner", wrong[cyclic].mean(), CYCLE, True))
@@ -55,7 +55,7 @@ def sweeps(now: Settings) -> dict[str, Sweep]:
             "Slant": field_sweep(now, "slant", stops(now, "slant", 0.1)),
         }
     offered = {"Edges k": field_sweep(now, "k", KS)}
-    if now.section == "two":
+    if now.section != "draw":
         offered["Split"] = field_sweep(now, "seed", range(8))
     return offered
 

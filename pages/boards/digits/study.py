@@ -18,6 +18,9 @@ class ByK(NamedTuple):
     wrong: np.ndarray
     cyclic: np.ndarray  # no class beats all the others
 
+    def at(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        return self.wrong[KS.index(k)], self.cyclic[KS.index(k)]
+
 
 class PenResults(NamedTuple):
     """The held-out digits in another pen, and what the ten whole trees read them as."""

@@ -1,21 +1,17 @@
 """Two digits: each method's edges on the pixels. Every k is drawn ahead."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from lrcore.digits import WHOLE_TREE, pooled
-from lrcore.helpers.probabilities import LEVEL
-from lrcore.significance import compare
+from lrcore.digits import POOLED_SIDE, WHOLE_TREE, pooled
 from pages.boards.digits import parts
 from pages.boards.digits.parts import METHODS, centres, picture, sheet
 from pages.boards.digits.settings import KS, TEN, Settings
 from pages.boards.digits.study import by_k, held_out, reader, split
-from pages.boards.kit import cache, figures, markup
+from pages.boards.kit import cache, figures
 from pages.boards.kit.figures import Piece, in_pieces
-from pages.boards.kit.items import Chart, Choice, Note, Table
+from pages.boards.kit.items import Chart, Choice, Table
 from pages.boards.kit.screen import Board
-from pages.boards.kit.text import counted, percent
+from pages.boards.kit.text import percent
 from pages.boards.kit.theme import INK, PAPER, P, Q, Style
 
 Pair = tuple[int, ...]  # of digits, or of pixels
@@ -26,7 +22,7 @@ _ABOUT = {
     "least-error": "joins the pixels that most lower the error itself.",
 }
 _GRID = '"chow-liu-forests error" 1fr "second-forests wrong" 1fr / 3fr 2fr'
-_COLUMNS = 12  # of the gallery
+_COLUMNS = 13  # of the gallery
 _FAINT = (0, 2)  # ends of a shading in which even solid ink is grey, so that edges stand out
 
 
@@ -41,11 +37,11 @@ def board(now: Settings) -> Board:
     digits = {digit: str(digit) for digit in TEN}
     methods = {method: METHODS[method][0] for method in ("discriminative", "least-error")}
     side = [
-        Choice("first", "Digit i", now.first, digits, span=3),
-        Choice("second", "Digit j", now.second, digits, span=3),
-        Choice("method", "Second method", now.method, methods, span=6),
+        Choice("first", "Digit i", now.first, digits, span=6),
+        Choice("second", "Digit j", now.second, digits, span=6),
+        Choice("method", "Beside Chow-Liu", now.method, methods, "tabs"),
         parts.k_slider(now.k),
-        _verdict(seed, pair, now.methods),
+        parts.verdict_by_k(seed, pair, now.methods),
         _table(seed, pair, edge),
     ]
     stage = [
@@ -86,53 +82,41 @@ def _wrong(seed: int, pair: Pair, methods: tuple[str, str]) -> Chart:
     wrong = np.array([by_k(seed, pair, method).wrong for method in methods])
     times = wrong.sum(axis=(0, 1))
     rows = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
-    listed = {"row": rows + 1, "digit": np.take(pair, labels[rows])}
-    chart = parts.gallery(
-        "wrong", "Still wrong", "The faint ones are right.", ink, listed, _COLUMNS
-    )
+    data = {"row": rows + 1, "digit": np.take(pair, labels[rows])}
+    figure = parts.gallery(ink, data, _COLUMNS)
+    left, top = parts.shelved(len(rows), _COLUMNS)
 
-    top, left = np.divmod(np.arange(len(rows)), _COLUMNS)
     veils = []
     for k, right in zip(KS, ~wrong.any(axis=0)[:, rows], strict=True):
         x, y = left[right], top[right]
         boxes = figures.boxes(x, x + 1, y, y + 1, Style(PAPER))
         veils.append(Piece(boxes["x"], boxes["y"], k, k + 1))
-    traces = [in_pieces(boxes | {"fillcolor": PAPER, "opacity": 0.9}, veils)]
-    for method, own, across in zip(methods, wrong[..., rows], (0.38, 0.62), strict=True):
+    figure["data"].append(in_pieces(boxes | {"fillcolor": PAPER, "opacity": 0.9}, veils))
+
+    for method, own, across in zip(methods, wrong[..., rows], (0.37, 0.63), strict=True):
         title, style = METHODS[method]
         frames = zip(KS, own, strict=True)
-        marks = (Piece(left[at] + across, top[at] + 0.96, k, k + 1) for k, at in frames)
-        traces.append(in_pieces(figures.points([], [], style, title, size=6), marks))
-        listed[f"wrong at k, {title}"] = [" ".join(map(str, np.compress(x, KS))) for x in own.T]
-    chart.figure["data"] += traces
-    return replace(chart, scrub="k")
-
-
-@cache.remembered
-def _verdict(seed: int, pair: Pair, methods: tuple[str, str]) -> Note:
-    frames = [""] * (WHOLE_TREE + 1)
-    wrong = (by_k(seed, pair, method).wrong for method in methods)
-    for k, first, second in zip(KS, *wrong, strict=True):
-        better, _ = METHODS[methods[int(second.sum() < first.sum())]]
-        if compare(first, second).p_paired >= LEVEL:
-            better = "neither"
-        sentence = f"With {counted(k, 'edge')} a digit, {better} is clearly better."
-        if k == 0:
-            sentence = "With no edges, both are naive Bayes: each pixel counts alone."
-        frames[k] = markup.verdict(sentence, *parts.tiles(methods, (first, second)))
-    return Note("verdict", frames, "verdict", "k")
+        marks = (Piece(left[at] + across, top[at] + 1.08, k, k + 1) for k, at in frames)
+        figure["data"].append(in_pieces(figures.points([], [], style, title, size=5), marks))
+        data[f"wrong at k, {title}"] = [" ".join(map(str, np.compress(x, KS))) for x in own.T]
+    about = "The faint ones are now right."
+    return Chart("wrong", "Still wrong", figure, lambda: data, about, scrub="k")
 
 
 def _table(seed: int, pair: Pair, edge: Pair) -> Table:
     """How often each digit inks neither, one or both of two pixels: all that an edge knows."""
     ink, labels = split(seed, pair)[0]
-    first, second = pooled(ink)[:, edge].T
-    states = {"neither": 0, "first": 1, "second": 2, "both": 3}
+    first, second = pooled(ink)[:, sorted(edge)].T
+    one, other = (
+        ("left", "right")
+        if edge[0] // POOLED_SIDE == edge[1] // POOLED_SIDE
+        else ("upper", "lower")
+    )
     shares = {
         name: np.bincount(labels, first + 2 * second == state) / np.bincount(labels)
-        for name, state in states.items()
+        for state, name in enumerate(["neither", one, other, "both"])
     }
     shown = {name: [percent(share, 0) for share in each] for name, each in shares.items()}
     heading = {"in a": pair}
-    about = "Which ringed pixel has ink? Point at any edge."
+    about = "Point at one. Which of its ringed pixels have ink?"
     return Table("edge-table", "One edge", heading | shown, about, lambda: heading | shares)

@@ -107,11 +107,11 @@ def test_a_drawing_outlasts_other_actions_and_its_link():
     tab = opened("section=draw").slide("strokes", on_pad(3, 30, 60 + 5j))
     tab.slide("k", 50).send("section", "pen").send("section", "ten")
     assert readings(Tab(tab.link))["Digit read"] == 3
-    assert "The 3 wins all nine" in tab.html("verdict")
+    assert "<b>3</b>" in tab.html("reading")
     assert not tab.slide("row", 8).items["strokes"]["strokes"]
     before = np.sum(tab.items["strokes"]["ink"])
     assert np.sum(tab.slide("strokes", on_pad(1)).items["strokes"]["ink"]) == before > 0
-    assert "Draw on the pad" in tab.press("clear").html("verdict")
+    assert "Draw on the pad" in tab.press("clear").html("reading")
 
 
 @pytest.mark.parametrize("strokes", [[[]], [[10_000]], [[5] * (MOST_POINTS + 1)], "ink"])
@@ -123,13 +123,15 @@ def test_an_impossible_drawing_is_refused(strokes):
 def test_each_digit_of_the_gallery_opens_on_a_cycle():
     tab = opened("section=ten")
     gallery = table(tab, "cyclic")
-    assert f"{len(gallery)} held-out digits" in tab.html("summary")
-    for trace, (_, listed) in zip(traces(tab, "cyclic"), gallery.iterrows(), strict=True):
+    assert len(gallery) == readings(tab)["No outright winner"] > 0
+    assert gallery.wrong.mean() == readings(tab)["Pr(err), no outright winner"]
+    pictures = [trace for trace in traces(tab, "cyclic") if trace["type"] == "heatmap"]
+    for trace, listed in zip(pictures, gallery.itertuples(), strict=True):
         found = readings(tab.send(trace["meta"]["event"], trace["customdata"][0]))
         assert found["Digits in the top cycle"] >= 3
-        assert (found["Digit read"] != listed.digit) == (listed.read == "wrongly")
-        assert "No digit wins outright" in tab.html("verdict")
-    assert "Every held-out digit" in tab.slide("k", 0).html("summary")
+        assert (found["Digit read"] != listed.digit) == listed.wrong
+        assert "no digit wins outright" in tab.html("reading")
+    assert table(tab.slide("k", 0), "cyclic").empty
 
 
 @pytest.mark.parametrize(
@@ -144,13 +146,14 @@ def test_each_digit_of_the_gallery_opens_on_a_cycle():
 def test_the_pen_says_where_the_correction_helps(query, helps):
     tab = opened(f"section=pen&{query}")
     verdict, found = tab.html("verdict"), readings(tab)
-    assert ("no clear difference" not in verdict) == helps
-    fixed, broken = map(int, re.search(r"fixes (\d+) and breaks (\d+)", verdict).groups())
+    assert ("correction helps" in verdict) == helps
+    fixed, broken = map(int, re.search(r"fixes (\d+) digits and breaks (\d+)", verdict).groups())
     assert (fixed - broken) / 1700 == pytest.approx(SCREEN.gain.saved(tab.scenario))
     assert table(tab, "steals").iloc[:, 1:].sum(axis=None) == round(1700 * found["Pr(err), plain"])
-    for name, right, wrong in (("fixed", "corrected", "plain"), ("broken", "plain", "corrected")):
+    for name, count in (("fixed", fixed), ("broken", broken)):
         listed = table(tab, name)
-        assert (listed[right] == listed.digit).all() and (listed[wrong] != listed.digit).all()
+        assert (listed["misread as"] != listed.digit).all()
+        assert f"{len(listed)} of {count}," in tab.items[name]["about"]
 
 
 @pytest.mark.parametrize(
