@@ -29,7 +29,7 @@ SHAPES = {
 }
 
 _ROUNDING = 1e-12  # a smaller offset is 0, and errors this close are equal
-_SCAN = 17  # offsets in each finer scan for the least error
+_SCAN = 13  # offsets in each finer scan for the least error
 
 
 def fitted_models(p: TrueClass, q: TrueClass, samples: int, seed: int = 0) -> Models:
@@ -195,26 +195,21 @@ class OffsetStudy:
     @lazy
     def best(self) -> Mark:
         """Scan where either class's log-ratios lie, scan twice more finely, then fit a parabola."""
-        known = [0.0, float(_offset(*self.estimated)), -kl_correction(*self.models)]
-        if self.knows_truth:
-            known.insert(2, self.alpha)
         thresholds = self.evidence.around(np.linspace(-4, 4, 13))
-        offsets = np.append(known, -thresholds - self.log_odds)
-        errors = self.errors(offsets)
-        marks = list(map(Mark, known, errors.tolist()))
-
-        offsets, first = np.unique(offsets.round(9), return_index=True)
-        errors = errors[first]
+        offsets = np.union1d(0.0, (-thresholds - self.log_odds).round(9))
         for _ in range(2):
-            low, high = offsets.take(errors.argmin() + np.array([-1, 1]), mode="clip")
+            low, _, high = offsets.take(_around_least(self.errors(offsets)), mode="clip")
             offsets = np.linspace(low, high, _SCAN)
-            errors = self.errors(offsets)
-        marks.append(self._mark(_vertex(offsets, errors)))
-        marks.append(Mark(float(offsets[errors.argmin()]), float(errors.min())))
+        errors = self.errors(offsets)
+        before, least, after = errors.take(_around_least(errors), mode="clip")
+        found = [0.0, offsets[errors.argmin()]]
+        if (bend := before - 2 * least + after) > 0:
+            found.append(found[1] + (before - after) / bend * (offsets[1] - offsets[0]) / 2)
 
-        # A known offset wins a tie, so that exact models are best at exactly 0.
-        least = min(mark.error for mark in marks)
-        return next(mark for mark in marks if mark.error <= least * (1 + 10 * _ROUNDING))
+        # No offset wins a tie, so that exact models are best at exactly 0.
+        errors = self.errors(found)
+        first = np.argmax(errors <= errors.min() * (1 + 10 * _ROUNDING))
+        return Mark(float(found[first]), float(errors[first]))
 
     @lazy
     def divergences(self) -> tuple[float, float]:
@@ -305,9 +300,5 @@ def _offset(for_p: Any, for_q: Any) -> Any:
     return np.where(abs(offset) > _ROUNDING, offset, 0.0)
 
 
-def _vertex(x: np.ndarray, y: np.ndarray) -> float:
-    """The low point of a parabola through the least of evenly spaced points and its neighbours."""
-    least = y.argmin()
-    before, at, after = y.take(least + np.array([-1, 0, 1]), mode="clip")
-    bend = before - 2 * at + after
-    return x[least] + (before - after) / bend * (x[1] - x[0]) / 2 if bend > 0 else x[least]
+def _around_least(values: np.ndarray) -> np.ndarray:
+    return values.argmin() + np.array([-1, 0, 1])

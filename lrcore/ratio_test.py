@@ -101,7 +101,7 @@ class RatioTest:
         batches = numbers if _is_mixed(self._one) else [numbers]
         sums = [_summed(self._one, batch) for batch in batches]
         errors = [each.error(prior, -check_prior(prior)) for each in sums]
-        misses = [each.tails(_threshold_at(each, false_alarm))[0, ..., 0] for each in sums]
+        misses = [each.under(0).tails(_threshold_at(each, false_alarm))[0] for each in sums]
         return Decay(np.ravel(errors), np.ravel(misses))
 
     @lazy
@@ -221,13 +221,11 @@ def _threshold_at(evidence: Evidence, false_alarm: ArrayLike) -> np.ndarray:
     level = np.asarray(false_alarm, dtype=float)
     if not ((level >= 0) & (level <= 1)).all():
         raise ValueError(f"a false-alarm rate must be between 0 and 1, not {level}")
-    squares, linear, constant, repeats = evidence.forms
-    of_q = evidence.weights[:, 1] > 0
-    forms = Quadratic(squares[of_q], linear[of_q], constant[..., of_q], repeats)
-    own = forms.exceeded(level[..., None])
+    under_q = evidence.under(1)
+    own = under_q.forms.exceeded(level[..., None])
     low, high = own.min(axis=-1), own.max(axis=-1)
     for _ in range(_HALVINGS if (low < high).any() else 0):
         middle = (low + high) / 2
-        too_low = evidence.tails(middle)[1, ..., 1] > level
+        too_low = under_q.tails(middle)[1] > level
         low, high = np.where(too_low, (middle, high), (low, middle))
     return high

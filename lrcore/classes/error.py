@@ -36,6 +36,13 @@ class Evidence(NamedTuple):
     def mean(self) -> np.ndarray:
         return self.forms.mean @ self.weights
 
+    def under(self, side: int) -> "Evidence":
+        """With only the components of p (side 0), or of q (side 1)."""
+        squares, linear, constant, repeats = self.forms
+        own = self.weights[:, side] > 0
+        forms = Quadratic(squares[own], linear[own], constant[..., own], repeats)
+        return Evidence(forms, self.weights[own, side])
+
     def around(self, deviations: ArrayLike) -> np.ndarray:
         """The values that lie so many standard deviations from each component's mean."""
         return (self.forms.mean + np.outer(deviations, self.forms.spread)).ravel()
@@ -90,11 +97,6 @@ def error_bounds(j_divergence: float, prior: float = 0.5) -> tuple[float, float]
     lower = min(prior, 1 - prior) * np.exp(-j_divergence) / 2
     upper = np.sqrt(prior * (1 - prior)) * (j_divergence / 4) ** -0.25 if j_divergence else np.inf
     return float(lower), float(upper)
-
-
-def error_of_forms(forms: Quadratic, prior: float = 0.5) -> np.ndarray:
-    """The error of tests whose log-ratios under p and under q lie along the last leading axis."""
-    return Evidence(forms).error(prior, -check_prior(prior))
 
 
 def check_offset(offset: ArrayLike, prior: float) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lrcore.classes import discrete
 from lrcore.classes.discrete import Discrete
-from lrcore.classes.error import error_of_forms
+from lrcore.classes.error import Evidence
 from lrcore.classes.families import Distribution, check_classes
 from lrcore.classes.gaussian import Gaussian, check_same_size
 from lrcore.classes.quadratic import Quadratic
@@ -87,7 +87,9 @@ class GaussianPair(KnownPair):
             curve, slope, constant = self._ratios(tests[part])
             squares, axes = np.linalg.eigh(curve)
             forms.append((squares / 2, (slope[..., None, :] @ axes)[..., 0, :], constant))
-        return error_of_forms(Quadratic(*map(np.concatenate, zip(*forms, strict=True))))
+        return Evidence(Quadratic(*map(np.concatenate, zip(*forms, strict=True)))).error(
+            prior=0.5, threshold=0
+        )
 
     def guesser(self) -> Guess:
         """The error if the log-ratio were normal under each class, with its exact two moments.

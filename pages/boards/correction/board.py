@@ -9,8 +9,8 @@ from pages.boards.kit import cache
 from pages.boards.kit.items import Button, Choice, Item, Note, Slider
 from pages.boards.kit.screen import Board, slider, stops
 
-_GRID = '"classes divergences" 1fr "classes error" 1fr / 4fr 3fr'
-_GRID_WITH_LUCK = '"classes divergences" 1.15fr "luck error" 1fr / 4fr 3fr'
+_GRID = '"classes divergences" 1fr "classes error" 1fr / 3fr 2fr'
+_GRID_WITH_LUCK = '"classes divergences" 1.15fr "luck error" 1fr / 3fr 2fr'
 _SAMPLES = (*range(3, 20), *range(20, 100, 5), 100, 150, 200, 300, 500, 1000, 2000)
 _FINER = ("rounds", "scale")  # the sliders that lie below the first screen
 _HELP = {

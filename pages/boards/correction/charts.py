@@ -27,10 +27,11 @@ LEAST_SQUARES = Style(INK, "dashdot", "square-open")
 
 _MEANS_OF = {
     "first-pass": "Means of the cases that the test calls i, and j.",
-    "closed-form": "On cases from the models. Each mean is a KL divergence.",
+    "closed-form": "On the models' own cases. The means are D(i‖j) and −D(j‖i).",
     "true-labels": "Each class's own mean, from the true labels.",
 }
-_SAMPLE_SIZES = (3, 5, 8, 12, 20, 50, 150, 500, 2000)
+_DEVIATIONS = np.linspace(-3.3, 3.3, 25)  # from a mean, at which a density is drawn
+_SAMPLE_SIZES = (5, 8, 12, 20, 40, 80, 200)
 
 
 class Spot(NamedTuple):
@@ -61,36 +62,37 @@ def evidence(now: Settings) -> Chart:
     from_models = now.estimate == "closed-form"
     exact = model_evidence(*found.models) if from_models else found.evidence
 
-    # Each component has its own grid, since one may be far narrower than another.
-    values = np.unique(exact.around(np.linspace(-3.3, 3.3, 23)))
-    densities = np.nan_to_num(exact.density(values), posinf=0).T
+    # Each class has its own grid, since one may be far narrower than the other.
+    each_class = exact.under(0), exact.under(1)
+    values = [np.sort(each.around(_DEVIATIONS)) for each in each_class]
+    densities = [each.density(x) for each, x in zip(each_class, values, strict=True)]
     # A density may have a pole, which is cut off.
-    top = rounded(0, min(densities.max(), 2 * np.quantile(densities, 0.95)))[1]
-    densities_shown = densities.clip(max=top)
+    top = rounded(0, max(min(y.max(), 3 * np.quantile(y, 0.9)) for y in densities))[1]
     traces = [
-        band(values, 0, density, style, legendgroup="evidence", width=1.8)
-        for style, density in zip((P, Q), densities_shown, strict=True)
+        band(x, 0, y.clip(max=top), style, legendgroup="evidence", width=1.8)
+        for x, y, style in zip(values, densities, (P, Q), strict=True)
     ]
+    traces.append(line([0, 0], [0, top], PLAIN, width=1.6, legendgroup="evidence"))
 
     means = {"mean for i": for_i, "midpoint": -mark.offset, "mean for j": -for_j}
-    if for_i or for_j:
-        heights = top * np.array([1.08, 1.3, 1.08])
-        written = (f"D̂(i‖j) {number(for_i, digits=2)}", f"midpoint D̂ᵢⱼ {number(-mark.offset)}")
-        written += (f"−D̂(j‖i) {number(-for_j, digits=2)}",)
-        marks = zip(means.values(), heights, written, (P, CORRECTED, Q), strict=True)
-        for (x, height, text, style), side in zip(marks, ("left", "center", "right"), strict=True):
+    looks = (P, 1.05, "top left"), (CORRECTED, 1.3, "top center"), (Q, 1.05, "top right")
+    for (name, x), (style, height, position) in zip(means.items(), looks, strict=True):
+        if for_i or for_j:
+            written = [f"{name.split()[0]} {number(x, digits=2)}"]
             traces += [
-                line([x, x], [0, height], style, width=2, legendgroup="means"),
-                labels(
-                    [x], [height], [text], style.colour, f"top {side}", True, legendgroup="means"
-                ),
+                line([x, x], [0, height * top], style, width=2, legendgroup="means"),
+                labels([x], [height * top], written, style.colour, position, legendgroup="means"),
             ]
+
     reach = [*exact.around([-2.8, 2.8]), *means.values()]
-    across = axis("← for i    evidence L̂ᵢⱼ    for j →", rounded(min(reach), max(reach))[::-1])
-    up = axis("", (0, 1.55 * top), ticks={})
-    data = {"evidence": values, "density in i": densities[0], "density in j": densities[1]}
-    data |= {name: np.full(len(values), x) for name, x in means.items()}
-    drawn = figure(traces, across | {"zeroline": True}, up)
+    across = axis("← for i · evidence L̂ᵢⱼ · for j →", rounded(min(reach), max(reach))[::-1])
+    drawn = figure(traces, across | {"showgrid": False}, axis("", (0, 1.55 * top), ticks={}))
+    data = {
+        "class": np.repeat(["i", "j"], list(map(len, values))),
+        "evidence": np.concatenate(values),
+        "density": np.concatenate(densities),
+    }
+    data |= {name: np.full(len(data["class"]), x) for name, x in means.items()}
     title = "The correction moves the midpoint to 0"
     return Chart("divergences", title, drawn, lambda: data, _MEANS_OF[now.estimate])
 
@@ -101,7 +103,7 @@ def error(now: Settings, pinned: Settings | None) -> Chart:
     if found.knows_truth:
         marks[ALPHA] = found.alpha
     ends = rounded(min(marks.values()) - 1, max(marks.values()) + 1)
-    offsets = np.union1d(np.linspace(ends[0], ends[1], 25), list(marks.values()))
+    offsets = np.union1d(np.linspace(ends[0], ends[1], 19), list(marks.values()))
     errors = found.errors(offsets)
 
     curves = {"Pr(err)": errors}
@@ -157,7 +159,7 @@ def luck(now: Settings) -> Chart:
     traces.append(labels([here], [max(this_draw.values())], ["this draw"], INK, "top right"))
 
     highest = max(*this_draw.values(), 0 if by_size is None else np.quantile(by_size, 0.9, 1).max())
-    across = axis("training samples a class", (sizes[0], sizes[-1]), log=True)
+    across = axis("training samples a class", (sizes[0], max(sizes[-1], here)), log=True)
     drawn = figure(traces, across, axis("", (0, rounded(0, 1.1 * highest)[1]), percent=True))
     return Chart("luck", f"Mean error over {DRAWS} draws", drawn, lambda: data, BAND)
 

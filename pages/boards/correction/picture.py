@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lrcore.classes.gaussian import Gaussian
-from lrcore.classes.mixture import TrueClass, as_mixture
+from lrcore.classes.mixture import Mixture, TrueClass, as_mixture
 from lrcore.offsets import training_rows
 from pages.boards.correction.changes import apart, draggable
 from pages.boards.correction.settings import BAYES, RESHAPE, Settings
@@ -20,6 +20,7 @@ from pages.boards.kit.figures import (
     boxes,
     figure,
     joined,
+    judged,
     labels,
     line,
     points,
@@ -28,7 +29,7 @@ from pages.boards.kit.figures import (
     xy,
 )
 from pages.boards.kit.items import Chart, Columns, Handle, Handles, Item
-from pages.boards.kit.theme import CORRECTED, PLAIN, TRUTH, P, Q, Style, tint
+from pages.boards.kit.theme import CORRECTED, PLAIN, TRUTH, P, Q, Style
 
 _USUAL_WINDOW = np.array([[-4.6, 4.6], [-3.6, 3.6]])
 _PROJECTED_WINDOW = np.array([[-3.5, 3.5], [-3.5, 3.5]])
@@ -36,6 +37,7 @@ _SHADE = 0.11  # the opacity of the two answers' regions
 _CASES = 160  # drawn from both classes together
 _MOST_ROWS = 200  # training samples drawn, of each class
 _STRIP = 0.12  # in one dimension, the share of the height under the axis that holds the cases
+_ALONG_A_CURVE = np.linspace(-4.5, 4.5, 73)  # in standard deviations
 _BOUNDARIES = {BAYES: TRUTH, "plain": PLAIN, "corrected": CORRECTED}
 _UNLISTED: dict[str, Any] = {"showlegend": False}
 
@@ -58,6 +60,12 @@ class Shown(NamedTuple):
     def name(self) -> str:
         return f"{'model' if self.is_model else 'class'} {self.side}"
 
+    @property
+    def parts(self) -> list[tuple[float, Gaussian]]:
+        """Each Gaussian component, with its weight."""
+        mixture = as_mixture(self.density)
+        return list(zip(mixture.weights, mixture.components, strict=True))
+
     def height(self, x: np.ndarray) -> np.ndarray:
         return self.share * np.exp(self.density.logpdf(x))
 
@@ -68,15 +76,13 @@ def picture(now: Settings) -> list[Item]:
     drawn = {1: _on_a_line, 2: _in_the_plane}.get(dim, _projected)(now, shown)
     title = "Who wins where" if dim <= 2 else f"{dim} dimensions, projected"
 
-    about = ["Filled: classes."]
-    if not now.models_are_right:
+    about = ["Drag i and j."] if draggable(now) else []
+    if len(shown) > 2:
         about.append("Dotted: models.")
     if now.model == "fitted":
         about.append("Points: training samples.")
     elif dim <= 2:
         about.append("×: cases still wrong.")
-    if draggable(now):
-        about.append("Drag i and j.")
     chart = Chart("classes", title, drawn, lambda: _parameters(shown), " ".join(about))
     if not draggable(now):
         return [chart]
@@ -163,7 +169,7 @@ def _samples(now: Settings) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _dots(now: Settings, rows: np.ndarray, of_i: np.ndarray, places: np.ndarray) -> list[Trace]:
-    """Training samples are all solid. Cases are pale, but for those that the test gets wrong."""
+    """Training samples are all solid. Cases are judged by the corrected test."""
     places = places.astype(np.float32)
     wrong = (_scores(now, rows)["corrected"] > 0) != of_i
     traces = []
@@ -171,12 +177,7 @@ def _dots(now: Settings, rows: np.ndarray, of_i: np.ndarray, places: np.ndarray)
         if now.model == "fitted":
             traces.append(points(*xy(places[own]), style, "training samples", 7, **_UNLISTED))
         else:
-            pale = style._replace(colour=tint(style.colour, 0.5))
-            cross = style._replace(symbol="x")
-            traces += [
-                points(*xy(places[own & ~wrong]), pale, "cases", 4.5, **_UNLISTED),
-                points(*xy(places[own & wrong]), cross, "cases", 8, **_UNLISTED),
-            ]
+            traces += judged(places[own], wrong[own], style, "cases")
     return traces
 
 
@@ -216,8 +217,7 @@ def _on_a_line(now: Settings, shown: list[Shown]) -> Figure:
     (ends,) = _window(shown)
     outlines = []
     for each in shown:
-        parts = as_mixture(each.density).components
-        x = np.unique([part.mean + part.root[0] * np.linspace(-4.5, 4.5, 73) for part in parts])
+        x = np.unique([part.mean + part.root[0] * _ALONG_A_CURVE for _, part in each.parts])
         outlines.append((each, x, each.height(x[:, None])))
     top = 1.15 * rounded(0, max(y.max() for _, _, y in outlines))[1]
 
@@ -252,15 +252,13 @@ def _on_a_line(now: Settings, shown: list[Shown]) -> Figure:
     return figure(traces, axis("x", ends), up)
 
 
-def _ellipses(shown: list[Shown], view: np.ndarray, origin: np.ndarray) -> list[Trace]:
+def _ellipses(shown: list[Shown]) -> list[Trace]:
     """One for each component, as strong as its weight."""
-    traces = []
-    for each in shown:
-        mixture = as_mixture(each.density)
-        for weight, part in zip(mixture.weights, mixture.components, strict=True):
-            ring = geometry.ellipse(geometry.project(part, view, origin), 2)
-            traces.append(_outline(each, *xy(ring), weight))
-    return traces
+    return [
+        _outline(each, *xy(geometry.ellipse(part, 2)), weight)
+        for each in shown
+        for weight, part in each.parts
+    ]
 
 
 def _in_the_plane(now: Settings, shown: list[Shown]) -> Figure:
@@ -278,7 +276,7 @@ def _in_the_plane(now: Settings, shown: list[Shown]) -> Figure:
     ]
     corners = centre + spans * [[x, y] for y in (0.47, -0.47) for x in (-0.42, 0.42)]
     traces += _answers(corners, _scores(now, corners)["corrected"])
-    traces += _ellipses(shown, np.eye(2), np.zeros(2))
+    traces += _ellipses(shown)
     rows, of_i = _samples(now)
     traces += _dots(now, rows, of_i, rows)
     for each in shown[2:]:
@@ -314,14 +312,18 @@ def _projected(now: Settings, shown: list[Shown]) -> Figure:
     places = (rows - origin) @ view.T
     scores = _scores(now, rows)
     turned = (scores["plain"] > 0) != (scores["corrected"] > 0)
+    flat = []
+    for each in shown:
+        weights, parts = zip(*each.parts, strict=True)
+        projected = [geometry.project(part, view, origin) for part in parts]
+        flat.append(each._replace(density=Mixture(weights, projected)))
     ring = CORRECTED._replace(symbol="circle-open")
     traces = [
-        *_ellipses(shown, view, origin),
+        *_ellipses(flat),
         points(*xy(places[of_i]), P, "class i", 5),
         points(*xy(places[~of_i]), Q, "class j", 5),
         points(*xy(places[turned]), ring, "the correction changes the answer", 13),
     ]
-    flat = [x._replace(density=geometry.project(x.density, view, origin)) for x in shown]  # type: ignore[arg-type]
     across, up = _window(flat, _PROJECTED_WINDOW)
     titles = axis("where the means differ", across), axis("where the spreads differ", up)
     return figure(traces, *same_scale(*titles))
@@ -331,8 +333,7 @@ def _parameters(shown: list[Shown]) -> Columns:
     """A row for each variable of each component: its weight, mean and row of the covariance."""
     rows = []
     for each in shown:
-        mixture = as_mixture(each.density)
-        for weight, part in zip(mixture.weights, mixture.components, strict=True):
+        for weight, part in each.parts:
             for variable, (mean, cov) in enumerate(zip(part.mean, part.cov, strict=True), start=1):
                 rows.append((each.name, variable, mean, *cov, weight))
     covariances = [f"covariance with {n + 1}" for n in range(shown[0].density.dim)]

@@ -52,7 +52,7 @@ def readings(now: Settings) -> list[Reading]:
 
 
 def script(now: Settings) -> str:
-    """It prints the `readings`, under their names."""
+    """It prints the `readings`, in their order."""
     lines = [models.classes_line(now, classes(now))]
     true_p = "p" if now.shape == "gaussian" else "true_p"
     if now.shape != "gaussian":
@@ -72,35 +72,27 @@ def script(now: Settings) -> str:
         f"study = offsets.OffsetStudy({true_p}, q, models, {priors})",
         f"applied = study.{mark}",
     ]
+    lines.append("""
+print("D_ij as applied", -applied.offset)
+print("Pr(err), plain", study.plain.error)
+print("Pr(err), corrected", applied.error)""")
+    if study(now).knows_truth:
+        lines.append("""print("Pr(err), Bayes", study.bayes_error)
+print("D_ij of the true classes", (study.divergences[0] - study.divergences[1]) / 2)
+print("alpha*", study.least_squares.offset)""")
+    if now.shape == "gaussian":
+        lines.append('print("D_ij as printed", study.terms.printed)')
     if now.model == "fitted":
-        lines += [
-            "",
-            "errors = []",
-            f"for seed in range({DRAWS}):",
-            f"    fitted = offsets.fitted_models({true_p}, q, {now.samples}, seed)",
-            f"    draw = offsets.OffsetStudy({true_p}, q, fitted, {priors})",
-            f"    errors.append([draw.plain.error, draw.{mark}.error])",
-            "plain, corrected = np.transpose(errors)",
-        ]
-    printed = {
-        "D̂ᵢⱼ": ("D_ij as applied", "-applied.offset"),
-        "Pr(err), plain": ("", "study.plain.error"),
-        "Pr(err), corrected": ("", "applied.error"),
-        "Pr(err), Bayes": ("", "study.bayes_error"),
-        "Dᵢⱼ": ("D_ij of the true classes", "(study.divergences[0] - study.divergences[1]) / 2"),
-        "α*": ("alpha*", "study.least_squares.offset"),
-        "Dᵢⱼ as printed": (
-            "D_ij as printed",
-            "study.terms.printed",
-        ),
-        "Mean Pr(err), plain": ("", "plain.mean()"),
-        "Mean Pr(err), corrected": ("", "corrected.mean()"),
-        "Share of draws helped": ("", "np.mean(corrected < plain - 1e-12)"),
-    }
-    lines.append("")
-    for reading in readings(now):
-        in_ascii, value = printed[reading.name]
-        lines.append(f'print("{in_ascii or reading.name}", {value})')
+        lines.append(f"""
+errors = []
+for seed in range({DRAWS}):
+    fitted = offsets.fitted_models({true_p}, q, {now.samples}, seed)
+    draw = offsets.OffsetStudy({true_p}, q, fitted, {priors})
+    errors.append([draw.plain.error, draw.{mark}.error])
+plain, corrected = np.transpose(errors)
+print("Mean Pr(err), plain", plain.mean())
+print("Mean Pr(err), corrected", corrected.mean())
+print("Share of draws helped", np.mean(corrected < plain - 1e-12))""")
     return scripts.script(*lines)
 
 

@@ -127,23 +127,16 @@ def _why_it_hurts(now: Settings, offset: float, loser: str) -> str:
 
 def working(now: Settings) -> str:
     """The correction in force, in a sentence."""
-    (offset, _), (for_i, for_j) = applied(now)
-    if not (for_i or for_j):
-        return ""
-    cases = {
-        "first-pass": "<b>The paper's way:</b> taking the test's own answers as labels,",
-        "closed-form": "On cases drawn from <b>the models themselves</b>,",
-        "true-labels": "With the true labels, which <b>the paper calls cheating</b>,",
-    }[now.estimate]
-    said = f"{cases} i's cases lead by {number(for_i)} on average, and j's by {number(for_j)}."
-    if offset:
-        said += f" Half the gap comes off {'i' if offset < 0 else 'j'}'s score."
-    return said
+    mark, (for_i, for_j) = applied(now)
+    return (
+        f"By this estimate, i's cases lead by {number(for_i)} on average, and j's by "
+        f"{number(for_j)}. Half the gap, {number(-mark.offset)}, comes off i's score."
+    )
 
 
 def derivation(found: OffsetStudy) -> str:
     """From the paper's cost to its correction, with the size of each term that it drops."""
-    cheating = found.corrected.offset
+    cheating = -found.evidence.mean.mean()
     wrong_prior = found.true_log_odds - found.log_odds
     unequal = found.alpha - cheating - found.mean_log_ratio - wrong_prior
     rows = {
@@ -154,15 +147,14 @@ def derivation(found: OffsetStudy) -> str:
         "= [α*]": found.alpha,
     }
     cells = "".join(f"<tr><td>{name}</td><td>{number(x)}</td></tr>" for name, x in rows.items())
-    at_alpha, at_best = percents(found.least_squares.error, found.best.error)
-    cost = maths(r"\mathcal{L}(\alpha)=\mathrm{E}(L+R-\hat L-\hat R-\alpha)^2", True)
-    least = maths(r"\alpha^*=\mathrm{E}L-\mathrm{E}\hat L+R-\hat R", True)
+    cost = maths(r"\mathcal{L}(\alpha)=E[(L+R-\hat L-\hat R-\alpha)^2]", True)
+    least = maths(r"\alpha^*=E[L]-E[\hat L]+R-\hat R", True)
     return explained(
         "<p><b>Where the correction comes from.</b> The paper looks for the [offset] α that "
         f"brings the models' score closest to the true score:</p>{cost}"
         f"<p>A mean square is least at the mean, so</p>{least}<table>{cells}</table>"
-        f"<p>The least cost need not give the least error: that is {at_alpha} at α*, and "
-        f"{at_best} at the best offset, {number(found.best.offset)}.</p>",
+        f"<p>The least cost need not give the least error, which is at the offset "
+        f"{number(found.best.offset)}.</p>",
         {term: SYMBOLS[term] for term in ("offset", "D̂ᵢⱼ", "α*")},
     )
 

@@ -75,7 +75,7 @@ def charts(now: Settings, at: Curve) -> list[Item]:
 def _falling(curves: dict[str, np.ndarray], title: str, count: int, here: float) -> Figure:
     least = np.clip(min(curves["Exact"].min(), here) / 10, _FLOOR, 0.01)
     height = max(here, least)
-    side = "bottom right" if count < _COUNTS[-1] / 2 else "bottom left"
+    side = "top right" if count < _COUNTS[-1] / 2 else "top left"
     traces = [line(_COUNTS, y, _STYLES[name], name, 2) for name, y in curves.items()]
     traces += [
         points([count], [height], Style(INK), size=12),

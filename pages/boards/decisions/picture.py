@@ -9,10 +9,20 @@ from pages.boards.decisions.panels import RIGHT, WRONG
 from pages.boards.decisions.settings import NAMES, Settings, classes, models, ratio_test
 from pages.boards.kit import geometry
 from pages.boards.kit.cache import remembered
-from pages.boards.kit.figures import Trace, axis, band, figure, labels, line, points, rounded
+from pages.boards.kit.figures import (
+    Trace,
+    axis,
+    band,
+    figure,
+    judged,
+    labels,
+    line,
+    points,
+    rounded,
+)
 from pages.boards.kit.items import Chart, Handle, Handles, Item
 from pages.boards.kit.text import counted, number
-from pages.boards.kit.theme import INK, P, Q, Style, tint
+from pages.boards.kit.theme import INK, P, Q, Style
 
 _PEOPLE = 100  # drawn under the axis
 _STRIP = 0.2  # the share of the height that they take
@@ -34,7 +44,7 @@ class Curves(NamedTuple):
 
     @property
     def top(self) -> float:
-        return 1.3 * max(np.max(self.heights), 1e-300)
+        return 1.4 * max(np.max(self.heights), 1e-300)
 
 
 def shows_marker(now: Settings) -> bool:
@@ -112,7 +122,7 @@ def picture(now: Settings, threshold: float) -> list[Item]:
         title = f"evidence in {counted(now.count, 'reading')}"
     across = axis(title, ends, showgrid=False)
     if _is_mirrored(now):
-        across = axis(f"← higher    {title}    lower →", ends[::-1], showgrid=False)
+        across = axis(f"← higher · {title} · lower →", ends[::-1], showgrid=False)
     drawn = figure(traces, across, axis("how common", (-_STRIP * top, top), ticks={}))
     data = {title: x} | {f"density, {name}": y for name, y in zip(NAMES, heights, strict=True)}
     return [
@@ -162,17 +172,18 @@ def _regions(now: Settings, threshold: float, curves: Curves) -> list[Trace]:
     first, last = window(now)
     areas, marks = [], []
     for cut in cuts:
-        written = f"threshold {number(cut, digits=decimals(now))}"
+        written = f"\xa0threshold at {number(cut, digits=decimals(now))}"
         marks += [
             line([cut, cut], [-_STRIP * curves.top, curves.top], Style(INK)),
-            labels([cut], [0.84 * curves.top], [written], bold=True),
+            labels([cut], [0.83 * curves.top], [written], INK, "middle right", True),
         ]
     for low, high in pairwise([first, *cuts, last]):
         says_ill = evidence_at(now, (low + high) / 2) > threshold
         inside = (low <= x) & (x <= high)
         for y, style in zip(heights, (P, Q), strict=True):
             fill = RIGHT if says_ill == (style is P) else WRONG
-            areas.append(band(x[inside], 0, y[inside], style, opacity=fill, legendgroup="Outcomes"))
+            area = band(x[inside], 0, y[inside], style, opacity=fill, legendgroup="Outcomes")
+            areas.insert(len(areas) if fill == WRONG else 0, area)  # mistakes lie on top
         has_room = high - low > 0.12 * (last - first)
         if has_room and len(cuts):
             beside = low if low > first else high
@@ -201,14 +212,10 @@ def _people(now: Settings, threshold: float, top: float) -> list[Trace]:
     traces = []
     sampled = _sampled(now.world, now.count)
     for (marker, evidence), members, style in zip(sampled, (ill, ~ill), (P, Q), strict=True):
-        x = marker if shows_marker(now) else evidence
-        wrong = members & ((evidence > threshold) != ill)
-        right = members & ~wrong
-        traces += [
-            points(x[right], depths[right], style._replace(colour=tint(style.colour, 0.6)), size=6),
-            points(x[wrong], depths[wrong], style._replace(symbol="x"), size=9),
-        ]
-    return [trace | {"legendgroup": "People"} for trace in traces]
+        places = np.column_stack([marker if shows_marker(now) else evidence, depths])
+        wrong = (evidence > threshold) != ill
+        traces += judged(places[members].astype(np.float32), wrong[members], style, "People")
+    return traces
 
 
 def _class_handles(now: Settings) -> list[Handle]:

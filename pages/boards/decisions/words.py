@@ -98,5 +98,5 @@ def _one_reading(now: Settings, at: Curve, bayes: Curve) -> str:
     called = "ill" if evidence > at.threshold else "well"
     return (
         f"Patient x is <b>called {called}</b>: their [evidence] is {number(evidence, digits=2)}, "
-        f"and the [threshold] {number(at.threshold, digits=2)}. That threshold {how}."
+        f"against a [threshold] of {number(at.threshold, digits=2)}, which {how}."
     )

@@ -96,6 +96,16 @@ def points(
     return _scatter(x, y, name, mode="markers", marker=marker) | more
 
 
+def judged(places: np.ndarray, wrong: np.ndarray, style: Style, layer: str) -> list[Trace]:
+    """One class's cases at n × 2 places: pale points, and a cross for each that is misjudged."""
+    pale = style._replace(colour=tint(style.colour, 0.55))
+    cross = style._replace(symbol="x")
+    return [
+        points(*xy(places[~wrong]), pale, size=5, legendgroup=layer),
+        points(*xy(places[wrong]), cross, size=8, legendgroup=layer),
+    ]
+
+
 def labels(
     x: ArrayLike,
     y: ArrayLike,

@@ -62,10 +62,10 @@ def test_the_evidence_has_its_exact_densities_and_the_means_whose_midpoint_is_ap
         ("rounds", 1, 0.4319863, 3),
     ]:
         rows = exported(tab.send(event, value), "divergences")
-        x, in_i, in_j, for_i, middle, for_j = np.array([[*r.values()] for r in rows], float).T
+        x, density, for_i, middle, for_j = np.array([[*r.values()][1:] for r in rows], float).T
         assert [middle[0], (for_i[0] + for_j[0]) / 2] == pytest.approx([correction] * 2, abs=1e-7)
-        assert in_i == pytest.approx(norm.pdf(x, centre, 2), rel=1e-9)
-        assert in_j == pytest.approx(norm.pdf(x, centre - 4, 2), rel=1e-9)
+        means = [centre if row["class"] == "i" else centre - 4 for row in rows]
+        assert density == pytest.approx(norm.pdf(x, means, 2), rel=1e-9)
     *_, true = exported(tab, "terms")
     assert [float(true[name]) for name in ("D(i‖j)", "D(j‖i)", "Dᵢⱼ")] == pytest.approx([2, 2, 0])
 

@@ -116,7 +116,7 @@ def test_many_readings_tell_one_error_in_the_formula_the_verdict_and_the_chart(e
 
 def test_the_threshold_and_the_reading_are_written_and_the_odds_are_those_of_that_reading():
     tab = Tab("view=decisions").send("patient", [60.04, 0])
-    assert "threshold 53.4" in written(tab, "classes") and "60.0" in written(tab, "classes")
+    assert "threshold at 53.4" in written(tab, "classes") and "60.0" in written(tab, "classes")
     assert "1.60" in tab.html("verdict") and "0.29" in tab.html("verdict")
 
 
