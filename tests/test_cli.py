@@ -119,7 +119,7 @@ def test_the_flag_that_the_verdict_names_takes_the_other_decisions(run):
     logit = rng.normal(ill - 0.5)  # right at equal priors, and so too ready to say ill
     pd.DataFrame({"truth": ill, "score": logit}).to_csv("shifted.csv", index=False)
     line = "rescore shifted.csv --label truth"
-    assert "(--decisions)" in run(line)[1]
+    assert "(--decisions recalibrated)" in run(line)[1]
     own, other = (
         json.loads(run(f"{line} --json {flag}")[1]) for flag in ("", "--decisions recalibrated")
     )

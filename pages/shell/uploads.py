@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from lrcore import tables
+from lrcore import samples, tables
 from lrcore.helpers.scripts import Variable, call
 from lrcore.rescoring import log_scores
-from lrcore.tables.analysis.features import classify_table
+from lrcore.tables.analysis.features import Classified, classify_table
 from lrcore.tables.analysis.result import reading
 from lrcore.tables.analysis.scores import rescore_table
+from pages.boards.kit import cache
 from pages.boards.your_data.job import Job, Second, explained
 from pages.shell.tabs import Tab
 
@@ -27,6 +28,7 @@ class File:
     name: str
     content: bytes
     choices: dict[str, Any] = field(default_factory=dict)
+    sample: str = ""  # its name, for as long as it is a sample with no choice changed
     table: tables.Table | None = None
     roles: tables.Roles | None = None  # as chosen, or else guessed
     asked: tuple[str, Sequence[Any]] | None = None  # the option left open, and its answers
@@ -44,6 +46,7 @@ class File:
                 self.table = None
                 self.choices = {name: x for name, x in self.choices.items() if name in READING}
             self.choices[option] = value
+            self.sample = ""
             group = self.choices.get("group")
             if group and group in (self.choices.get("target"), *self.choices.get("ignore", ())):
                 del self.choices["group"]
@@ -67,6 +70,20 @@ class File:
             options = {name: self.choices.get(name) for name in READING}
             self.table = tables.read_table(self.content, self.name, **options, like=like)
         return self.table
+
+
+def sample_file(name: str) -> File:
+    sample = samples.SAMPLES[name]
+    holds = "features" if name in samples.FEATURES else "scores"
+    roles = {"holds": holds, "target": sample.target, "group": sample.group}
+    return File(sample.path.name, sample.path.read_bytes(), roles, name)
+
+
+@cache.remembered
+def sample_result(name: str) -> Classified:
+    """A sample is nobody's secret, so all tabs share the seconds that it takes to learn."""
+    sample = samples.FEATURES[name]
+    return classify_table(samples.load(name), sample.target, sample.group, None, cache.progress())
 
 
 def hold(tab: Tab, slot: str, file: File | None) -> None:
@@ -110,6 +127,8 @@ def _job(file: File) -> Job:
         file.roles = tables.guess_roles(job.source, file.choices)
         plan = _plan_rescoring if file.roles.holds == "scores" else _plan_classifying
         plan(job, job.source, file.roles, file.choices)
+        if file.sample in samples.FEATURES:
+            job.work = partial(sample_result, file.sample)
     except ValueError as error:
         job.problem = file.refuse(error)
     return job
@@ -124,7 +143,8 @@ def _plan_classifying(job: Job, table: tables.Table, roles: Any, chosen: dict[st
     job.table = tables.dataset(table, *given)
     job.row_numbers = table.rows[job.table.rows]
     job.reading = reading(table), "data = " + call("tables.dataset", Variable("table"), *given)
-    job.work = partial(classify_table, table, *given, any_order=chosen.get("any-order", False))
+    any_order = chosen.get("any-order", False)
+    job.work = lambda: classify_table(table, *given, cache.progress(), any_order=any_order)
 
 
 def _plan_rescoring(job: Job, table: tables.Table, roles: Any, chosen: dict[str, Any]) -> None:
@@ -141,7 +161,8 @@ def _plan_rescoring(job: Job, table: tables.Table, roles: Any, chosen: dict[str,
         "scores = " + ("rescoring.log_scores(found.scores)" if logged else "found.scores"),
         "labels, groups, classes = found.labels, found.groups, found.classes",
     )
-    job.work = partial(rescore_table, table, method=chosen.get("method") or "auto", **given)
+    method = chosen.get("method") or "auto"
+    job.work = lambda: rescore_table(table, method=method, progress=cache.progress(), **given)
 
 
 def _second(file: File, job: Job) -> Second:

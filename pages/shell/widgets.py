@@ -36,10 +36,7 @@ def uploader(slot: str, label: str) -> None:
 
 def sample(primary: bool) -> None:
     def take() -> None:
-        chosen = samples.SAMPLES[st.session_state["sample"]]
-        roles = {"target": chosen.target, "group": chosen.group}
-        roles["holds"] = "scores" if chosen.name in samples.SCORES else "features"
-        uploads.hold(_tab(), "first", File(chosen.path.name, chosen.path.read_bytes(), roles))
+        uploads.hold(_tab(), "first", uploads.sample_file(st.session_state["sample"]))
 
     st.menu_button(
         "Try a sample",

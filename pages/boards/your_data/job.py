@@ -54,7 +54,7 @@ class Job(cache.Upload):
 
     file: str = ""  # the same for all the jobs of one file, whatever its columns' roles
     source: Table | None = None
-    work: Callable[..., Analysis] | None = None  # takes `progress`
+    work: Callable[[], Analysis] | None = None
     problem: str = ""  # why there can be no result
     result: Analysis | None = None
     second: Second | None = None
@@ -67,10 +67,10 @@ class Job(cache.Upload):
             cache.later(self._analyse, self.work)
         return self.result is not None
 
-    def _analyse(self, work: Callable[..., Analysis]) -> None:
+    def _analyse(self, work: Callable[[], Analysis]) -> None:
         with self._working:  # A download may ask for it while the board does.
             try:
-                self.result = self.result or work(progress=cache.progress())
+                self.result = self.result or work()
                 self.table = getattr(self.result, "data", None)  # the same table, now held once
             except ValueError as error:
                 self.problem = explained(error)

@@ -68,7 +68,8 @@ def test_errors_and_costs_are_the_librarys_and_the_script_gives_them(page, tmp_p
 
 @pytest.mark.parametrize("handle", threshold.HANDLES)
 def test_every_panel_and_both_downloads_follow_any_handle(page, handle):
-    page.send("section", "threshold").send("miss-cost", 3).send("each").send(handle, [0.2, 0.8])
+    page.send("section", "threshold").send("miss-cost", 3).send("each")
+    page.send(handle, [0.2 if handle == "miss-edge" else 0.3, 0.8])
     rows, (_, cut) = page.download(), page.scenario.threshold
     bad, called = rows["class"] == "bad", rows["probability of bad"] >= cut
     assert (called == (rows["prediction"] == "bad")).all()

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from lrcore.helpers.scripts import script
-from pages.shell import tabs
+from pages.shell import tabs, uploads
 from tests.pages.tab import Tab
 from tests.pages.your_data.tables import Page, as_csv, loans, noisy
 
@@ -110,6 +110,17 @@ def test_one_probability_beside_labels_is_asked_about_and_any_other_number_a_fea
     page = Page(frame.assign(debt=1 / (1 + 2.0 ** -frame["debt"])))
     assert page.tab.files["first"].asked == ("holds", ["features", "scores"])
     assert page.choose("holds", "scores").upload.scores[3] == ["bad", "good"]
+
+
+def test_tabs_share_a_samples_result_until_one_changes_its_columns():
+    pages = Page(), Page()
+    for page in pages:
+        uploads.hold(page.tab, "first", uploads.sample_file("house_votes"))
+    first, second = (page.rerun().upload.result for page in pages)
+    assert first is second
+    fewer = pages[1].choose("ignore", ["crime"]).upload.result
+    assert {*first.data.features} - {*fewer.data.features} == {"crime"}
+    assert pages[0].refresh().upload.result is first
 
 
 def test_the_other_pages_take_a_table_with_categories_and_gaps():
