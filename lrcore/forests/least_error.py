@@ -73,7 +73,7 @@ def grow(
             losses[k:] = judged[pick]
         elif k - taken[k] > _PATIENCE:
             break
-    used = chosen.any(axis=2)
+    used = chosen[..., 1] > 0
     used[:, taken[-1] :] = False
     return Search(trees.Steps(chosen[..., 0], chosen[..., 1], used), taken, losses)
 

@@ -4,8 +4,6 @@ With pmi_p(s, t) = ln p(x_s, x_t) / (p(x_s) p(x_t)), an edge of p̂ adds ψ_p = 
 to Ĵ = ∫ (p − q) ln p̂/q̂, and an edge of q̂ adds ψ_q likewise. Chow-Liu ranks by E_p[pmi_p] alone.
 """
 
-from collections.abc import Iterable
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,13 +14,11 @@ from lrcore.classes.gaussian import Gaussian
 from lrcore.forests import least_error, trees
 from lrcore.forests.error_curve import ErrorCurve
 from lrcore.forests.known import KnownPair, known_pair
-from lrcore.forests.trees import Forests
+from lrcore.forests.trees import Edges, Forests
 from lrcore.helpers.checks import check_count
 from lrcore.helpers.lazy import lazy
 
 LEAST_ERROR = "least-error"
-
-Edges = Iterable[tuple[int, int]]
 
 
 class Edge(NamedTuple):
@@ -58,8 +54,6 @@ class Growth:
     `Edge`; `stop` is the last k that adds an edge; `j_divergence[k]` is Ĵ.
     """
 
-    forests: tuple[list[Edge], list[Edge]]
-
     def __init__(
         self,
         method: str,
@@ -72,13 +66,13 @@ class Growth:
         self.method = method
         self.weights = weights
         self.j_divergence = j_divergence
-        ks = np.arange(len(j_divergence))
-        joins_at = ks[1:] if taken is None else np.searchsorted(taken, ks[1:])
-        self.forests = [], []
-        for forest, own, s, t, used in zip(self.forests, weights, *steps, strict=True):
-            columns = s, t, own[s, t], joins_at
-            forest += map(Edge, *(column[used].tolist() for column in columns))
-        self.stop = max((edge.k for edge in chain(*self.forests)), default=0)
+        ks = np.arange(1, len(j_divergence))
+        joins_at = ks if taken is None else np.searchsorted(taken, ks)
+        self.forests = tuple(
+            list(map(Edge, *(column[used].tolist() for column in (s, t, own[s, t], joins_at))))
+            for own, s, t, used in zip(weights, *steps, strict=True)
+        )
+        self.stop = max((edge.k for forest in self.forests for edge in forest), default=0)
 
     def edges(self, k: int) -> Forests:
         """The edges of p̂ and of q̂ after k steps."""

@@ -13,6 +13,7 @@ LOOP = "closes a loop"
 NOT_POSITIVE = "weight ≤ 0"
 OTHER_FOREST = "joins the other forest only"
 
+Edges = Iterable[tuple[int, int]]  # as a caller gives them
 Pairs = list[tuple[int, int]]
 Forests = tuple[Pairs, Pairs]  # the edges of p̂ and of q̂
 
@@ -43,7 +44,7 @@ def edge_weights(own: np.ndarray, rival: np.ndarray | float = 0.0) -> np.ndarray
     """
     weights = own - rival
     floats = np.finfo(weights.dtype)
-    noise = 32 * floats.eps + floats.eps**0.7 * (abs(own) + abs(rival))
+    noise = 32 * floats.eps + floats.eps**0.7 * (abs(own) + np.abs(rival))
     weights *= abs(weights) > noise
     # Veltkamp's split: a sum with a far larger number has no room for the last digits.
     large = weights * (2 ** (floats.nmant // 3) + 1)
@@ -130,7 +131,7 @@ def at_edges(matrices: np.ndarray, s: np.ndarray, t: np.ndarray) -> np.ndarray:
     return np.take_along_axis(flat, s * matrices.shape[-1] + t, axis=-1)
 
 
-def tree_labels(edges: Iterable[tuple[int, int]], d: int) -> np.ndarray:
+def tree_labels(edges: Edges, d: int) -> np.ndarray:
     """For each of d variables, a number that it shares with just those in its tree."""
     labels = np.arange(d)
     for edge in edges:
@@ -143,7 +144,7 @@ def tree_labels(edges: Iterable[tuple[int, int]], d: int) -> np.ndarray:
     return labels
 
 
-def checked(edges: Iterable[tuple[int, int]], d: int) -> Pairs:
+def checked(edges: Edges, d: int) -> Pairs:
     """The edges, each with s < t, if they make a forest on d variables."""
     edges = list(edges)
     tree_labels(edges, d)

@@ -12,7 +12,8 @@ from lrcore.forests.learned.cross_validation import Judged, as_good, held_out_ma
 from lrcore.forests.learned.nested import Nested, Terms
 from lrcore.forests.learned.outcomes import Outcomes
 from lrcore.forests.learned.profile import MOST_BOOSTED_CELLS, MOST_CELLS, Profile
-from lrcore.forests.path import LEAST_ERROR, Edges, Growth, Score
+from lrcore.forests.path import LEAST_ERROR, Growth, Score
+from lrcore.forests.trees import Edges
 from lrcore.helpers.checks import check_count
 from lrcore.helpers.fitting import deal, held_by_fold
 from lrcore.helpers.lazy import lazy

@@ -41,7 +41,7 @@ def _other_classes(now: Settings, source: str = "given", **typed: object) -> Set
     return new.changed(**splits.closest_pair(table(new))) if new.is_table else new
 
 
-def _toggled(now: Settings, ends: list[int], into: str) -> Settings:
+def _toggled(now: Settings, ends: list, into: str) -> Settings:
     """The second graph's forests become the user's own, with this edge put in or taken out.
 
     k follows their size, so that Kruskal has as many edges as the user.
@@ -51,7 +51,8 @@ def _toggled(now: Settings, ends: list[int], into: str) -> Settings:
     dim = Study.of(now).dim
     if len(ends) != 2 or ends[0] == ends[1] or not all(end in range(dim) for end in ends):
         raise ValueError(f"an edge joins two different variables from 1 to {dim}, such as 1 {dim}")
-    s, t = edge = tuple(sorted(map(int, ends)))
+    s, t = sorted(map(int, ends))
+    edge = s, t
     hand = dict(zip("ij", forests(now, now.compared[1]), strict=True))
     sides = [side for side in hand if into in (side, "both")]
     lacking = [side for side in sides if edge not in hand[side]]

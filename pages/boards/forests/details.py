@@ -89,18 +89,18 @@ def _equations(now: Settings) -> list[Item]:
     ratio = r"\frac{p(x_s, x_t)}{p(x_s)\,p(x_t)}"
     equations = [
         markup.formula(
-            Term(r"\hat p(x)", "(1)", "a forest for class i"),
+            Term(r"\hat p(x)", "(1)", "i's forest"),
             "=",
             Term(r"\prod_s p(x_s)", counted(study.dim, "variable"), "each alone"),
             Term(rf"\prod_{{(s,t)}} {ratio}", counted(len(edges), "edge"), "each a dependence"),
         ),
         markup.formula(
-            Term(r"\arg\min_{\hat p} D(p \| \hat p)", "(2)", "Chow-Liu's: the nearest to i"),
+            Term(r"\mathrm{argmin}_{\hat p}\, D(p \| \hat p)", "(2)", "Chow-Liu's forest"),
             "=",
             Term(
-                r"\arg\max \sum_{(s,t)} I(x_s; x_t)",
+                r"\mathrm{argmax} \sum_{(s,t)} I(x_s; x_t)",
                 number(sum(information[ends] for ends in edges)),
-                "has the most information",
+                "its edges' information",
             ),
         ),
         markup.formula(
@@ -120,7 +120,7 @@ def _equations(now: Settings) -> list[Item]:
 def _roc(study: Study, methods: tuple[str, str], k: int) -> Chart:
     called = "share of j called i", "share of i called i"
     traces = [figures.line([0, 1], [0, 1], Style(MUTED), width=1)]
-    data = {}
+    data: curves.Columns = {}
     for method in methods:
         held_out, name = learned(study, method).held_out, TITLES[method]
         curve = np.array(held_out.roc(k))
@@ -141,7 +141,9 @@ def _boosting(study: Study, method: str) -> Chart:
         figures.line(rounds, held_out.error, BOOSTED, "Held out"),
         figures.line(rounds, training.error, BOOSTED._replace(dash="dot"), curves.TRAINING),
     ]
-    drawn = figures.figure(traces, figures.axis("rounds", dtick=1), figures.axis(percent=True))
+    across = figures.axis("rounds", (0, rounds[-1]), dtick=1)
+    up = figures.axis("", (0, 1.1 * np.max([high, training.error])), percent=True)
+    drawn = figures.figure(traces, across, up)
     data = {"rounds": rounds, "held-out error": held_out.error, "training error": training.error}
     data |= {"95% interval from": low, "95% interval to": high}
     about = f"The error in this draw. Each round adds a pair of whole {method} trees."

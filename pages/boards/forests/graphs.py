@@ -27,7 +27,7 @@ _ABOUT = {
 _HALO = Style(tint(MUTED, 0.3))
 _MOST_DISCS = 24  # nodes that can hold their own numbers
 _MOST_NAMES = 36  # that fit beside the ring
-_MOST_LETTERS = 30  # of a name; the browser cuts it further if it has no room
+_LETTERS = 20  # of a name, for which there is always about room
 _FEW_NODES = 16
 _LEAN = 0.024  # of the ring's radius: enough to part two forests' lines, for the eye and a click
 _LAYERS = "Forest of class i", "Forest of class j"
@@ -97,7 +97,7 @@ def _figure(
             )
             if k:
                 newest.append(Piece(x, y, k, k + 1))
-        (legend,) = shortened([name], _MOST_LETTERS)
+        (legend,) = shortened([name], 2 * _LETTERS)
         for pieces, label, width in [(telling, legend, thick), (idle, "", thin)]:
             trace = line([], [], style, label, width, legendgroup=_LAYERS[side])
             trace = figures.pointable(in_pieces(trace, pieces), "pointed")
@@ -148,6 +148,12 @@ def _route(forest: Collection[tuple[int, int]], s: int, t: int) -> trees.Pairs:
         edges = kept
 
 
+def _told_apart(names: list[str]) -> list[str]:
+    """The browser cuts a name's end if it lacks room. One that needs its end loses its middle."""
+    pairs = zip(names, shortened(names, _LETTERS), strict=True)
+    return [name if name.startswith(short[:-1]) else short for name, short in pairs]
+
+
 def _is_named(study: Study) -> bool:
     return study.setting.is_table and study.dim <= _MOST_NAMES
 
@@ -161,6 +167,8 @@ def _places(study: Study) -> np.ndarray:
         heights = 1 - (2 * np.arange(half) + 1) / half
         right = np.column_stack([0.77 * np.sqrt(1 - heights**2), heights])
         return np.vstack([right, -right])[: study.dim]
+    if study.dim == 2:
+        return np.array([[-1, 0], [1, 0]])
     room = np.ones(study.dim)
     if study.dim <= _FEW_NODES:
         is_telling = (study.path("discriminative").weights > 1e-3).any(axis=(0, 1))
@@ -197,7 +205,7 @@ def _with_nodes(
     if named:
         sides = ["middle right" if x > 0 else "middle left" for x in places[:, 0]]
         beside = figures.xy(places + np.sign(places) * [0.03, 0])
-        traces.append(figures.labels(*beside, shortened(names, _MOST_LETTERS), INK, sides))
+        traces.append(figures.labels(*beside, _told_apart(names), INK, sides))
         reach = [1.75, 1.03]
     else:
         every = 1 if study.dim <= _MOST_NAMES else 5

@@ -166,7 +166,7 @@ def draws(study: Study, methods: tuple[str, ...]) -> Draws:
     found = {}
     for seed, _ in stages(range(count), cache.progress()):
         with suppress(ValueError):  # a split by groups can leave a class no rows to learn from
-            split = _draw(study, seed)
+            split = draw(study, seed)
             paths = (lrcore.table_path(*split, method, study.numeric) for method in methods)
             found[seed] = [path.held_out.error for path in paths]
     if len(found) < 2:
@@ -214,14 +214,15 @@ def _generated(now: Settings) -> tuple:
 
 @cache.remembered
 def _split(study: Study) -> splits.Split:
-    split = _draw(study, study.setting.seed)
+    split = draw(study, study.setting.seed)
     if not study.rough:
         return split
     rows, is_p, held_rows, held_is_p = split
     return splits.Split(rows, is_p, held_rows[:_ROUGH_ROWS], held_is_p[:_ROUGH_ROWS])
 
 
-def _draw(study: Study, seed: int) -> splits.Split:
+def draw(study: Study, seed: int) -> splits.Split:
+    """Rows to learn from and rows to test on: sampled from the classes, or a table's own."""
     now = study.setting
     if study.classes:
         p, q = study.classes

@@ -99,7 +99,9 @@ def _verdict(ready: Ready, k: int, errors: list[float]) -> str:
     colours = [STYLES[method].colour for method in ready.compared]
     if (bayes := ready.study.bayes_error) is not None:
         errors = [*errors, bayes]
-    tiles = zip([*labels, "best possible"], percents(*errors), [*colours, ""], strict=False)
+    tiles = zip(
+        [*labels, "best possible"], percents(*errors), [*colours, "transparent"], strict=False
+    )
     return markup.verdict(explained(sentence, SYMBOLS), *tiles)
 
 
@@ -107,7 +109,7 @@ def _outcome(compared: tuple[str, str], errors: list[float]) -> str:
     if len(set(percents(*errors))) == 1:
         return "<b>the two tie</b>"
     winner, loser = compared[::-1] if errors[1] < errors[0] else compared
-    return f"<b>{_WHOSE[winner]} forests err less</b> than {_WHOSE[loser]} ones"
+    return f"<b>{_WHOSE[winner]} forests err less</b> than {_WHOSE[loser]} forests"
 
 
 def _remark(ready: Ready, k: int) -> str:

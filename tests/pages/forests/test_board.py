@@ -11,6 +11,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -26,6 +27,7 @@ from lrcore import (
 from pages.boards.forests import SCREEN
 from pages.boards.forests.study import TITLES
 from pages.boards.kit.text import number, shortened
+from pages.shell import tabs, uploads
 from tests.pages.tab import Tab, open_file
 
 SAVED = Path(__file__).parents[2] / "saved"
@@ -408,6 +410,7 @@ def test_all_that_is_offered_works_without_the_libraries_that_a_site_lacks():
     code = """
 import sys
 sys.modules.update(dict.fromkeys(["pandas", "scipy", "sklearn", "streamlit", "networkx"]))
+from pages.shell import tabs, uploads
 from tests.pages.tab import Tab
 
 tab = Tab("v=2&view=forests&tool=share")
@@ -417,3 +420,20 @@ for source, _ in tab.items["source"]["options"]:
 assert not tab.send("dim", 3).send("samples", 20).notices
 """
     subprocess.run([sys.executable, "-c", code], check=True, cwd=SAVED.parents[1])
+
+
+def test_the_script_reads_an_upload_as_the_page_did(tmp_path, monkeypatch, capsys):
+    """With a column left out, and numbers taken as categories."""
+    rng = np.random.default_rng(0)
+    kind = np.arange(90) % 2
+    table = {"leak": kind + rng.normal(0, 0.4, 90), "grade": rng.integers(0, 3, 90) + kind}
+    table |= {"size": rng.normal(kind, 2), "kind": np.array(["oak", "elm"])[kind]}
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame(table).to_csv("it's.csv", index=False)
+    choices = {"holds": "features", "target": "kind", "ignore": ["leak"], "category": ["grade"]}
+    shell = tabs.Tab()
+    uploads.hold(shell, "first", uploads.File("it's.csv", Path("it's.csv").read_bytes(), choices))
+    uploads.prepare(shell)
+    tab = Tab("v=2&view=forests&tool=share", shell.upload).send("source", "own")
+    assert tab.items["graph-chow-liu"]["figure"]["data"][-1]["text"] == ["grade", "size"]
+    assert_script_agrees(tab, capsys)
