@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _MANY_VARIABLES = 30  # past this, a drag tests on fewer rows, and a mean takes half the draws
 _ROUGH_ROWS = 400
-_DRAWS = 20
+DRAWS = 20
 TITLES = {
     "chow-liu": "Chow-Liu",
     "discriminative": "Discriminative",
@@ -162,7 +162,7 @@ def learned(study: Study, method: str) -> TablePath:
 
 @cache.remembered
 def draws(study: Study, methods: tuple[str, ...]) -> Draws:
-    count = _DRAWS if study.dim <= _MANY_VARIABLES else _DRAWS // 2
+    count = DRAWS if study.dim <= _MANY_VARIABLES else DRAWS // 2
     found = {}
     for seed, _ in stages(range(count), cache.progress()):
         with suppress(ValueError):  # a split by groups can leave a class no rows to learn from

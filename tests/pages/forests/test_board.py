@@ -24,7 +24,7 @@ from lrcore import (
     splits,
     table_path,
 )
-from pages.boards.forests import SCREEN
+from pages.boards.forests import SCREEN, study
 from pages.boards.forests.study import TITLES
 from pages.boards.kit.text import number, shortened
 from pages.shell import tabs, uploads
@@ -283,13 +283,13 @@ def test_with_rows_this_draw_comes_first_and_the_verdict_is_on_the_mean_of_many(
     tab.ask(events=[("samples", 30)])
     assert "In this draw" in tab.html("verdict")
     classes = examples.FOREST_EXAMPLES["redundant"].make()
-    draws = [splits.sampled_split(*classes, 30, seed) for seed in range(20)]
+    draws = [splits.sampled_split(*classes, 30, seed) for seed in range(study.DRAWS)]
     before, after = (
         np.array([table_path(*split, method, "gaussian").held_out.error for split in draws])
         for method in ("chow-liu", "discriminative")
     )
     verdict = tab.refresh().html("verdict")
-    assert f"in {np.sum(after[:, 5] < before[:, 5])} of 20 draws" in verdict
+    assert f"in {np.sum(after[:, 5] < before[:, 5])} of {study.DRAWS} draws" in verdict
     assert "hurts on average" in verdict
     assert f"<b>{after[:, 5].mean():.2%}</b>" in verdict
     assert numbers(tab, "error", "Discriminative, mean") == pytest.approx(after.mean(axis=0))
@@ -410,7 +410,6 @@ def test_all_that_is_offered_works_without_the_libraries_that_a_site_lacks():
     code = """
 import sys
 sys.modules.update(dict.fromkeys(["pandas", "scipy", "sklearn", "streamlit", "networkx"]))
-from pages.shell import tabs, uploads
 from tests.pages.tab import Tab
 
 tab = Tab("v=2&view=forests&tool=share")
