@@ -60,7 +60,7 @@ def _opening(browser: Browser, path: str) -> Cost:
 def _pen_rates(page: Page, host: str) -> Iterator[Result]:
     for section in ("draw", "ten"):
         show(page, f"view=digits&section={section}")
-        pad = page.get_by_role("application")
+        pad = page.get_by_role("application", name="Draw a digit")
         pad.hover()
         page.mouse.down()
         settle(page)

@@ -6,13 +6,17 @@ from benchmarks.browser import settle
 from tests.oracles.handwriting import STYLES, written
 
 
+def pad(page):
+    return page.get_by_role("application", name="Draw a digit")
+
+
 def reading(page):
     return page.locator('[data-item="reading"]')
 
 
 def places(page, digit):
     """Each stroke's places in the window, small and in a corner of the pad."""
-    box = page.get_by_role("application").bounding_box()
+    box = pad(page).bounding_box()
     corner = complex(box["x"] + 10, box["y"] + 10)
     strokes = written(STYLES[digit][0], box["width"] / 2, corner)
     return [[(at.real, at.imag) for at in stroke[::2]] for stroke in strokes]
@@ -35,7 +39,7 @@ def test_a_drawing_is_read_as_it_is_made_and_lasts_in_the_link(visit):
     page.get_by_role("button", name="Clear the pad").click()
     expect(reading(page)).to_contain_text("Draw on the pad")
     for key in ["ArrowUp"] * 3 + ["Space"] + ["ArrowDown"] * 6 + ["Space"]:
-        page.get_by_role("application").press(key)
+        pad(page).press(key)
     expect(reading(page)).to_contain_text("Read as 1 It")
     settle(page)
     page.go_back()  # undoes the stroke
@@ -44,8 +48,8 @@ def test_a_drawing_is_read_as_it_is_made_and_lasts_in_the_link(visit):
 
 def test_a_finger_draws_and_does_not_scroll(visit):
     page = visit("/digits?v=2&section=draw", has_touch=True, viewport={"width": 390, "height": 700})
-    page.get_by_role("application").scroll_into_view_if_needed()
-    before = page.get_by_role("application").bounding_box()
+    pad(page).scroll_into_view_if_needed()
+    before = pad(page).bounding_box()
     touch = page.context.new_cdp_session(page)
     [stroke] = places(page, 6)
     for number, (x, y) in enumerate(stroke):
@@ -53,4 +57,4 @@ def test_a_finger_draws_and_does_not_scroll(visit):
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     expect(reading(page)).to_contain_text("Read as 6 It")
-    assert page.get_by_role("application").bounding_box() == before
+    assert pad(page).bounding_box() == before
