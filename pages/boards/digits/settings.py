@@ -35,7 +35,7 @@ class Settings(Scenario, frozen=True):
     first: Digit = 4
     second: Digit = 9
     method: Literal["discriminative", "least-error"] = "discriminative"  # beside Chow-Liu
-    edge: tuple[Pixel, Pixel] | None = None  # the last that was pointed at
+    pointed: tuple[Pixel, Pixel] | None = None  # the edge whose table is on show
     row: Annotated[int, Meta(ge=0, le=10 * digits.HELD_OUT)] = 0  # on the pad, from 1; 0 for none
     strokes: tuple[Stroke, ...] = ()
     thicker: Annotated[int, Meta(ge=-1, le=3)] = 2
@@ -74,5 +74,5 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
         ):
             return now.changed(first=now.second, second=now.first)
         case "first" | "second":
-            now = now.reset("edge")
+            now = now.reset("pointed")
     return now.changed(**{event: value})

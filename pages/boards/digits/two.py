@@ -32,7 +32,7 @@ def board(now: Settings) -> Board:
     if now.method == "least-error" or cache.later(by_k, seed, pair, "least-error"):
         curves.append("least-error")
     _, edges_of_j = reader(seed, pair, "discriminative").forests.edges(0, 1, k=1)
-    edge = now.edge or edges_of_j[0]
+    edge = now.pointed or edges_of_j[0]
 
     digits = {digit: str(digit) for digit in TEN}
     methods = {method: METHODS[method][0] for method in ("discriminative", "least-error")}
@@ -66,7 +66,7 @@ def forests(name: str, seed: int, pair: Pair, method: str, ringed: Pair) -> Char
             listed.append((pair[side], k, *edge))
         traces += [
             picture(pooled(ink[labels == side]).mean(axis=0), side, ends=_FAINT),
-            figures.pointable(in_pieces(figures.line([], [], style), pieces), "edge"),
+            figures.pointable(in_pieces(figures.line([], [], style), pieces), "pointed"),
             in_pieces(figures.points([], [], style, size=6), (x._replace(text="") for x in pieces)),
             figures.points(*centres(ringed, side), Style(INK, symbol="circle-open"), size=14),
         ]

@@ -80,7 +80,7 @@ def test_pointing_at_an_edge_counts_its_two_pixels_in_each_class():
     tab = opened()
     lines = next(x for x in traces(tab, "chow-liu-forests") if x.get("mode") == "lines")
     s, t = edge = shown(lines, 3)[-1][-1]
-    counted = table(tab.send("edge", edge), "edge-table")
+    counted = table(tab.send("pointed", edge), "edge-table")
     ink, labels = digits.split(classes=(4, 9))[0]
     pixels = digits.pooled(ink)
     expected = pd.crosstab(labels, [pixels[:, t], pixels[:, s]], normalize="index")
