@@ -1,6 +1,6 @@
 // A chart as a file: on white, with its title and legend, in a font that every machine has.
 
-import { ranged, scales } from "./axes.js";
+import { ranged, scales, written } from "./axes.js";
 import { make, save, svgText, textWidth } from "./dom.js";
 import { keys, paint, SWATCH } from "./paint.js";
 import { INK } from "./traces.js";
@@ -53,6 +53,13 @@ function legendEntry({ before, after, width, svg }) {
   return { width: lead + width + textWidth(after, FONT) + 4 * SPACE, draw };
 }
 
+// On the screen a matrix tells its numbers on hover. In a file it needs its scale.
+function withScale(trace) {
+  if (!trace.texttemplate) return trace;
+  const ticktext = [trace.zmin, trace.zmax].map((end) => written(end, {}, 3));
+  return { ...trace, showscale: true, colorbar: { ticktext } };
+}
+
 // Drawing programs know neither CSS's variables nor its rgba().
 const portable = (svg) =>
   svg
@@ -62,7 +69,7 @@ const portable = (svg) =>
 function drawing(figure, frame, { width, height, zoom }, title) {
   const room = width - 2 * MARGIN;
   const head = flow(titleLines(title, room), room);
-  const legend = flow(keys(figure.data, FONT.colour).map(legendEntry), room);
+  const legend = flow(keys(figure.data.map(withScale), FONT.colour).map(legendEntry), room);
   const tall = Math.max(height - 2 * MARGIN - head.height - legend.height, height / 2);
   const whole = tall + 2 * MARGIN + head.height + legend.height;
   const layout = ranged(figure);

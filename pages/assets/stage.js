@@ -101,7 +101,7 @@ export class Stage {
   show(answer, used) {
     const { view, hidden, file } = answer;
     const before = { view: this.root.dataset.view, step: this.stepTitle, large: this.largeChart };
-    const clicks = used.filter((event) => before.large?.sends(event));
+    const click = used.find((event) => before.large?.sends(event));
     const relayered = hidden.join() !== this.hidden.join();
     this.hidden = hidden;
     this.root.dataset.view = view;
@@ -112,7 +112,7 @@ export class Stage {
     this.each((item) => item.settle?.());
     if (relayered) this.each((item) => item.redraw?.());
     this.each((item) => item.draw?.());
-    if (clicks.length && !changed.includes(before.large)) this.followClick(clicks[0], changed);
+    if (click) this.followClick(click, changed);
     if (before.view) this.bringIntoView(before, used, changed);
     this.keepFocus();
     if (!this.session.pending("lesson"))
@@ -149,11 +149,13 @@ export class Stage {
     return changed;
   }
 
-  // A click in an enlarged chart changed only what is behind it, so that comes to the front.
+  // If a click in an enlarged chart made its edit in one behind, that one comes to the front.
   followClick(event, changed) {
     const charts = changed.filter((item) => item instanceof Chart);
-    if (charts.length) this.largeChart?.enlarge(false);
-    charts.find((chart) => chart.sends(event))?.enlarge(true);
+    const edited = charts.filter((chart) => chart.sends(event));
+    if (!charts.length || edited.includes(this.largeChart)) return;
+    this.largeChart?.enlarge(false);
+    edited[0]?.enlarge(true);
   }
 
   // What an action opened may lie out of sight, above all on a phone.

@@ -21,14 +21,17 @@ CHART_FAULTS = f"""async () => {{
     const faults = [];
     for (const chart of document.querySelectorAll(".lr-chart")) {{
         const fault = (what) => faults.push(`${{chart.dataset.item}}: ${{what}}`);
-        if (innerWidth < 820 || chart.closest(".lr-below")) chart.scrollIntoView({{ block: "center" }});
+        const mayScroll = innerWidth < 820 || chart.closest(".lr-below");
+        if (mayScroll) chart.scrollIntoView({{ block: "center" }});
         const menu = chart.querySelector(".lr-menu");
         menu.open = true;
         await frame();
         await frame();
         if (![...menu.querySelectorAll("div, input, button")].every(isInside)) fault("menu");
         menu.open = false;
-        for (const knob of chart.querySelectorAll(".lr-handle")) if (!isInside(knob)) fault(knob.title);
+        for (const knob of chart.querySelectorAll(".lr-handle")) {{
+            if (!isInside(knob)) fault(knob.title);
+        }}
         for (const ticks of chart.querySelectorAll(".lr-ticks-across, .lr-ticks-up")) {{
             if (ticks.children.length === 1) fault("one tick");
         }}
@@ -42,7 +45,7 @@ EDGES = """(paths) => {
     const dots = paths.map((path) => Array.from({ length: 201 }, (_, n) => along(path, n / 200)));
     return paths.map((path, own) => {
         const others = dots.filter((_, index) => index !== own).flat();
-        const gap = (dot) => Math.min(...others.map(({ x, y }) => Math.hypot(x - dot.x, y - dot.y)));
+        const gap = ({ x, y }) => Math.min(...others.map((at) => Math.hypot(x - at.x, y - at.y)));
         const best = dots[own].slice(80, 121).reduce((a, b) => (gap(a) > gap(b) ? a : b));
         return { sends: JSON.parse(path.dataset.event), x: best.x, y: best.y, gap: gap(best) };
     });

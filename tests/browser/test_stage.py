@@ -25,14 +25,16 @@ TOUCHING = """(svg) => {
     const host = document.body.appendChild(document.createElement("div"));
     host.innerHTML = svg;
     const frame = host.firstChild.getBoundingClientRect();
-    const boxes = [...host.querySelectorAll("text")].filter((text) => text.textContent).map((text) => {
+    const texts = [...host.querySelectorAll("text")].filter((text) => text.textContent);
+    const boxes = texts.map((text) => {
         const { left, right, top, bottom, width, height } = text.getBoundingClientRect();
         const spare = Math.min(width, height) / 5;
         return { words: text.textContent, left: left + spare, right: right - spare,
             top: top + spare, bottom: bottom - spare };
     });
     host.remove();
-    const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const meet = (a, b) => a.left < b.right && b.left < a.right
+        && a.top < b.bottom && b.top < a.bottom;
     const leaves = (a) => a.left < frame.left || a.right > frame.right || a.top < frame.top
         || a.bottom > frame.bottom;
     return boxes.flatMap((a, index) => [...(leaves(a) ? [a.words] : []),
@@ -161,7 +163,8 @@ def test_any_axis_has_two_ticks_that_read_as_their_values(visit):
         const host = document.createElement("div");
         const where = scales(layout, width, width / 2, { size: 14, family: "sans-serif" });
         host.innerHTML = `<svg>${paintAxes(layout, where)}</svg>`;
-        return [...host.querySelectorAll("g")].map((g) => [...g.children].map((t) => t.textContent));
+        const texts = (axis) => [...axis.children].map((tick) => tick.textContent);
+        return [...host.querySelectorAll("g")].map(texts);
     }"""
     for ends in ([0.3, 4.5], [1.1, 1.9], [9, 0.2], [0.0011, 900], [21, 49]):
         for log in (False, True):

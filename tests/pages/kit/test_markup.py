@@ -4,7 +4,7 @@ from pages.boards.kit.markup import markdown, maths
 
 
 def test_aligned_equations_are_rows_that_meet_at_their_signs():
-    tree = fromstring(maths(r"\begin{aligned} a &= b \\ &= c \end{aligned}", block=True))
+    tree = fromstring(maths(r"\begin{aligned} a &= b \\ &= c \end{aligned}", True))
     rows = [["".join(cell.itertext()) for cell in row] for row in tree.iter("mtr")]
     assert rows == [["a", "=b"], ["", "=c"]]
 
