@@ -95,7 +95,7 @@ def _two() -> tuple[Gaussian, Gaussian]:
 
 def _lopsided() -> tuple[Discrete, Discrete]:
     """Its Bayes error is over the upper bound from J, which holds for Gaussians only."""
-    return Discrete(np.ones((2, 2))), Discrete([[1e-40, 1], [1, 1]])
+    return Discrete(np.ones((2, 2))), Discrete([[1e-40, 1.0], [1.0, 1.0]])
 
 
 class Example(NamedTuple):

@@ -1,5 +1,6 @@
 """Whether adding a constant to a log-ratio helps, for two classes and wrong Gaussian models."""
 
+import operator
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -22,7 +23,7 @@ from lrcore.helpers.checks import check_count, check_prior
 from lrcore.helpers.lazy import lazy
 
 # Each component's weight, its mean in standard deviations towards the rival, and its variance.
-SHAPES = {
+SHAPES: dict[str, tuple[list[float], ...]] = {
     "outliers": ([0.8, 0.2], [0, -4], [1, 4]),
     "skew": ([0.55, 0.3, 0.15], [-0.4, 0.6, 2], [0.5, 1, 2]),
     "hump": ([0.65, 0.35], [0, -3], [1, 0.3]),
@@ -214,14 +215,15 @@ class OffsetStudy:
     @lazy
     def divergences(self) -> tuple[float, float]:
         if not self._mixed:
-            return kl_divergence(self.p, self.q), kl_divergence(self.q, self.p)
+            p, q = self._gaussians
+            return kl_divergence(p, q), kl_divergence(q, p)
         under_p, under_q = (float(masses @ ratio) for _, masses, ratio in self._lattices)
         return under_p, -under_q
 
     @property
     def terms(self) -> CorrectionTerms:
         """The parts of the true D_ij, for Gaussian classes."""
-        return correction_terms(as_gaussian(self.p), as_gaussian(self.q))
+        return correction_terms(*self._gaussians)
 
     @property
     def mean_log_ratio(self) -> float:
@@ -251,10 +253,15 @@ class OffsetStudy:
             points, masses, ratio = self._lattices[side]
             misfit = ratio - self.models[0].logpdf(points) + self.models[1].logpdf(points)
             return masses @ misfit, masses @ (misfit - masses @ misfit) ** 2
-        truth = as_gaussian(self.p), as_gaussian(self.q)
-        true, believed = log_ratio(*truth, truth[side]), log_ratio(*self.models, truth[side])
-        curve, slope, constant = map(np.subtract, true, believed)
+        truth = self._gaussians
+        true = log_ratio(*truth, truth[side])
+        believed = log_ratio(*self.models, truth[side])
+        curve, slope, constant = map(operator.sub, true, believed)
         return np.trace(curve) + constant, 2 * np.vdot(curve, curve) + slope @ slope
+
+    @property
+    def _gaussians(self) -> Models:
+        return as_gaussian(self.p), as_gaussian(self.q)
 
     @lazy
     def _lattices(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:

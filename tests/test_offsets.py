@@ -18,9 +18,8 @@ def density(c):
 
 def mean_under(truth, pair):
     left, right = map(density, pair)
-    return integrate.quad(
-        lambda x: density(truth).pdf(x) * (left.logpdf(x) - right.logpdf(x)), -15, 15
-    )[0]
+    x, step = np.linspace(-15, 15, 601, retstep=True)
+    return density(truth).pdf(x) @ (left.logpdf(x) - right.logpdf(x)) * step
 
 
 def test_the_three_offsets_match_quadrature_and_a_search():

@@ -9,6 +9,7 @@ from lrcore.classes.error import check_offset
 from lrcore.classes.gaussian import Seed
 
 _TIE = 1e-12  # rounding must not tip a log-ratio of zero
+_MOST_BINARY = 20  # variables, which make a million cells
 
 
 class Discrete:
@@ -39,8 +40,10 @@ class Discrete:
         """Binary variables z = ±1 with p ∝ exp(Σ_{s<t} couplings_st z_s z_t + Σ fields_s z_s)."""
         upper = np.triu(np.asarray(couplings, dtype=float), 1)
         shape = (2,) * len(upper)
-        if len(upper) > 20:
-            raise ValueError(f"a joint table holds at most 20 binary variables, not {len(upper)}")
+        if len(upper) > _MOST_BINARY:
+            raise ValueError(
+                f"a joint table holds at most {_MOST_BINARY} binary variables, not {len(upper)}"
+            )
         z = 2.0 * np.indices(shape).reshape(len(upper), -1).T - 1
         energy = ((z @ upper + np.asarray(fields)) * z).sum(axis=1)
         return cls(np.exp(energy - energy.max()).reshape(shape))

@@ -45,7 +45,7 @@ class Evidence(NamedTuple):
 
     def around(self, deviations: ArrayLike) -> np.ndarray:
         """The values that lie so many standard deviations from each component's mean."""
-        return (self.forms.mean + np.outer(deviations, self.forms.spread)).ravel()
+        return (self.forms.mean + np.multiply.outer(deviations, self.forms.spread)).ravel()
 
     def density(self, value: ArrayLike) -> np.ndarray:
         return self._beyond(value).density() @ self.weights

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from lrcore.classes import discrete, gaussian
 from lrcore.classes.discrete import Discrete
-from lrcore.classes.error import check_offset, gaussian_error, number_or_array
+from lrcore.classes.error import gaussian_error, number_or_array
 from lrcore.classes.gaussian import Gaussian, GaussianLike, as_gaussian
 from lrcore.classes.mixture import Mixture
 
@@ -29,9 +29,9 @@ FAMILIES: dict[type, Family] = {
 }
 
 
-def check_classes(*classes: Distribution) -> tuple[Family, list[Any]]:
+def check_classes(*classes: object) -> tuple[Family, list[Any]]:
     """The one family of the classes, and the classes, with SciPy's normals made `Gaussian`."""
-    known = [c if isinstance(c, tuple(FAMILIES)) else as_gaussian(c) for c in classes]  # type: ignore[arg-type]
+    known = [c if isinstance(c, tuple(FAMILIES)) else as_gaussian(c) for c in classes]
     for kind, family in FAMILIES.items():
         if all(isinstance(c, kind) for c in known):
             return family, known
@@ -95,8 +95,8 @@ def error_probability(
     >>> round(error_probability(Discrete([3, 1]), Discrete([1, 3])), 4)
     0.25
     """
-    models = models or (p, q)
+    believed = models or (p, q)
     # A mixture is of its components' family.
-    family, _ = check_classes(*models, *(getattr(each, "components", [each])[0] for each in (p, q)))
-    check_offset(offset, prior)
-    return number_or_array(family.error(p, q, models, prior, offset))
+    unmixed = [each.components[0] if isinstance(each, Mixture) else each for each in (p, q)]
+    family, _ = check_classes(*believed, *unmixed)
+    return number_or_array(family.error(p, q, believed, prior, offset))

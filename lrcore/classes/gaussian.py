@@ -12,6 +12,9 @@ from lrcore.helpers.lazy import lazy
 
 Seed = int | np.random.Generator | None
 
+_FARTHEST = 1e100  # standard deviations: squares and their sums then stay finite
+_ASYMMETRY = 1e-5  # in a correlation, which lets single precision pass
+
 
 class Gaussian:
     """A normal distribution.
@@ -105,18 +108,17 @@ class _Frozen(Protocol):
 GaussianLike = Gaussian | _Frozen
 
 
-def as_gaussian(normal: GaussianLike) -> Gaussian:
+def as_gaussian(normal: Any) -> Gaussian:
     """SciPy's normals are known by name, so that SciPy need not be imported."""
     if isinstance(normal, Gaussian):
         return normal
-    given: Any = normal
-    name = type(getattr(given, "dist", given)).__name__
-    if name == "norm_gen" and hasattr(given, "dist"):
-        return Gaussian(given.mean(), given.var())
-    if name in ("Normal", "StandardNormal") and hasattr(given, "icdf"):
-        return Gaussian(given.mean(), given.variance())
+    name = type(getattr(normal, "dist", normal)).__name__
+    if name == "norm_gen" and hasattr(normal, "dist"):
+        return Gaussian(normal.mean(), normal.var())
+    if name in ("Normal", "StandardNormal") and hasattr(normal, "icdf"):
+        return Gaussian(normal.mean(), normal.variance())
     if name == "multivariate_normal_frozen":
-        return Gaussian(given.mean, given.cov)
+        return Gaussian(normal.mean, normal.cov)
     if name == "Mixture":
         raise ValueError("a Mixture can only be a true class, with Gaussian `models` beside it")
     raise ValueError(f"expected a Gaussian or one of SciPy's frozen normals, not {name}")
@@ -170,8 +172,9 @@ def check_same_size(*classes: Gaussian) -> None:
 def standardised(data: Gaussian, model: Gaussian) -> tuple[np.ndarray, np.ndarray]:
     """A root of `data`'s covariance, and its mean, in coordinates where `model` is N(0, I)."""
     with np.errstate(over="ignore", invalid="ignore"):
-        root, mean = model.whitener @ data.root, model.whitener @ (data.mean - model.mean)
-    if not (np.abs(root).max() < 1e100 and np.abs(mean).max() < 1e100):
+        root = model.whitener @ data.root
+        mean = model.whitener @ (data.mean - model.mean)
+    if not (np.abs(root).max() < _FARTHEST and np.abs(mean).max() < _FARTHEST):
         raise ValueError("the Gaussians are too unlike: the limit is 1e100 standard deviations")
     return root, mean
 
@@ -198,13 +201,14 @@ def _cholesky(cov: np.ndarray) -> np.ndarray:
         raise ValueError("the covariance is not positive definite: a variance is zero or negative")
     spread = np.sqrt(np.diag(cov))
     correlation = cov / spread / spread[:, None]
-    if np.abs(correlation - correlation.T).max() > 1e-5:  # single precision passes
+    if np.abs(correlation - correlation.T).max() > _ASYMMETRY:
         raise ValueError("the covariance is not symmetric")
     try:
         root = np.linalg.cholesky((correlation + correlation.T) / 2)
     except np.linalg.LinAlgError:
         root = np.zeros_like(cov)
-    if np.diag(root).min() ** 2 < 4 * len(cov) * np.finfo(float).eps:
+    least_unexplained = np.diag(root).min() ** 2  # of a variable, by those before it
+    if least_unexplained < 4 * len(cov) * np.finfo(float).eps:
         raise ValueError(
             "the covariance is not positive definite: its correlations are impossible, "
             "or one variable is fixed by the others"

@@ -18,6 +18,12 @@ from numpy.typing import ArrayLike
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(14)
 _MOST_STEPS = 400  # a step at least doubles |s| or loses several nats: far more than any form needs
 _UNDERFLOW = -760.0  # exp of anything lower is 0
+_CONSTANT = 1e-100  # a form whose spread is under this share of its mean does not vary
+_ROUNDING = 1e-15  # two floats that differ by this share are one
+_SETTLED = 1e-13  # an integral ends once the integrand is this share of the area so far
+_NEAR_POLE = 1 - 1e-12  # how far towards the first pole a saddle is sought
+_NEAR_SADDLE = 0.02  # g′²/g″, twice the nats left to descend: any contour this near is as good
+_MOST_LEAN = 0.7  # radians from straight up, which keeps clear of the poles on the real axis
 _DENSITY, _TAIL, _EXCESS = 0, 1, 2  # the powers k
 
 
@@ -74,7 +80,7 @@ class Quadratic(NamedTuple):
     def _integrals(self, *powers: int) -> np.ndarray:
         """The integral at each power k, for Q or −Q: whichever has the smaller tail above 0."""
         mean, spread = np.broadcast_arrays(self.mean, self.spread)
-        varies = (spread > 0) & (np.abs(mean) * 1e-100 < spread)
+        varies = (spread > 0) & (np.abs(mean) * _CONSTANT < spread)
         forms = self._scaled(varies, np.where(mean > 0, -spread, spread)[varies])
         k = np.array(powers)[:, None]
         result = np.zeros((len(k), *mean.shape))
@@ -82,9 +88,11 @@ class Quadratic(NamedTuple):
         return result
 
     def _scaled(self, chosen: np.ndarray, scale: np.ndarray) -> _Forms:
+        """The chosen forms in a flat list, each divided by its scale."""
         shape = (*chosen.shape, self.squares.shape[-1])
-        lam, b = (np.broadcast_to(x, shape)[chosen] / scale[:, None] for x in self[:2])
-        c, n = (np.broadcast_to(x, chosen.shape)[chosen] for x in self[2:])
+        terms, totals = (self.squares, self.linear), (self.constant, self.repeats)
+        lam, b = (np.broadcast_to(x, shape)[chosen] / scale[:, None] for x in terms)
+        c, n = (np.broadcast_to(x, chosen.shape)[chosen] for x in totals)
         return _Forms(lam, n[:, None] * b**2, c / scale, n)
 
 
@@ -97,7 +105,7 @@ class _Forms(NamedTuple):
     n: np.ndarray
 
     def at(self, rows: np.ndarray) -> _Forms:
-        return _Forms(self.lam[rows], self.b2[rows], self.c[rows], self.n[rows])
+        return _Forms(*(part[rows] for part in self))
 
     @property
     def mean(self) -> np.ndarray:
@@ -113,7 +121,9 @@ class _Forms(NamedTuple):
 
     def exponent(self, s: np.ndarray) -> np.ndarray:
         """g(s) = K(s) − ln s at m × n points, in real arithmetic: complex logarithms are slow."""
-        twice, n = -2 * self.lam.T[:, :, None], self.n[:, None]
+        n = self.n[:, None]
+        twice = -2 * self.lam.T[:, :, None]
+        # The two parts of each factor 1 − 2λs, and its squared size.
         real, imag = 1 + twice * s.real, twice * s.imag
         size = real * real + imag * imag
         weight = self.b2.T[:, :, None] / size
@@ -134,7 +144,7 @@ class _Forms(NamedTuple):
 def _upper(forms: _Forms, k: np.ndarray) -> np.ndarray:
     """The integrals at a column of powers k, one column a form."""
     result = np.zeros((len(k), len(forms.c)))
-    rows = np.flatnonzero(forms.top > 1e-15 * np.abs(forms.c))
+    rows = np.flatnonzero(forms.top > _ROUNDING * np.abs(forms.c))
     forms = forms.at(rows)
     saddle = _saddle(forms)
     peak = forms.exponent(saddle[:, None] + 0j)[:, 0].real
@@ -147,12 +157,14 @@ def _upper(forms: _Forms, k: np.ndarray) -> np.ndarray:
 
 def _saddle(forms: _Forms) -> np.ndarray:
     """Near the minimum of the convex g on (0, first pole), by Newton's method in a bracket."""
-    top, mean = 2 * np.maximum(forms.lam.max(axis=1), 1e-150), np.minimum(forms.mean, 0)
-    low, high = np.zeros(len(top)), (1 - 1e-12) / top
-    s = 1 / (2 / (np.hypot(mean, 2) - mean) + top / (1 - 1e-12))
+    pole = _NEAR_POLE / (2 * np.maximum(forms.lam.max(axis=1), 1e-150))  # far off, if no λ > 0
+    low, high = np.zeros_like(pole), pole
+    # Start from the saddle of a normal with this mean, held inside the pole.
+    mean = np.minimum(forms.mean, 0)
+    s = 1 / (2 / (np.hypot(mean, 2) - mean) + 1 / pole)
     for _ in range(_MOST_STEPS):
         first, second = forms.slopes(s)
-        moving = (first * first > 0.02 * second) & (high - low > 1e-12 * high)
+        moving = (first * first > _NEAR_SADDLE * second) & (low < _NEAR_POLE * high)
         if not moving.any():
             break
         low, high = np.where(first < 0, s, low), np.where(first < 0, high, s)
@@ -163,12 +175,15 @@ def _saddle(forms: _Forms) -> np.ndarray:
 def _integrate(forms: _Forms, saddle: np.ndarray, peak: np.ndarray, k: np.ndarray) -> np.ndarray:
     """Im ∫ exp(g − peak) s¹⁻ᵏ ds over the upper half of the contour, by Gauss–Legendre segments."""
     area = np.zeros((len(k), len(peak)))
-    rows, s = np.arange(len(peak)), saddle + 0j
-    points = np.append((_NODES + 1) / 2, 1.0)
+    rows = np.arange(len(peak))  # the forms whose integrals are still open
+    s = saddle + 0j
+    points = np.append((_NODES + 1) / 2, 1.0)  # along a segment: its nodes, then its end
     for step in range(_MOST_STEPS):
         first, second = forms.slopes(s)
-        # Downhill, but within 40° of straight up: that keeps clear of the poles on the real axis.
-        lean = np.clip(np.arctan2(first.real, np.abs(first.imag)), -0.7, 0.7) if step else 0.0
+        downhill = np.arctan2(first.real, np.abs(first.imag))
+        lean = downhill.clip(-_MOST_LEAN, _MOST_LEAN) if step else 0.0
+        # A segment is as long as its nodes can follow: at most 1.2 times the distance to the
+        # nearest pole, 20 nats of slope, or 4 widths of the peak.
         nearness = np.abs(2 * forms.lam / (1 - 2 * forms.lam * s[:, None])).max(axis=1)
         nearness = np.maximum(nearness, 1 / np.abs(s))
         pace = np.maximum(nearness / 1.2, np.abs(first) / 20 + np.sqrt(np.abs(second)) / 4)
@@ -180,7 +195,7 @@ def _integrate(forms: _Forms, saddle: np.ndarray, peak: np.ndarray, k: np.ndarra
         )
         area[:, rows] += (heights[..., :-1] @ _WEIGHTS * move).imag / 2
         s = s + move
-        more = (np.abs(heights[..., -1] * s) > 1e-13 * np.abs(area[:, rows])).any(axis=0)
+        more = (np.abs(heights[..., -1] * s) > _SETTLED * np.abs(area[:, rows])).any(axis=0)
         if not more.any():
             break
         if not more.all():
@@ -190,26 +205,30 @@ def _integrate(forms: _Forms, saddle: np.ndarray, peak: np.ndarray, k: np.ndarra
 
 def _quantile(forms: _Forms, share: np.ndarray) -> np.ndarray:
     """The t with P(Q > t) = share ≤ ½. The bracket is Cantelli's and Bernstein's inequalities."""
-    nats, top, mean = -np.log(share), forms.top, forms.mean
+    nats = -np.log(share)
+    top, mean = forms.top, forms.mean
     low = mean - 1
     high = np.minimum(mean + np.sqrt(2 * nats) + 2 * nats * forms.lam.max(axis=1).clip(min=0), top)
+    # The first guess is a normal's quantile, with Cornish and Fisher's term for the skew.
     z = -np.array([NormalDist().inv_cdf(each) for each in share])
     skew = (8 * forms.n[:, None] * forms.lam**3 + 6 * forms.lam * forms.b2).sum(axis=1)
     t = _within(mean + z + skew * (z * z - 1) / 6, low, high)
-    rows, k = np.arange(len(t)), np.array([[_DENSITY], [_TAIL]])
+    k = np.array([[_DENSITY], [_TAIL]])
+    rows = np.arange(len(t))
     while len(rows):
         now = t[rows]
         density, tail = _upper(forms.at(rows)._replace(c=forms.c[rows] - now), k)
         with np.errstate(all="ignore"):  # a step that fails falls outside the bracket
             miss = np.log(tail) + nats[rows]
-            step, room = miss * tail / density, np.minimum(top[rows] - now, 1e30)
+            step = miss * tail / density
+            room = np.minimum(top[rows] - now, 1e30)  # finite, for a form with no top
             step = -room * np.expm1(-step / room)  # near its top, a tail is a power of the room
         low[rows], high[rows] = np.where(miss > 0, (now, high[rows]), (low[rows], now))
         close = np.abs(miss) < 1e-6  # the last step squares this
         t[rows] = np.where(
             close & np.isfinite(step), now + step, _within(now + step, low[rows], high[rows])
         )
-        rows = rows[~close & (np.abs(t[rows] - now) > 1e-15 * np.abs(now))]
+        rows = rows[~close & (np.abs(t[rows] - now) > _ROUNDING * np.abs(now))]
     return t
 
 

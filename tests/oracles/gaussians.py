@@ -14,18 +14,18 @@ def random_gaussian(rng, dim, apart=1.0):
 def parabola_above_zero(a, b, c):
     """P(a z² + b z + c > 0) for a unit normal z, from the roots."""
     if a == 0:
-        return stats.norm.cdf(c / abs(b)) if b else float(c > 0)
+        return special.ndtr(c / abs(b)) if b else float(c > 0)
     if b * b <= 4 * a * c:
         return float(a > 0)
     half = -(b + np.copysign(np.sqrt(b * b - 4 * a * c), b)) / 2
     low, high = sorted([half / a, c / half])
     if a > 0:
-        return stats.norm.cdf(low) + stats.norm.sf(high)
+        return special.ndtr(low) + special.ndtr(-high)
     if max(-low, high) < 1:
         return (special.erf(high / 2**0.5) - special.erf(low / 2**0.5)) / 2
     if low > 0:
-        return stats.norm.sf(low) - stats.norm.sf(high)
-    return stats.norm.cdf(high) - stats.norm.cdf(low)
+        return special.ndtr(-low) - special.ndtr(-high)
+    return special.ndtr(high) - special.ndtr(low)
 
 
 def error_1d(p, q, models, prior, offset):
@@ -33,7 +33,7 @@ def error_1d(p, q, models, prior, offset):
 
     def parabola(truth):
         x = truth.mean[0] + np.sqrt(truth.cov[0, 0]) * np.array([-1, 0, 1])
-        left, right = (stats.norm(m.mean[0], np.sqrt(m.cov[0, 0])).logpdf(x) for m in models)
+        left, right = (stats.norm.logpdf(x, m.mean[0], np.sqrt(m.cov[0, 0])) for m in models)
         low, mid, high = left - right + np.log(prior / (1 - prior)) + offset
         return np.array([(low + high) / 2 - mid, (high - low) / 2, mid])
 

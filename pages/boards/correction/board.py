@@ -12,6 +12,7 @@ from pages.boards.kit.screen import Board, slider, stops
 _GRID = '"classes divergences" 1fr "classes error" 1fr / 3fr 2fr'
 _GRID_WITH_LUCK = '"classes divergences" 1.15fr "luck error" 1fr / 3fr 2fr'
 _SAMPLES = (*range(3, 20), *range(20, 100, 5), 100, 150, 200, 300, 500, 1000, 2000)
+_ROUGH, _SMOOTH = 17, 61  # points on a curve, during a drag and after it
 _FINER = ("rounds", "scale")  # the sliders that lie below the first screen
 _HELP = {
     "estimate": "First pass: the paper's procedure, with no labels. Models alone: their closed "
@@ -35,7 +36,8 @@ def board(now: Settings) -> Board:
         *_controls(now),
         Note("verdict", words.verdict(key, luck), "verdict"),
     ]
-    stage = _stage(key, now.pinned and now.pinned.without())
+    detail = _ROUGH if cache.moving() else _SMOOTH
+    stage = _stage(key, now.pinned and now.pinned.without(), detail)
     if fitted:
         stage = [*stage, charts.luck(key)]
 
@@ -58,8 +60,8 @@ def board(now: Settings) -> Board:
 
 
 @cache.remembered
-def _stage(now: Settings, pinned: Settings | None) -> list[Item]:
-    return [*picture(now), charts.evidence(now), charts.error(now, pinned)]
+def _stage(now: Settings, pinned: Settings | None, detail: int) -> list[Item]:
+    return [*picture(now), charts.evidence(now, detail), charts.error(now, pinned, detail)]
 
 
 def sliders(now: Settings) -> list[Slider]:
@@ -103,7 +105,7 @@ def _controls(now: Settings) -> list[Item]:
     if now.shape != "gaussian":
         models["exact"] = "Exact but for i's shape"
     controls += [
-        Choice("shape", "True i", now.shape, SHAPES, help=_HELP["shape"]),
+        Choice("shape", "Shape of i", now.shape, SHAPES, help=_HELP["shape"]),
         Choice("model", "Models", now.model, models),
         *(each for each in sliders(now) if each.name not in _FINER),
     ]

@@ -30,7 +30,6 @@ _MEANS_OF = {
     "closed-form": "On the models' own cases. The means are D(i‖j) and −D(j‖i).",
     "true-labels": "Each class's own mean, from the true labels.",
 }
-_DEVIATIONS = np.linspace(-3.3, 3.3, 25)  # from a mean, at which a density is drawn
 _SAMPLE_SIZES = (5, 8, 12, 20, 40, 80, 200)
 
 
@@ -55,55 +54,59 @@ def spots(*marked: Spot) -> list[Trace]:
     return traces
 
 
-def evidence(now: Settings) -> Chart:
+def evidence(now: Settings, detail: int) -> Chart:
     """The axis runs from right to left, so that class i lies on the left."""
     found = study(now)
     mark, (for_i, for_j) = applied(now)
     from_models = now.estimate == "closed-form"
     exact = model_evidence(*found.models) if from_models else found.evidence
 
-    # Each class has its own grid, since one may be far narrower than the other.
-    each_class = exact.under(0), exact.under(1)
-    values = [np.sort(each.around(_DEVIATIONS)) for each in each_class]
-    densities = [each.density(x) for each, x in zip(each_class, values, strict=True)]
-    # A density may have a pole, which is cut off.
-    top = rounded(0, max(min(y.max(), 3 * np.quantile(y, 0.9)) for y in densities))[1]
-    traces = [
-        band(x, 0, y.clip(max=top), style, legendgroup="evidence", width=1.8)
-        for x, y, style in zip(values, densities, (P, Q), strict=True)
-    ]
-    traces.append(line([0, 0], [0, top], PLAIN, width=1.6, legendgroup="evidence"))
+    # The means fill the picture, however long a tail may be.
+    reach = max(1.3 * abs(for_i + for_j), 1.3 * abs(mark.offset), 3 * exact.forms.spread.min())
+    low, high = rounded(-mark.offset - reach, -mark.offset + reach)
+    traces, values, densities = [], [], []
+    for side, style in enumerate((P, Q)):
+        own = exact.under(side)
+        held = own.around([-4, 4]).clip(low, high)
+        grid = np.linspace(held.min(), held.max(), detail)
+        density = own.density(grid)
+        # Each is drawn to its own height, as one may be far narrower. A pole is cut off.
+        peak = min(density.max(), 3 * np.quantile(density, 0.9)) or 1
+        heights = (density / peak).clip(max=1)
+        traces.append(band(grid, 0, heights, style, width=1.8))
+        values.append(grid)
+        densities.append(density)
+    traces.append(line([0, 0], [0, 1], PLAIN, width=1.6))
 
     means = {"mean for i": for_i, "midpoint": -mark.offset, "mean for j": -for_j}
-    looks = (P, 1.05, "top left"), (CORRECTED, 1.3, "top center"), (Q, 1.05, "top right")
+    looks = (P, 1.08, "top left"), (CORRECTED, 1.35, "top center"), (Q, 1.08, "top right")
     for (name, x), (style, height, position) in zip(means.items(), looks, strict=True):
         if for_i or for_j:
             written = [f"{name.split()[0]} {number(x, digits=2)}"]
             traces += [
-                line([x, x], [0, height * top], style, width=2, legendgroup="means"),
-                labels([x], [height * top], written, style.colour, position, legendgroup="means"),
+                line([x, x], [0, height], style, width=2),
+                labels([x], [height], written, style.colour, position),
             ]
 
-    reach = [*exact.around([-2.8, 2.8]), *means.values()]
-    across = axis("← for i · evidence L̂ᵢⱼ · for j →", rounded(min(reach), max(reach))[::-1])
-    drawn = figure(traces, across | {"showgrid": False}, axis("", (0, 1.55 * top), ticks={}))
+    across = axis("← for i · evidence L̂ᵢⱼ · for j →", (high, low), showgrid=False)
+    drawn = figure(traces, across, axis("", (0, 1.6), ticks={}))
     data = {
-        "class": np.repeat(["i", "j"], list(map(len, values))),
+        "class": np.repeat(["i", "j"], detail),
         "evidence": np.concatenate(values),
         "density": np.concatenate(densities),
     }
-    data |= {name: np.full(len(data["class"]), x) for name, x in means.items()}
+    data |= {name: np.full(2 * detail, x) for name, x in means.items()}
     title = "The correction moves the midpoint to 0"
     return Chart("divergences", title, drawn, lambda: data, _MEANS_OF[now.estimate])
 
 
-def error(now: Settings, pinned: Settings | None) -> Chart:
+def error(now: Settings, pinned: Settings | None, detail: int) -> Chart:
     found = study(now)
     marks = {"plain": 0.0, "corrected": applied(now).mark.offset, "best offset": found.best.offset}
     if found.knows_truth:
         marks[ALPHA] = found.alpha
     ends = rounded(min(marks.values()) - 1, max(marks.values()) + 1)
-    offsets = np.union1d(np.linspace(ends[0], ends[1], 19), list(marks.values()))
+    offsets = np.union1d(np.linspace(ends[0], ends[1], detail), list(marks.values()))
     errors = found.errors(offsets)
 
     curves = {"Pr(err)": errors}

@@ -79,7 +79,7 @@ def verdict(now: Settings, luck: Luck | None) -> str:
     names = ["plain error", "cheating" if now.estimate == "true-labels" else "corrected"]
     plain, corrected = percents(*errors)
     if luck:
-        sentence = f"{luck.sentence('the correction')} This draw: {plain} → {corrected}."
+        sentence = f"{luck.sentence('the correction')} This draw: {plain}\xa0→\xa0{corrected}."
         errors = [luck.baseline.mean(), luck.method.mean()]
         names[0] = "mean plain"
     elif now.model == "fitted":
@@ -169,9 +169,9 @@ def equations(now: Settings) -> str:
         "=",
         Term(spreads, number(terms.trace), "from the spreads"),
         "+",
-        Term(means, number(terms.mean), "from the gap between the means"),
+        Term(means, number(terms.mean), "from the means"),
         "+",
-        Term(log_det, number(terms.log_det), "not printed in the paper"),
+        Term(log_det, number(terms.log_det), "not printed"),
     )
     which = "Equation 2, for one variable" if p.dim == 1 else "Equation 3, for several variables"
     whose = "these classes" if now.shape == "gaussian" else "the Gaussians, before i has its shape"

@@ -79,7 +79,8 @@ def evidence_at(now: Settings, x: float) -> float:
 
 
 def patient(now: Settings) -> Patient:
-    place = float(np.clip(now.reading if shows_marker(now) else now.evidence, *window(now)))
+    low, high = window(now)
+    place = float(np.clip(now.reading if shows_marker(now) else now.evidence, low, high))
     return Patient(place, evidence_at(now, place))
 
 
@@ -170,7 +171,8 @@ def _regions(now: Settings, threshold: float, curves: Curves) -> list[Trace]:
     """Each class's area, dark where it is misjudged, and what is said on each side of a cut."""
     x, heights, cuts = curves
     first, last = window(now)
-    areas, marks = [], []
+    areas: list[Trace] = []
+    marks = []
     for cut in cuts:
         written = f"\xa0threshold at {number(cut, digits=decimals(now))}"
         marks += [

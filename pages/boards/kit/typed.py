@@ -10,7 +10,12 @@ from msgspec import Meta
 from lrcore.classes.gaussian import Gaussian
 from pages.boards.kit.records import Record
 
-MOST_TYPED = 20
+MOST_TYPED = 20  # variables
+
+_LEAST_SPREAD = 1e-15  # with `Number`'s bounds, no ratio of spreads can overflow
+_NUMPY_WRAPPING = r"[\w.]*array\(|dtype=[\w.]+"
+_JOINED_BY_COMMAS = r"[\d.]+(?:,[\d.]+)+"
+_THOUSANDS = r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?"
 
 Number = Annotated[float, Meta(ge=-1e30, le=1e30)]
 Vector = Annotated[tuple[Number, ...], Meta(min_length=1, max_length=MOST_TYPED)]
@@ -35,8 +40,8 @@ class Pair(Record, frozen=True):
         p, q = self.classes()
         if p.dim != q.dim:
             raise ValueError(f"one class has {p.dim} variables and the other {q.dim}")
-        if min(each.root.diagonal().min() for each in (p, q)) < 1e-15:
-            raise ValueError("a spread is below 1e-15")
+        if min(each.root.diagonal().min() for each in (p, q)) < _LEAST_SPREAD:
+            raise ValueError(f"a spread is below {_LEAST_SPREAD}")
 
 
 def boxes(classes: tuple[Gaussian, Gaussian] | None) -> dict[str, str]:
@@ -67,9 +72,9 @@ def read_rows(text: str) -> list[list[float]]:
 
     Cells pasted from a spreadsheet are parted by tabs, so there a comma is a decimal mark.
     """
-    text = re.sub(r"[\w.]*array\(|dtype=[\w.]+", "", text).replace("−", "-").strip()
-    joined = re.findall(r"[\d.]+(?:,[\d.]+)+", text)
-    if joined and all(re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?", each) for each in joined):
+    text = re.sub(_NUMPY_WRAPPING, "", text).replace("−", "-").strip()
+    joined = re.findall(_JOINED_BY_COMMAS, text)
+    if joined and all(re.fullmatch(_THOUSANDS, each) for each in joined):
         raise ValueError(
             f"{joined[0]} can be read in two ways: write thousands without a comma, decimals "
             "with a point, and a space between numbers"
