@@ -46,7 +46,7 @@ def count_winners(
                 players, turns = matches.classes[None], entering[:, None]
             else:
                 players = np.argsort(~members[some], axis=1, kind="stable")[:, :width]
-                turns = _in_turn(turn_of[players])
+                turns = np.argsort(turn_of[players], axis=1).astype(np.int32).swapaxes(0, 1)
             champions = _champions(matches, rows[some], players, turns)
             counts[some[:, None], players] = _histogram(champions, width)
             done += len(some)
@@ -65,21 +65,6 @@ def _round_up(widths: np.ndarray, size: int) -> np.ndarray:
     """Four widths an octave, so that rows share batches; all N where sorting would cost more."""
     step = 2 ** np.maximum(np.log2(widths).astype(int) - 2, 0)
     return np.where(widths > size / 2, size, -(-widths // step) * step)
-
-
-def _in_turn(turn_of: np.ndarray) -> np.ndarray:
-    """From each player's turn (rows × players × tournaments), who enters (turn × rows × …).
-
-    This is `argsort`, made several times faster by sorting turns with the player in their low bits.
-    """
-    width = turn_of.shape[1]
-    bits = width.bit_length()
-    fits = turn_of.max() < 1 << (31 - bits)
-    keys = turn_of.astype(np.int32 if fits else np.int64) << bits
-    keys |= np.arange(width, dtype=np.int32)[:, None]
-    keys.sort(axis=1)
-    keys &= (1 << bits) - 1
-    return keys.transpose(1, 0, 2)
 
 
 def _champions(

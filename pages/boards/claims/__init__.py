@@ -13,7 +13,7 @@ from pages.boards.kit.items import Note, Table
 from pages.boards.kit.links import VERSION, Scenario
 from pages.boards.kit.records import Name
 from pages.boards.kit.screen import Board, Screen
-from pages.boards.kit.text import counted, in_html
+from pages.boards.kit.text import in_html
 from pages.boards.kit.theme import CHOW_LIU, CYCLE, MUTED, Q, tint
 
 
@@ -96,8 +96,10 @@ def _numbers(case: Case) -> str:
         here += f" ({in_html(shown.remark)})"
     if case.tried == 1:
         return f"<p>{case.quantity.name}: {here}.</p>"
-    mean = f"mean of {counted(case.tried, case.unit)}, <b>{written(case.mean)}</b>"
-    return f"<p>{case.quantity.name}: this {case.unit}, {here}; {mean}. It {case.count}.</p>"
+    return (
+        f"<p>{case.quantity.name}<br>This {case.unit}: {here}<br>"
+        f"Mean of {case.tried}: <b>{written(case.mean)}</b>; it {case.count}.</p>"
+    )
 
 
 def _part(now: Settings, part: str, claims: Sequence[Claim]) -> str:
@@ -124,9 +126,9 @@ def _part(now: Settings, part: str, claims: Sequence[Claim]) -> str:
 
 
 def _gist(case: Case) -> str:
-    """A row's few words: how often a case fails, or else its figure."""
-    by_count = (case.failed and not case.holds) or not case.quantity.in_percent
-    return case.count if by_count and case.count else case.figure
+    """A row's few words: a case's errors, if it has any, and how often it fails."""
+    figure = case.figure if case.quantity.in_percent else ""
+    return ", ".join(filter(None, [figure, case.count]))
 
 
 def _evidence(part: str, claim: Claim) -> str:

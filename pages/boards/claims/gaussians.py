@@ -155,13 +155,13 @@ def _penalises_the_wider(p: Gaussian, q: Gaussian) -> Trial:
 
 def _grows(p: Gaussian, q: Gaussian) -> Trial:
     curve = correction_terms(p, q, np.geomspace(0.01, 100, 200)).total
-    remark = "its curve by variance ratio is further down"
+    remark = "its page charts it by variance ratio"
     return Trial(all(np.diff(curve) > 0), (kl_correction(p, q),), _given(p, q), remark)
 
 
 def _is_as_printed(p: Gaussian, q: Gaussian) -> Trial:
     both = kl_correction(p, q), float(correction_terms(p, q).printed)
-    return Trial(np.ptp(both) < ROUNDING, both, _given(p, q), "the terms are further down")
+    return Trial(np.ptp(both) < ROUNDING, both, _given(p, q), "its page has the terms")
 
 
 def _optimal(when: str, pairs: list[Models], prior: float) -> Case:

@@ -159,7 +159,7 @@ def _grows(played: Experiment, setting: Setting, relative: bool) -> Trial:
     for size in (2, 10):
         before, after, *_ = replace(played, size=size).run("Sequential").comparison
         gains.append((before.value - after.value) / (before.value if relative else 1))
-    return Trial(gains[1] > gains[0], tuple(gains), setting, "see Table 1, further down")
+    return Trial(gains[1] > gains[0], tuple(gains), setting, "Table 1 of its page")
 
 
 def _against_sequential(played: Experiment, method: str, setting: Setting) -> Trial:
@@ -173,7 +173,7 @@ def _more_orders_help(played: Experiment, setting: Setting) -> Trial:
 def _one_winner(played: Experiment, setting: Setting) -> Trial:
     mean, *_ = played.run("RAND500").spread or ()
     setting = setting | {"section": "cycles"}
-    return Trial(mean < ONE_WINNER, (mean,), setting, "see Table 3, further down")
+    return Trial(mean < ONE_WINNER, (mean,), setting, "Table 3 of its page")
 
 
 def _cycles_warn(played: Experiment, setting: Setting) -> Trial:

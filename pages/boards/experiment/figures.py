@@ -10,6 +10,7 @@ from lrcore.experiment.runs import TRUE_LABELS
 from lrcore.significance import Comparison, Rate
 from pages.boards.experiment.words import GATE_NAMES, SCOPES, STYLES, with_test
 from pages.boards.kit.figures import (
+    Axis,
     Trace,
     axis,
     band,
@@ -28,7 +29,6 @@ from pages.boards.kit.theme import CORRECTED, CYCLE, INK, MUTED, PLAIN, TRUTH, S
 
 BLANK: Drawn = figure([], *[axis(ends=(0, 1), visible=False)] * 2), {}
 _MEASURES = {"cycles": CYCLE, "margin": PLAIN, "confidence": CORRECTED._replace(dash="dashdot")}
-_ERROR = axis("error", percent=True)
 _MOST_DOTS = 300
 FEWEST_ROWS = 10  # the error of fewer tells nothing
 
@@ -68,25 +68,31 @@ def changes(results: Mapping[bool, Comparison], by_group: Sequence[np.ndarray], 
 def dots(names: Sequence[str], results: Mapping[bool, Mapping[str, Comparison]]) -> Drawn:
     """A line for each name: each scope's error with its interval, if it is known."""
     plain = next(iter(results[False].values())).before
+    every = [plain, *(x.after for found in results.values() for x in found.values())]
+    least, most = np.min(every), np.max(every)
+    column = (most - least) / 5  # the width of each scope's numbers, to the right of the lines
     ends = len(names) - 0.5, -0.5
     traces = [line([plain.value] * 2, ends, PLAIN, "Plain")]
     data: dict[str, Any] = {"method": ["Plain", *names]}
     for scope, found in results.items():
         style, layer = STYLES[scope], SCOPES[scope].capitalize()
         lift = 0.4 * (scope - 0.5) if len(results) > 1 else 0
-        places = np.array([names.index(name) + lift for name in found])
+        lines = np.array([names.index(name) for name in found])
+        places = lines + lift
+        beside = np.full(len(found), most + (0.7 + scope) * column)
         errors, low, high = np.transpose([x.after for x in found.values()])
         tips = [f"{name}: {with_test(x)} against plain" for name, x in found.items()]
         y, x = _whiskers(places, low, high)
         traces += [
             line(x, y, Style(tint(style.colour, 0.4)), legendgroup=layer),
             points(errors, places, style, layer, 9, hovertext=tips),
-            labels(high, places, map(percent, errors), INK, "middle right", legendgroup=layer),
+            labels(beside, lines, map(percent, errors), style.colour, legendgroup=layer),
         ]
         known = [found[name].after if name in found else None for name in names]
         data |= _columns([plain, *known], f", {SCOPES[scope]}")
     down = axis("", ends, ticks=dict(enumerate(names)), showgrid=False)
-    return figure(traces, axis(percent=True), down), data
+    across = axis("", (least - column / 5, most + (0.3 + len(results)) * column), percent=True)
+    return figure(traces, across, down), data
 
 
 def error_given(steps: Sequence[ErrorGiven], title: str) -> Drawn:
@@ -118,7 +124,7 @@ def coverage(curves: Mapping[str, Curve]) -> Drawn:
     traces.append(points(*xy(shown["cycles"].T[:1]), CYCLE, legendgroup="By cycles"))
     kept, errors = np.hstack(list(shown.values()))
     measures = [name for name, (x, _) in shown.items() for _ in x]
-    drawn = figure(traces, axis("rows kept", (least, 1), percent=True), _ERROR)
+    drawn = figure(traces, axis("rows kept", (least, 1), percent=True), _error_axis(errors))
     return drawn, {"set aside by": measures, "share of rows kept": kept, "error": errors}
 
 
@@ -130,7 +136,10 @@ def rounds(runs: Mapping[str, Sequence[Comparison]], ceiling: Comparison, style:
     traces, data = _curves(turns, runs, styles, last)
     data[TRUE_LABELS] = np.full(len(turns), ceiling.after.value)
     traces.append(line(turns, data[TRUE_LABELS], TRUTH, TRUE_LABELS))
-    return figure(traces, axis("round", dtick=1), _ERROR), {"round": turns} | data
+    up = _error_axis(list(data.values()))
+    return figure(traces, axis("round", (0.8, turns[-1] + 0.2), dtick=1), up), {
+        "round": turns
+    } | data
 
 
 def by_gate(results: Mapping[bool, Sequence[Comparison]], per_group: bool, chosen: int) -> Drawn:
@@ -144,7 +153,8 @@ def by_gate(results: Mapping[bool, Sequence[Comparison]], per_group: bool, chose
     traces.append(points([chosen], [results[per_group][chosen].after.value], ring, size=22))
     names = dict(enumerate(name.removesuffix("×") for name in GATE_NAMES.values()))
     across = axis("gate", (-0.4, len(places) - 0.4), ticks=names | {len(places) - 1: "∞"})
-    return figure(traces, across, _ERROR), {"gate": list(GATE_NAMES.values())} | data
+    up = _error_axis(list(data.values()))
+    return figure(traces, across, up), {"gate": list(GATE_NAMES.values())} | data
 
 
 def _curves(
@@ -168,6 +178,11 @@ def _curves(
         traces.append(clickable(marks, event, x.tolist()) if event else marks)
         data |= _columns([each.after for each in run], f", {name}")
     return traces, data
+
+
+def _error_axis(errors: Any) -> Axis:
+    low, high = rounded(100 * np.min(errors), 100 * np.max(errors))
+    return axis("error", (max(low, 0) / 100, min(high, 100) / 100), percent=True)
 
 
 def _whiskers(places: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[Any, Any]:

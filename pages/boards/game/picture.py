@@ -67,7 +67,8 @@ def _map(world: Settings, far: float, across: int, cycles: bool, borders: bool) 
     ]
     if not world.many:
         for i, each in enumerate(game.classes):
-            dots = xy(each.sample(_DOTS // world.classes, i).round(3))
+            samples = each.sample(_DOTS // world.classes, i).round(3)
+            dots = xy(samples[abs(samples).max(axis=1) < far])
             traces.append(points(*dots, Style(tint(colour(i), 0.6)), size=4, legendgroup="samples"))
     shapes = {("classes", "solid"): game.classes}
     width = 1 if world.many else 2

@@ -57,7 +57,8 @@ def match_graph(names: Sequence[str], game: RowGame, winner: int, corrected: boo
     data = {"winner": np.take(names, won), "loser": np.take(names, lost)}
     data["lead"] = game.margins[won, lost]
 
-    cycles = (places[[*cycle, cycle[0]]] for cycle in game.example_cycles(1, winner))
+    through = winner if winner in game.top_cycle else game.top_cycle[0]
+    cycles = (places[[*cycle, cycle[0]]] for cycle in game.example_cycles(1, through))
     traces = [line(*joined(cycles), RING, "", 12, legendgroup="a cycle")]
     for flip in {False, corrected}:
         some = flipped == flip

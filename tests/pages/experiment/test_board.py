@@ -14,6 +14,7 @@ from lrcore.significance import compare
 from pages.boards.experiment import words
 from pages.boards.kit.cache import Upload
 from tests.pages.tab import Tab
+from tests.pages.your_data import tables
 
 HERE = "v=2&view=experiment"
 SAVED = json.loads((Path(__file__).parents[2] / "saved/format-1-exports.json").read_text("utf-8"))
@@ -168,3 +169,35 @@ def test_a_verdict_follows_its_numbers(seed):
     assert ("helps" in said) == (gain > 0 and result.p_paired < 0.05)
     assert ("hurts" in said) == (gain < 0 and result.p_paired < 0.05)
     assert ("too few" in said) == (result.groups == 4)
+
+
+@pytest.mark.parametrize("holds", ["features", "scores"])
+def test_an_uploads_rows_and_script_are_those_of_its_file(holds, tmp_path, monkeypatch, capsys):
+    if holds == "features":
+        table = tables.loans().rename(columns={"class": "label"})
+    else:
+        table = tables.noisy(["score_a", "score_b", "score_c"], list("abc"))
+    table.loc[:4, "label"] = None
+    content = b"A title\n\n" + tables.as_csv(table)
+    page = tables.Page(content)
+    tab = Tab(f"{HERE}&source=own&section=rows&kind=still+wrong", page.upload)
+    assert (page.upload.scores is not None) == (holds == "scores")
+
+    lines, listed = content.decode().splitlines(), exported(tab, "row")
+    assert listed and all(lines[int(x["Row"]) - 1].endswith(x["Truth"]) for x in listed)
+    assert f"In row {listed[0]['Row']} " in tab.html("verdict")
+
+    monkeypatch.chdir(tmp_path)
+    Path("mine.csv").write_bytes(content)
+    exec(tab.send("section", "errors").send("tool", "share").items["script"]["text"], {})
+    errors = capsys.readouterr().out.split()[2:4]
+    assert errors == re.findall(r"<b>([\d.]+%)", tab.html("verdict"))
+
+
+@pytest.mark.parametrize("section", ["cycles", "rounds"])
+def test_a_script_prints_the_numbers_of_its_section(section, capsys):
+    tab = Tab(f"{HERE}&gate=2&section={section}&tool=share")
+    exec(tab.items["script"]["text"], {})
+    printed = capsys.readouterr().out.partition("Break")[2]
+    tiles = re.findall(r"<b>([\d.%]+)</b><small>", tab.html("verdict"))
+    assert len(tiles) == 3 and all(each in printed for each in tiles)
