@@ -84,7 +84,7 @@ def card(cited: str, _scenario: Scenario) -> str:
         for place, case in enumerate(claim.cases):
             if cited == f"{part}:{claim.name}:{place}":
                 back = markup.link("‹ All claims", Settings(claim=claim.name).to_link())
-                heading = f"<small>{back} · {claim.place}</small><h2>{claim.statement}</h2>"
+                heading = f"<small>{back} · {PARTS[part].title}</small><h2>{claim.statement}</h2>"
                 return f"{heading}<p>{_outcome(case)} when {case.when}.</p>{_numbers(case)}"
     raise ValueError("the link cites no claim that is known here")
 

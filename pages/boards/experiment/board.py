@@ -61,7 +61,7 @@ def board(now: Settings) -> Board:
 def _variety(now: Settings) -> list[Item]:
     """The one choice that a source offers beside its name."""
     if now.source == "words":
-        sizes = {size: str(size) for size in VOCABULARIES}
+        sizes = {size: f"{size} words" for size in VOCABULARIES}
         return [Choice("vocabulary", "Words", now.vocabulary, sizes, "tabs")]
     return [Choice("thicker", "Pen", now.thicker, PENS)] if now.source == "digits" else []
 

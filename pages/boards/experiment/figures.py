@@ -33,18 +33,22 @@ _MOST_DOTS = 300
 FEWEST_ROWS = 10  # the error of fewer tells nothing
 
 
-def changes(results: Mapping[bool, Comparison], by_group: Sequence[np.ndarray], noun: str) -> Drawn:
-    """A bar for the change in error of each scope, and a dot for each group's own change."""
+def changes(
+    results: Mapping[bool, Comparison], parts: Sequence[dict[str, float]], noun: str
+) -> Drawn:
+    """A bar for the change in error of each scope, and a dot for each part's own change."""
     plain = results[False].before.value
     traces = []
     whole = [x.after.value - plain for x in results.values()]
-    every = 100 * np.hstack([0, *whole, *by_group])
+    names = list(parts[0])
+    by_part = np.array([list(each.values()) for each in parts])
+    every = 100 * np.append(by_part, [0, *whole])
     low, high = rounded(every.min(), every.max())
     for place, (scope, result) in enumerate(results.items()):
         style, layer = STYLES[scope], {"legendgroup": SCOPES[scope].capitalize()}
-        dots = 100 * by_group[place][:_MOST_DOTS]
-        across = place + 0.6 * ((np.arange(len(dots)) + 0.5) / max(len(dots), 1) - 0.5)
-        tips = [f"{noun} {n + 1}: {dot:+.1f} points" for n, dot in enumerate(dots)]
+        dots = 100 * by_part[place, :_MOST_DOTS]
+        across = place + 0.6 * ((np.arange(len(dots)) + 0.5) / len(dots) - 0.5)
+        tips = [f"{name}: {dot:+.1f} points" for name, dot in zip(names, dots, strict=False)]
         traces += [
             boxes(place - 0.36, place + 0.36, 0, 100 * whole[place], style, opacity=0.35, width=2)
             | layer,
@@ -56,13 +60,12 @@ def changes(results: Mapping[bool, Comparison], by_group: Sequence[np.ndarray], 
         line([-0.5, right], [0, 0], PLAIN),
         labels([-0.5], [low], ["↓ fewer errors"], INK, "top right"),
     ]
-    names = {0.0: "the paper's", 1.0: f"ours: one a {noun}"}
+    ticks = {0.0: "the paper's", 1.0: f"ours: one a {noun}"}
     up = axis(f"change from the plain {percent(plain)}, in points", (low, high + (high - low) / 15))
-    groups = [f"{noun} {n + 1}" for n in range(len(by_group[0]))]
-    data: dict[str, Any] = {"rows": ["all", *groups]}
-    for scope, total, each in zip(results, whole, by_group, strict=True):
+    data: dict[str, Any] = {"rows": ["all", *names]}
+    for scope, total, each in zip(results, whole, by_part, strict=True):
         data[f"change in error, {SCOPES[scope]}"] = [total, *each]
-    return figure(traces, axis("", (-0.5, right), ticks=names, showgrid=False), up), data
+    return figure(traces, axis("", (-0.5, right), ticks=ticks, showgrid=False), up), data
 
 
 def dots(names: Sequence[str], results: Mapping[bool, Mapping[str, Comparison]]) -> Drawn:

@@ -8,6 +8,7 @@ import numpy as np
 
 from lrcore.experiment.rejection import RowFacts
 from lrcore.experiment.runs import FIRST_PASS, GATES, METHODS, TRUE_LABELS
+from lrcore.helpers.batches import split_rows
 from lrcore.sources import Task
 from pages.boards.experiment import figures, results, tables, words
 from pages.boards.experiment.figures import BLANK
@@ -77,8 +78,8 @@ def _errors(study: Study) -> Section:
         tests = {scope: run.comparison for scope, run in first.items()}
         verdict = words.errors_verdict(tests, study.noun)
         plain = results.experiment(study.key).plain
-        by_group = [_change_by_group(task, plain, run.winners) for run in first.values()]
-        changes = figures.changes(tests, by_group, study.noun)
+        parts = [_change_by_part(study, plain, run.winners) for run in first.values()]
+        changes = figures.changes(tests, parts, study.noun)
 
         by_method = {}
         for scope, key in scopes.items():
@@ -92,7 +93,7 @@ def _errors(study: Study) -> Section:
         if found.get(True):  # the other estimates know no groups
             by_estimate[True] = {name: found[True][name] for name in (FIRST_PASS, TRUE_LABELS)}
         estimates = figures.dots(list(by_estimate[False]), by_estimate)
-    dots = f"Bars are all rows; a dot is one {study.noun}." if task.group_count else ""
+    dots = f"Bars are all rows; a dot is one {study.noun if task.group_count else 'class'}."
     stage = [
         study.chart("changes", "Does it help?", changes, dots),
         study.chart("strategies", "Error by tournament", strategies, "With 95% intervals."),
@@ -102,14 +103,14 @@ def _errors(study: Study) -> Section:
     return Section(verdict, stage, grid, cache.later(tables.of_errors, study.key) or ())
 
 
-def _change_by_group(task: Task, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """The change in the error of each group that has labels."""
-    if task.groups is None:
-        return np.zeros(0)
-    known = task.labels >= 0
-    change = (after != task.labels).astype(int) - (before != task.labels)
-    rows = np.bincount(task.groups[known])
-    return np.bincount(task.groups[known], change[known])[rows > 0] / rows[rows > 0]
+def _change_by_part(study: Study, before: np.ndarray, after: np.ndarray) -> dict[str, float]:
+    """The change in the error of each group that has labels or, with no groups, of each class."""
+    labels, groups = study.task.labels, study.task.groups
+    known = labels >= 0
+    change = ((after != labels).astype(int) - (before != labels))[known]
+    if groups is None:
+        return {study.task.classes[n]: change[rows].mean() for n, rows in split_rows(labels[known])}
+    return {f"{study.noun} {n + 1}": change[rows].mean() for n, rows in split_rows(groups[known])}
 
 
 def _cycles(study: Study) -> Section:

@@ -144,7 +144,7 @@ def rounds_verdict(rounds: list[Comparison], ceiling: Comparison, later: Compari
         rounds[0].after.value, rounds[-1].after.value, ceiling.after.value
     )
     return markup.verdict(
-        f"Estimating D again from each round's winners <b>{_effect(later)}</b>.",
+        f"Under RAND1000, estimating D again from each round's winners <b>{_effect(later)}</b>.",
         ("one round", first),
         (f"{len(rounds)} rounds", last),
         ("true labels", cheat, TRUTH.colour),
