@@ -98,7 +98,7 @@ def _numbers(case: Case) -> str:
         return f"<p>{case.quantity.name}: {here}.</p>"
     return (
         f"<p>{case.quantity.name}<br>This {case.unit}: {here}<br>"
-        f"Mean of {case.tried}: <b>{written(case.mean)}</b>; it {case.count}.</p>"
+        f"Mean of {case.tried}: <b>{written(case.mean)}</b>; it {case.tally}.</p>"
     )
 
 
@@ -128,7 +128,7 @@ def _part(now: Settings, part: str, claims: Sequence[Claim]) -> str:
 def _gist(case: Case) -> str:
     """A row's few words: a case's errors, if it has any, and how often it fails."""
     figure = case.figure if case.quantity.in_percent else ""
-    return ", ".join(filter(None, [figure, case.count]))
+    return ", ".join(filter(None, [figure, case.tally]))
 
 
 def _evidence(part: str, claim: Claim) -> str:

@@ -177,7 +177,7 @@ def _optimal(when: str, method: str) -> Case:
 
 def _follows_j(path: ForestPath, setting: Setting, fewer: int, more: int) -> Trial:
     trial = lower(path.error[[fewer, more]], _with_j(setting, more))
-    j = CAPTURED.written(path.j_divergence[[fewer, more]])
+    j = CAPTURED.written(path.j_divergence[[fewer, more]].tolist())
     return trial._replace(remark=f"from k = {fewer} to {more}, as Ĵ goes {j}")
 
 

@@ -171,9 +171,10 @@ def _more_orders_help(played: Experiment, setting: Setting) -> Trial:
 
 
 def _one_winner(played: Experiment, setting: Setting) -> Trial:
-    mean, *_ = played.run("RAND500").spread or ()
+    spread = played.run("RAND500").spread
+    assert spread
     setting = setting | {"section": "cycles"}
-    return Trial(mean < ONE_WINNER, (mean,), setting, "Table 3 of its page")
+    return Trial(spread.mean < ONE_WINNER, (spread.mean,), setting, "Table 3 of its page")
 
 
 def _cycles_warn(played: Experiment, setting: Setting) -> Trial:

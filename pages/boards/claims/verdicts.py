@@ -52,7 +52,7 @@ class Case(NamedTuple):
     aside: bool = False  # it has no say in the verdict
 
     @property
-    def count(self) -> str:
+    def tally(self) -> str:
         """How often it fails, or that it never does. Nothing if there is one trial."""
         tried = counted(self.tried, self.unit)
         if self.tried == 1:

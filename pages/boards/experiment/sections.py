@@ -90,8 +90,8 @@ def _errors(study: Study) -> Section:
 
         found = {scope: cache.later(result, key, "estimates") for scope, key in scopes.items()}
         by_estimate = {scope: found[scope] or {FIRST_PASS: tests[scope]} for scope in scopes}
-        if found.get(True):  # the other estimates know no groups
-            by_estimate[True] = {name: found[True][name] for name in (FIRST_PASS, TRUE_LABELS)}
+        if ours := found.get(True):  # the other estimates know no groups
+            by_estimate[True] = {name: ours[name] for name in (FIRST_PASS, TRUE_LABELS)}
         estimates = figures.dots(list(by_estimate[False]), by_estimate)
     dots = f"Bars are all rows; a dot is one {study.noun if task.group_count else 'class'}."
     stage = [

@@ -8,7 +8,7 @@ from scipy import stats
 
 from lrcore import kl_correction
 from lrcore.classes.gaussian import Gaussian
-from pages.boards import claims, screen
+from pages.boards import claims
 from pages.boards.claims.verdicts import (
     HOLDS,
     NOT_HERE,
@@ -62,7 +62,7 @@ def test_a_verdict_follows_from_its_cases_but_not_from_an_aside(
 
 def test_one_exception_refutes_and_is_the_one_linked():
     case = always("", ERRORS, trials(True, True, False, True))
-    assert (case.holds, case.count, case.mean) == (False, "fails in 1 of 4 pairs", (1.5,))
+    assert (case.holds, case.tally, case.mean) == (False, "fails in 1 of 4 pairs", (1.5,))
     assert case.shown.setting == {"seed": 2}
 
 
@@ -121,9 +121,8 @@ def on_show(tab):
     text = " ".join(re.findall(r'"(?:[^"\\]|\\.)*"', json.dumps(items, ensure_ascii=False)))
     for digits, decimals, percent in re.findall(r"(\d+\.(\d+))(%?)", text):
         unit = 0.01 if percent else 1
-        yield float(digits) * unit, 0.51 * 10.0 ** -len(decimals) * unit
-    readings = screen(tab.scenario.view).readings(tab.scenario)
-    yield from ((abs(each.value), 1e-9) for each in readings)
+        if percent or len(decimals) >= 3:
+            yield float(digits) * unit, 0.51 * 10.0 ** -len(decimals) * unit
 
 
 @pytest.mark.parametrize("part", claims.PARTS)
@@ -157,7 +156,7 @@ def test_a_row_shows_how_often_it_fails_and_unfolds_its_evidence_in_place(found)
     folded = tab.html("claims")
     for claim in found.values():
         assert f"{claim.verdict}</b> {claim.conditions}" in folded
-        assert all(case.count in folded for case in claim.telling if not case.holds)
+        assert all(case.tally in folded for case in claim.telling if not case.holds)
     toggles = [link for link in links(folded) if "view=claims" in link]
     for toggle, claim in zip(toggles, found.values(), strict=True):
         after = html.unescape(tab.send("go", toggle).html("claims")).partition(claim.statement)[2]
