@@ -12,7 +12,8 @@ from pages.boards.kit.text import in_html
 # Of MathML's attributes, those that only shape a formula: none can link, fetch or restyle.
 _SHAPING = {"display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent"}
 _SHAPING |= {"lspace", "rspace", "width", "linethickness", "columnalign", "movablelimits"}
-_BETTER_SIGNS = {"^": "ˆ", "*": "∗"}  # a maths font sets these as a hat and as a raised star
+# Signs that a maths font sets better, and a command that the converter lacks.
+_RESPELT = {"^": "ˆ", "*": "∗", r"\arg": "arg"}
 _AROUND_A_NAME = {"lspace": "0.1em", "rspace": "0.1em"}  # of a function, such as ln
 
 
@@ -26,7 +27,9 @@ def maths(tex: str, block: bool = False) -> str:
         raise ValueError(f"the formula “{tex[:60]}” is not TeX that can be typeset") from None
     for element in tree.iter():
         text = html.unescape(element.text or "")
-        element.text = _BETTER_SIGNS.get(text, text) if element.tag == "mo" else text
+        element.text = text = text if element.tag == "mtext" else _RESPELT.get(text, text)
+        if element.tag == "mi" and text.startswith("\\") and text[1:].isalpha():
+            raise ValueError(f"the formula “{tex[:60]}” has the unknown command {text}")
         element.attrib = {key: value for key, value in element.attrib.items() if key in _SHAPING}
         if element.tag in ("mi", "mo") and text[1:].isalpha():
             element.tag = "mo"

@@ -34,12 +34,12 @@ class Settings(Scenario, frozen=True):
 
 
 def board(_: Settings) -> Board:
-    return Board(way_in(), _pictures(), _GRID)
+    return Board(way_in(), _pictures((4, 9)), _GRID)
 
 
 @cache.remembered
-def _pictures() -> list[Item]:
-    digits = forests("edges", 0, (4, 9), "discriminative", ())
+def _pictures(pair: tuple[int, int]) -> list[Item]:
+    digits = forests("edges", 0, pair, "discriminative", ())
     film = figures.figure(digits.figure["data"], *digits.figure["layout"].values(), meta=_META)
     edges = replace(digits, title="Edges read a digit", figure=film, about="", scrub="")
     cards = [
@@ -47,7 +47,7 @@ def _pictures() -> list[Item]:
         for view, (title, text) in _ONWARD.items()
     ]
     charts = [_boundary(), _cycle(), edges]
-    return [item for pair in zip(charts, cards, strict=True) for item in pair]
+    return [item for column in zip(charts, cards, strict=True) for item in column]
 
 
 def _boundary() -> Chart:

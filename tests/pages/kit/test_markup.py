@@ -1,5 +1,7 @@
 from xml.etree.ElementTree import fromstring
 
+import pytest
+
 from pages.boards.kit.markup import markdown, maths
 
 
@@ -7,6 +9,12 @@ def test_aligned_equations_are_rows_that_meet_at_their_signs():
     tree = fromstring(maths(r"\begin{aligned} a &= b \\ &= c \end{aligned}", True))
     rows = [["".join(cell.itertext()) for cell in row] for row in tree.iter("mtr")]
     assert rows == [["a", "=b"], ["", "=c"]]
+
+
+def test_an_unknown_command_is_named():
+    assert "\\" not in maths(r"\arg\min_x \ln x")
+    with pytest.raises(ValueError, match=r"unknown command \\alhpa"):
+        maths(r"1 + \alhpa")
 
 
 def test_display_maths_may_stand_in_a_sentence_and_money_stays_money():
