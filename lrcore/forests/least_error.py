@@ -79,7 +79,7 @@ def grow(
 
 
 def or_else(greedy: Search, weights: np.ndarray, judge: Judge) -> Search:
-    """Kruskal's path on `weights`, if it ends lower and is lower on average; otherwise the greedy one.
+    """Kruskal's path on `weights`, if it is lower at the end and on average; else `greedy`.
 
     An edge that pays at once can close off a forest that fits the classes, and none is taken back.
     """

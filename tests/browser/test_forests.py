@@ -33,6 +33,14 @@ def test_each_of_two_neighbouring_edges_takes_its_own_click(visit, width, height
 def test_pointing_at_an_edge_shows_it(visit):
     page = visit("/forests")
     page.mouse.move(*line(page, "j", 8, 11).evaluate(MIDDLE))
-    do.item(page, "psi").get_by_text("9 – 12").wait_for()
-    assert "0.664" in do.item(page, "psi").text_content()
+    do.item(page, "psi").get_by_text("0.664").wait_for()
     assert "9 – 12" in do.item(page, "edge").text_content()
+
+
+def test_an_image_holds_the_edges_on_show_and_whole_names(visit):
+    page = visit("/forests?source=breast_cancer&k=2")
+    two = do.export(page, "graph-chow-liu", "SVG").decode()
+    do.go(page, "v=2&view=forests&source=breast_cancer&k=5")
+    five = do.export(page, "graph-chow-liu", "SVG").decode()
+    assert five.count("<path") - two.count("<path") == 2 * 3
+    assert ">mean fractal dimension<" in five

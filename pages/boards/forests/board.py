@@ -154,6 +154,6 @@ def _controls(now: Settings) -> list[Item]:
         controls.append(Slider("samples", "Training rows", now.samples, ROWS, readouts, help=about))
     if now.source == "random":
         controls.append(slider(now, "dim", "Variables", span=8))
-    if now.source == "random" or not now.is_exact:
+    if now.source == "random" or not (now.is_exact or now.is_table):
         controls.append(Button("reseed", "Draw again", span=4))
     return controls

@@ -42,7 +42,7 @@ def formula(now: Settings) -> Note:
     whose, other, p = ("ijp", "jiq")[side]
     term = rf"\ln\frac{{{p}_{{st}}}}{{{p}_s {p}_t}}"
     html = markup.formula(
-        Term(rf"\psi_{whose}", number(psi), study.edge_name(s, t), (P, Q)[side].colour),
+        Term(rf"\psi_{whose}", number(psi), "adds to Ĵ", (P, Q)[side].colour),
         "=",
         Term(rf"\mathrm{{E}}_{whose}{term}", number(own), f"mean\u00a0on\u00a0{whose}"),
         "-",
