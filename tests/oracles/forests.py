@@ -6,7 +6,6 @@ import networkx as nx
 import numpy as np
 from scipy import stats
 
-
 METHODS = ("chow-liu", "discriminative", "joint", "least-error")
 
 
