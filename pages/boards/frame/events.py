@@ -13,6 +13,7 @@ _PLACES: dict[str, Callable[[State, str], State]] = {
     "open": places.open_file,
     "lesson": places.start,
 }
+_POINTED = "pointed"  # pointing at a chart changes no reading, so it is not a move
 _FROM_TOOLS = ("typed", "seed", sweeps.POINT)  # they change a setting from outside its board
 
 
@@ -52,10 +53,11 @@ def _reframed(now: Scenario, event: str, value: Any) -> Scenario | None:
 def _moved(state: State, event: str, value: Any, sliding: bool) -> Scenario:
     """A change that a step does not offer could make its text false, so it ends the step."""
     now, step = state.scenario, state.step
-    needs_check = step and (step.goal or event in _FROM_TOOLS)
-    if step and needs_check and not lens.offers(step, now, event):
+    if step is None or event == _POINTED:
+        return goals.moved(now, event, value)
+    if (step.goal or event in _FROM_TOOLS) and not lens.offers(step, now, event):
         return goals.moved(places.free(now), event, value)
-    if not (step and step.goal):
+    if not step.goal:
         return goals.moved(now, event, value)
     moves = goals.with_move(now.moves, event, value, sliding)
     framing = {name: getattr(now, name) for name in (*FRAMING, "hidden")}

@@ -79,9 +79,7 @@ def offers(step: Step, now: Scenario, event: str) -> bool:
     items = items_of(seen(step, whole(step, now)))
     controls = (x for x in items if isinstance(x, Control))
     sent = {x.event or x.name if isinstance(x, Button) else x.name for x in controls}
-    traces = (trace for x in items if isinstance(x, Chart) for trace in x.figure["data"])
-    pointed = {trace.get("meta", {}).get("point") for trace in traces}
-    return event in sent | pointed | grips(items).keys()
+    return event in sent | grips(items).keys()
 
 
 def prose(text: str) -> str:
