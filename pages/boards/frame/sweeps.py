@@ -44,10 +44,10 @@ class Side(NamedTuple):
 def drawer(now: Scenario) -> list[Item]:
     first, second = _chosen(now)
     names = {name: name for name in _offered(now)}
-    items: list[Item] = [Choice("sweep", "Parameter to sweep", first, names, span=2)]
+    items: list[Item] = [Choice("sweep", "Parameter to sweep", first, names, span=0)]
     if others := _partners(now, first):
         options = {"": "None"} | {name: name for name in others}
-        items.append(Choice("against", "And a second, for a map", second, options, span=2))
+        items.append(Choice("against", "Against, for a map", second, options, span=0))
     return items + chart(now)
 
 
@@ -93,7 +93,7 @@ def _at(now: Scenario, name: str, value: float) -> Scenario:
 
 def _waiting() -> Chart:
     blank = axis(ends=(0, 1), visible=False)
-    return Chart(CHART, "Sweeping…", figure([], blank, blank), dict, height=170, span=8)
+    return Chart(CHART, "Sweeping…", figure([], blank, blank), dict, height=170)
 
 
 @cache.remembered
@@ -113,7 +113,7 @@ def _curves(now: Scenario, name: str) -> Chart:
     )
     about = "Everything else stays as it is now."
     data = {name: sweep.values} | curves
-    return Chart(CHART, "Errors over the sweep", drawn, lambda: data, about, 170, span=8)
+    return Chart(CHART, "Errors over the sweep", drawn, lambda: data, about, 170)
 
 
 def _sides(now: Scenario) -> list[Side]:
@@ -164,10 +164,12 @@ def _drawn_map(corner: Scenario, x: Side, y: Side, stride: int) -> Chart:
     places = np.stack(np.meshgrid(across, up), -1)
     border = geometry.contours(places, blocks, _NO_GAIN) if min(gains.shape) > 1 else []
     points = 100 * blocks
-    most = max(float(np.abs(np.nan_to_num(points)).max()), _FAINTEST)
-    key = f"hurts by {most:.2g} points", f"helps by {most:.2g}"
+    worst, best = (max(np.nan_to_num(sign * points).max(), _FAINTEST) for sign in (-1, 1))
+    shades = points / np.where(points < 0, worst, best)  # each sign has its own scale
+    key = f"hurts by {worst:.2g} points", f"helps by {best:.2g}"
+    tips = [[f"{each:+.2f} points" for each in row] for row in points]
     traces = [
-        figures.cells(points, across, up, (-most, most), key=key),
+        figures.cells(shades, across, up, (-1, 1), key=key, hovertext=tips),
         line(*figures.joined(border), Style(INK), "neither helps nor hurts", width=1.6),
     ]
     data = {
@@ -177,4 +179,4 @@ def _drawn_map(corner: Scenario, x: Side, y: Side, stride: int) -> Chart:
     }
     about = "The point is the current setting: drag it."
     drawn = figure(traces, x.axis(), y.axis())
-    return Chart(CHART, gain.name, drawn, lambda: data, about, 230, span=8)
+    return Chart(CHART, gain.name, drawn, lambda: data, about, 230)

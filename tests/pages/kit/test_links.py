@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pages.boards import PATHS, screen
+from pages.boards.frame.goals import readings
 from pages.boards.frame.places import go
 from pages.boards.frame.state import State
 from pages.boards.kit.links import FRAMING
@@ -14,7 +15,18 @@ from tests.pages.tab import Tab, open_file
 
 SAVED = Path(__file__).parents[2] / "saved"
 VIEWS = [view for view in PATHS if view != "your_data"]
-RELEASED = ["correction", "game", "forests"]
+# The readings whose numbers format-1-links.json holds, in its order.
+FIRST_READINGS = {
+    "correction": ["Dᵢⱼ", "D̂ᵢⱼ", "Pr(err), plain", "Pr(err), corrected", "Pr(err), Bayes"],
+    "game": [
+        "Cyclic share of D",
+        "Triangles at the point",
+        "2^H at the point",
+        "Pr(err), plain",
+        "Pr(err), corrected",
+    ],
+    "forests": ["Ĵ, Chow-Liu", "Ĵ, Joint", "Pr(err), Chow-Liu", "Pr(err), Joint"],
+}
 
 
 def opened(link, view="home"):
@@ -32,14 +44,14 @@ def test_links_and_files_hold_every_setting(view):
     assert set(kind.fields()) - spelled == {*FRAMING, "upload"} - {"lesson", "pinned"}
 
 
-@pytest.mark.parametrize("view", RELEASED)
+@pytest.mark.parametrize("view", FIRST_READINGS)
 def test_links_and_files_of_format_1_still_give_their_numbers(view):
     """Never rewrite these files: they stand for what people have stored."""
     link, numbers = json.loads((SAVED / "format-1-links.json").read_text())[view]
     scenario, notices = open_file((SAVED / f"format-1-{view}.json").read_text())
     assert (scenario, notices) == opened(link) == (Tab(link).scenario, [])
-    both = (screen(view).readings(one) for one in (scenario, scenario.pinned))
-    found = [each.value for readings in both for each in readings[: len(numbers) // 2]]
+    names = FIRST_READINGS[view]
+    found = [readings(one)[name].value for one in (scenario, scenario.pinned) for name in names]
     assert found == pytest.approx(numbers, rel=1e-9)
 
 
@@ -52,10 +64,8 @@ def test_released_addresses_open_whole(saved):
     path, query = saved["link"][1:].split("?")
     scenario, notices = opened(query, next(view for view in PATHS if PATHS[view] == path))
     assert not notices
-    readings = screen(scenario.view).readings
-    found = [each.value for each in readings(scenario)] if readings else []
-    then = list(saved["readings"].values())
-    assert found[: len(then)] == pytest.approx(then, rel=1e-9)
+    found = {name: readings(scenario)[name].value for name in saved["readings"]}
+    assert found == pytest.approx(saved["readings"], rel=1e-9)
     assert bool(scenario.lesson) == ("lesson=" in query and "lesson=0" not in query)
 
 
