@@ -66,8 +66,9 @@ def leaders(matches: Matches, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 def top_cycles(matches: Matches, rows: np.ndarray) -> np.ndarray:
     """len(rows) × N: the members of the smallest set that beats every class outside it.
 
-    The leader is a member, and so is whoever beats a member. A few members often bring in
-    everyone, so each round asks only a quota of them who beats them, and the quota doubles.
+    The leader is a member, and so is whoever beats a member. Each round asks a quota of the
+    members who beats them. A few often bring in nearly everyone: it is then cheaper to ask each
+    of the classes left outside whether it beats a member.
     """
     size = len(matches.classes)
     members = leaders(matches, rows)[0][:, None] == matches.classes
@@ -76,11 +77,14 @@ def top_cycles(matches: Matches, rows: np.ndarray) -> np.ndarray:
         unasked = members[live]
         quota = _FIRST_QUOTA
         while len(live):
-            asked = unasked & (unasked.cumsum(axis=1) <= quota)
-            found = _rivals_of_any(matches, rows[live], asked) & ~members[live]
+            outside = ~members[live]
+            few_left = (outside.sum(axis=1) <= unasked.sum(axis=1).clip(max=2 * quota))[:, None]
+            asked = unasked & (unasked.cumsum(axis=1) <= quota) & ~few_left
+            found = outside & _rivals_of_any(matches, rows[live], asked)
+            found |= _beating_any(matches, rows[live], outside & few_left, unasked)
             members[live] |= found
-            unasked = (unasked & ~asked) | found
-            growing = unasked.any(axis=1) & ~members[live].all(axis=1)
+            unasked = (unasked & ~asked & ~few_left) | found
+            growing = unasked.any(axis=1)
             live, unasked = live[growing], unasked[growing]
             quota = min(2 * quota, size)
     return members
@@ -96,6 +100,18 @@ def _rivals_of_any(matches: Matches, rows: np.ndarray, targets: np.ndarray) -> n
         rivals = np.packbits(matches.beaten_by(rows[row[part]], target[part]), axis=1)
         merged = np.bitwise_or.reduceat(rivals, starts)
         found[row[part][starts]] |= np.unpackbits(merged, axis=1, count=size).view(bool)
+    return found
+
+
+def _beating_any(
+    matches: Matches, rows: np.ndarray, among: np.ndarray, targets: np.ndarray
+) -> np.ndarray:
+    """The classes `among` some that beat one of their row's `targets`."""
+    found = np.zeros_like(among)
+    row, player = np.nonzero(among)
+    for part in blocks(len(row), among.shape[1]):
+        victims = ~matches.beaten_by(rows[row[part]], player[part])
+        found[row[part], player[part]] = (victims & targets[row[part]]).any(axis=1)
     return found
 
 

@@ -22,7 +22,7 @@ _SLIDERS = {
 def board(now: Settings) -> Board:
     noun = words.group_noun(now.source)
     task = cache.later(results.task, now.origin) if now.is_slow else results.task(now.origin)
-    formula, about = words.formula(None), words.ABOUT[now.source]
+    formula, about = words.formula(), words.ABOUT[now.source]
     if task is None:
         section = empty(words.PENDING)
     elif isinstance(task, str):
@@ -30,7 +30,8 @@ def board(now: Settings) -> Board:
     else:
         study = Study.of(now)
         section = SECTIONS[now.section](study)
-        formula = words.formula(study.soon(study.key, "facts"))
+        if run := study.soon(study.key, "run", "Sequential"):
+            formula = words.formula(run.comparison, (task.labels >= 0).sum())
         about = words.about(now.source, task)
 
     sources = {name: x for name, x in words.SOURCES.items() if name != "own" or has_upload(now)}

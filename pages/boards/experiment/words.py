@@ -80,11 +80,11 @@ def about(source: str, task: Task) -> str:
     return f"{ABOUT[source]} {', '.join(sizes)}."
 
 
-def formula(facts: RowFacts | None) -> str:
+def formula(result: Comparison | None = None, labelled: int = 0) -> str:
     before = fixed = broken = after = "…"
-    if facts:
-        gone, new, _, kept = map(len, facts.kinds().values())
-        before, fixed, broken, after = (f"{n:,}" for n in (kept + gone, gone, new, kept + new))
+    if result:
+        before, after = (f"{x.value * labelled:,.0f}" for x in (result.before, result.after))
+        fixed, broken = f"{result.fixed:,}", f"{result.broken:,}"
     return markup.formula(
         Term(r"\text{errors}", before, "plain", PLAIN.colour),
         "-",
