@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lrcore.helpers.batches import split_rows
 
@@ -21,13 +22,13 @@ def held_by_fold(folds: np.ndarray) -> np.ndarray:
     return folds == np.unique(folds)[:, None]
 
 
-def best_scale(loss: Callable[[float], float], passes: Iterable[np.ndarray]) -> float:
+def best_scale(losses: Callable[[np.ndarray], ArrayLike], passes: Iterable[np.ndarray]) -> float:
     """The factor of least loss. Each pass tries steps in its log, from the best so far.
 
     Of equal losses, the shortest step wins.
     """
     scale = 1.0
     for steps in passes:
-        tries = scale * np.exp(sorted(steps, key=abs))
-        scale = min(tries.tolist(), key=loss)
+        tries = scale * np.exp(sorted(steps.tolist(), key=abs))
+        scale = float(tries[np.argmin(losses(tries))])
     return scale

@@ -87,5 +87,5 @@ def calibrate(
         own = own.clip(*_PROBABLE)
         return -counts @ ((1 - doubt) * np.log(own) + doubt * np.log1p(-own)), lift
 
-    scale = best_scale(lambda scale: fitted(scale)[0], _SCALE_STEPS)
+    scale = best_scale(lambda scales: [fitted(each)[0] for each in scales], _SCALE_STEPS)
     return Calibration(scale, (1 - scale) * log_priors + np.log(fitted(scale)[1]))

@@ -24,7 +24,7 @@ def pair_counts(codes: np.ndarray, top: np.ndarray) -> np.ndarray:
     with ThreadPoolExecutor(workers) as pool:
         apply = pool.map if workers > 1 else map  # a browser has no threads
         each = apply(lambda part: _common_bits(_bit_planes(part, top)), parts)
-        counts = next(each).astype(np.int32 if len(codes) > _MOST_ROWS else np.uint16, copy=False)
+        counts = next(each).astype(np.int32) if len(codes) > _MOST_ROWS else next(each)
         for more in each:
             counts += more
     return counts

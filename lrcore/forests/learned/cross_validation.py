@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lrcore.forests.learned.families import Family
 from lrcore.forests.learned.nested import Nested
@@ -55,12 +56,13 @@ def judge(margins: np.ndarray, shares: np.ndarray | None = None) -> Judged:
     shares = np.ones((1, len(margins))) if shares is None else shares
     shares = shares / shares.sum()
 
-    def losses(scale: float) -> np.ndarray:
-        odds = np.exp((scale * against).clip(-_CERTAIN, _CERTAIN))
-        own = 1 / odds.sum(axis=0, dtype=float)
-        return shares @ -np.log((1 - _MISLABELLED) * own + _MISLABELLED)
+    def losses(scales: ArrayLike) -> np.ndarray:
+        """scales × folds."""
+        logs = np.multiply.outer(scales, against, dtype=np.float32).clip(-_CERTAIN, _CERTAIN)
+        odds = np.exp(logs, out=logs).sum(axis=-2, dtype=float)
+        return -np.log((1 - _MISLABELLED) / odds + _MISLABELLED) @ shares.T
 
-    scale = best_scale(lambda s: losses(s).sum() + _TIE * abs(np.log(s)), _SCALE_STEPS)
+    scale = best_scale(lambda s: losses(s).sum(axis=1) + _TIE * abs(np.log(s)), _SCALE_STEPS)
     by_fold = losses(scale).tolist()
     wrong = (against >= 0).sum(axis=0) > 1
     return Judged(sum(by_fold), float(shares.sum(axis=0) @ wrong), scale, tuple(by_fold))

@@ -14,7 +14,6 @@ from importlib.util import find_spec
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lrcore.helpers.batches import blocks
 
@@ -30,7 +29,7 @@ class Form(NamedTuple):
     node: np.ndarray
     edge: np.ndarray
 
-    def at(self, index: ArrayLike) -> Form:
+    def at(self, index: int | np.ndarray) -> Form:
         return Form(*(part[index] for part in self))
 
     def precise(self) -> Form:
@@ -193,6 +192,12 @@ def sparse_pays(multiplications: float) -> bool:
 def evenly_spaced(count: int, most: int) -> np.ndarray:
     """At most `most` of the numbers under `count`, from the first to the last."""
     return np.linspace(0, count - 1, min(count, most)).astype(int)
+
+
+def distinct_values(x: np.ndarray) -> np.ndarray:
+    """How many each column holds, but for gaps."""
+    rises = np.diff(np.sort(x, axis=0), axis=0) > 0
+    return rises.sum(axis=0) + 1
 
 
 def mid_ranks(column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.forests.learned.binned import BinnedFamily
-from lrcore.forests.learned.families import Family, mid_ranks
+from lrcore.forests.learned.families import Family, distinct_values, mid_ranks
 from lrcore.forests.learned.gaussian import GaussianFamily
 from lrcore.forests.learned.pairs import class_rows
 from lrcore.helpers.lazy import lazy
@@ -43,8 +43,7 @@ class Profile:
         self._built: dict[str, Family] = {}
         self._rankings: dict[bytes, np.ndarray] = {}
 
-        rises = np.diff(np.sort(self.sample, axis=0), axis=0) > 0
-        self._distinct = rises.sum(axis=0) + 1
+        self._distinct = distinct_values(self.sample)
         self._measured = self._distinct > 2
         self._measured[list(categorical)] = False
         countable = self._measured & (self._distinct > _MOST_BINS) & (self._distinct <= MOST_LEVELS)

@@ -3,24 +3,26 @@
 Among independent rows, the distances to a row's first, second, third… neighbours grow smoothly: in
 d dimensions the second is twice the first with chance 2⁻ᵈ. Repeated measurements of one item leave
 a jump, and the neighbours before it are the row's copies. An exact copy is the extreme case.
+Near copies are heeded if most rows have a jump; in real tables of independent rows a third may.
 """
 
 import numpy as np
 
-from lrcore.forests.learned.families import evenly_spaced, mid_ranks
+from lrcore.forests.learned.families import distinct_values, evenly_spaced
+from lrcore.forests.learned.gaussian import GaussianFamily
 from lrcore.helpers.batches import blocks, split_rows
 
 _FEW_VALUES = 20  # a column with more is a measurement
 _RARE_TWIN = 0.1  # a row with fewer equals expected by chance has been copied
 
-_FEWEST_COLUMNS = 3  # of measurements: in fewer, chance leaves jumps too
+_FEWEST_DIMENSIONS = 3  # of the measurements: in fewer, chance leaves jumps too
+_FLAT = 0.01  # a direction with a smaller share of the widest one's spread is no dimension
 _MOST_COLUMNS = 50
-_SAMPLE = 3000  # rows that set the ranks
-_PROBES = 200  # rows whose neighbours are looked at
-_FEWEST_PROBES = 30
-_NEIGHBOURS = 30
+_SAMPLE = 500  # rows that set the scales
+_PROBES = 100  # rows whose neighbours are looked at
+_NEIGHBOURS = 100
+_FEWEST_ITEMS = 4  # in a class: fewer clumps are rather the shape of the class
 _JUMP = 2  # times the distance before it
-_USUAL_SHARE = 0.5  # of rows with a jump: real tables of independent rows stay well under it
 
 
 def originals(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -62,43 +64,51 @@ def _expected_twins(x: np.ndarray, same: np.ndarray) -> np.ndarray:
 
 def _near_originals(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """`originals` of distinct rows. It looks within classes, or a tight class would be one item."""
-    found = np.arange(len(x))
-    points = _ranked_measurements(x)
-    if points.shape[1] < _FEWEST_COLUMNS or not (reach := _reach(points, labels)):
-        return found
+    points = _measurements(x)
+    spreads = np.linalg.svdvals(points[evenly_spaced(len(x), _SAMPLE)])
+    dimensions = np.sum(spreads > _FLAT * spreads[:1])
+    if dimensions < _FEWEST_DIMENSIONS or not (usual := _usual_jump(points, labels)):
+        return np.arange(len(x))
+    from scipy.sparse import coo_array, csgraph
+
+    links = []
     for _, own in split_rows(labels):
         members = points[own]
-        for block in blocks(len(own), len(own), cells=1 << 22):
-            near = _squared_distances(members[block], members[: block.stop]) <= reach
-            found[own[block]] = own[near.argmax(axis=1)]  # the first of them, which may be itself
-    while (found != found[found]).any():
-        found = found[found]
-    return found
+        for block in blocks(len(own), len(own), cells=1 << 20):
+            squares = _squared_distances(members[block], members)
+            reach = _jumps(squares).clip(min=usual)  # another item may hide a row's own jump
+            row, neighbour = np.nonzero(squares <= reach[:, None])
+            links.append([own[block][row], own[neighbour]])
+    ends = np.hstack(links)
+    item = csgraph.connected_components(coo_array((np.ones(ends.shape[1]), ends)), False)[1]
+    return np.unique(item, return_index=True)[1][item]
 
 
-def _ranked_measurements(x: np.ndarray) -> np.ndarray:
-    """Those columns as ranks from −½ to ½, so that units do not matter. A gap is in the middle."""
-    sample = x[evenly_spaced(len(x), _SAMPLE)]
-    ranked = []
-    for j in evenly_spaced(x.shape[1], _MOST_COLUMNS):
-        values, ranks = mid_ranks(sample[:, j])
-        if len(values) > _FEW_VALUES:
-            ranked.append(np.interp(x[:, j], values, ranks - 0.5))
-    return np.nan_to_num(ranked).reshape(-1, len(x)).T
-
-
-def _reach(points: np.ndarray, labels: np.ndarray) -> float:
-    """The squared distance midway across the usual jump, or 0 if too few rows have one."""
+def _usual_jump(points: np.ndarray, labels: np.ndarray) -> float:
+    """The median of some rows' `_jumps`, which is 0 unless most rows have one."""
     probes = np.random.default_rng(0).permutation(len(points))[:_PROBES]
-    midways = []
-    for label, at in split_rows(labels[probes]):
-        squares = _squared_distances(points[probes[at]], points[labels == label])
-        nearest = np.sort(squares)[:, 1 : _NEIGHBOURS + 2]  # the first is the row itself
-        for before, after in zip(nearest[:, :-1], nearest[:, 1:], strict=True):
-            if len(jumps := np.flatnonzero(after > _JUMP**2 * before)):
-                midways.append(np.sqrt(before[jumps[-1]] * after[jumps[-1]]))
-    common = len(probes) >= _FEWEST_PROBES and len(midways) > _USUAL_SHARE * len(probes)
-    return float(np.median(midways)) if common else 0.0
+    jumps = [
+        _jumps(_squared_distances(points[probes[at]], points[labels == label]))
+        for label, at in split_rows(labels[probes])
+    ]
+    return float(np.quantile(np.concatenate(jumps), 0.5, method="lower"))
+
+
+def _measurements(x: np.ndarray) -> np.ndarray:
+    """Those columns as standard scores, so that units do not matter. A gap is in the middle."""
+    sample = x[evenly_spaced(len(x), _SAMPLE)].astype(float)
+    measured = np.flatnonzero(distinct_values(sample) > _FEW_VALUES)
+    measured = measured[evenly_spaced(len(measured), _MOST_COLUMNS)]
+    family = GaussianFamily(sample[:, measured])
+    return family.features(family.encode(x.take(measured, axis=1)))
+
+
+def _jumps(squares: np.ndarray) -> np.ndarray:
+    """For each row of squared distances, the one midway across its last jump; 0 if it has none."""
+    count = min(_NEIGHBOURS, squares.shape[1] // _FEWEST_ITEMS)
+    nearest = np.sort(np.partition(squares, count)[:, : count + 1])
+    before, after = nearest[:, 1:-1], nearest[:, 2:]  # the very nearest is the row itself
+    return np.sqrt(before * after).max(axis=1, where=after > _JUMP**2 * before, initial=0)
 
 
 def _squared_distances(some: np.ndarray, others: np.ndarray) -> np.ndarray:

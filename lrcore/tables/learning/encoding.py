@@ -6,7 +6,7 @@ An array of numbers needs no pandas, which the browser lacks.
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -103,7 +103,7 @@ def as_rows(table: AnyTable) -> Rows:
     if hasattr(table, "tocsr"):
         raise ValueError("sparse matrices are not supported: convert with .toarray()")
     if hasattr(table, "columns"):
-        rows = tables.as_pandas(table)
+        rows = cast(Rows, tables.as_pandas(table))
     else:
         rows = np.asarray(table)
         if rows.dtype.kind in "US":  # NumPy would turn the numbers among text into text

@@ -52,7 +52,8 @@ class Folds(NamedTuple):
     @property
     def are_grouped(self) -> bool:
         """Whether rows come in groups or blocks, or over a third of them repeat others."""
-        return self.kind in ("groups", "blocks") or self.units.max() < len(self.units) * 2 / 3
+        many_copies = int(self.units.max()) < len(self.units) * 2 / 3
+        return many_copies or self.kind in ("groups", "blocks")
 
     @property
     def reason(self) -> str:
@@ -164,7 +165,7 @@ def _sort_keys(
 
 
 def _goes_both_ways(values: np.ndarray, next_values: np.ndarray) -> np.ndarray:
-    return (next_values > values).any(axis=0) & (next_values < values).any(axis=0)
+    return np.logical_and((next_values > values).any(axis=0), (next_values < values).any(axis=0))
 
 
 def _in_runs(labels: np.ndarray) -> bool:

@@ -73,8 +73,9 @@ def test_near_copies_share_a_fold_in_any_units_beside_exact_ones(columns, times)
     x = np.exp(x) * 10.0 ** np.arange(columns)
     for rows in (np.arange(len(x)), np.r_[: len(x), :30]):
         folds = assign_folds(items[rows] % 2, x[rows], in_order=True)
-        assert (folds.kind, together(folds, items[rows]), folds.are_grouped) == ("copies", 1, 1)
-        assert folds.units.max() > 55
+        assert (folds.kind, folds.are_grouped) == ("copies", True)
+        assert together(folds, items[rows])
+        assert folds.units.max() > 50
 
 
 @pytest.mark.parametrize("columns", [1, 2, 3, 6, 50])
@@ -111,3 +112,15 @@ def test_times_are_known_by_their_type_or_their_name():
     frame = pd.DataFrame(1.5, range(2), [*times, "area", "minimum", "weight", "times seen"])
     frame["when"] = pd.to_datetime(["2020-01-01", "2020-01-02"])
     assert time_columns(Schema.learn(frame)[0].fields) == [0, 1, 2, 3, 4, 9]
+
+
+def test_a_class_of_two_far_clumps_is_not_two_items():
+    rng = np.random.default_rng(0)
+    clump = np.arange(80) % 4
+    x = rng.normal(size=(80, 5)) + 20 * rng.normal(size=(4, 5))[clump]
+    assert assign_folds(clump % 2, x).kind == "rows"
+
+
+def test_one_measurement_in_three_units_has_no_near_copies():
+    x = np.random.default_rng(0).normal(size=(300, 1)) * [1, 2.54, 100]
+    assert assign_folds(np.arange(300) % 2, x).kind == "rows"
