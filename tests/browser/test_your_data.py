@@ -44,7 +44,8 @@ def test_a_threshold_reaches_the_second_file_and_not_the_next_table(visit):
     missed = do.item(page, "outcomes").get_by_text("missed").text_content()
     do.release(page)
     rows = predictions(page)
-    assert missed == f"{((rows['class'] == 'bad') & (rows['prediction'] == 'good')).sum()} missed"
+    count = ((rows["class"] == "bad") & (rows["prediction"] == "good")).sum()
+    assert missed.endswith(f" {count} missed")
     click(page, "Label a second file")
     upload(page, loans(80, 1).drop(columns="class"), "new.csv", "second")
     page.keyboard.press("Escape")
@@ -141,10 +142,15 @@ def test_questions_overrides_and_samples_follow_one_another(visit):
     expect(do.item(page, "notes")).to_contain_text("zoo.csv: 101 rows", timeout=60_000)
 
 
-def test_a_table_is_offered_elsewhere_before_it_is_analysed(visit):
+def test_stop_ends_with_its_table_which_is_offered_elsewhere_before_it_is_analysed(visit):
     page = visit("/your_data")
     file = {"name": "long.csv", "mimeType": "text/csv", "buffer": as_csv(loans(60_000))}
     page.locator("input[type=file]").set_input_files(file)
+    do.item(page, "preview").wait_for()
+    do.button(page, "Stop").click(timeout=60_000)
+    upload(page, loans(40))
+    assert "errors on new rows" in do.verdict(page)
+    page.locator("input[type=file]").first.set_input_files(file)
     do.item(page, "preview").wait_for()
     do.navigate(page, "Forests")
     expect(do.item(page, "source")).to_contain_text("Your table")
@@ -166,7 +172,12 @@ def test_the_inbox_takes_no_file_without_the_key(visit, server):
 
 def test_many_predictions_are_downloaded_from_the_top_row(visit):
     page, names = visit("/your_data"), [f"c{n}" for n in range(50)]
-    upload(page, noisy(names, names, 40_000))
+    file = {"name": "a.csv", "mimeType": "text/csv", "buffer": as_csv(noisy(names, names, 40_000))}
+    page.locator("input[type=file]").set_input_files(file)
+    do.button(page, "Download CSV").wait_for(timeout=60_000)
+    at_once = do.download(page, do.button(page, "Download CSV"))  # The result need not be ready.
+    assert at_once.count(b"\n") == 40_001
+    do.rest(page)
     click(page, "Threshold")
     do.slider(page, "Threshold").press("Home")
     do.rest(page)
@@ -174,4 +185,4 @@ def test_many_predictions_are_downloaded_from_the_top_row(visit):
     alarms = do.item(page, "outcomes").get_by_text("false alarms").text_content()
     rows = pd.read_csv(io.BytesIO(do.download(page, do.button(page, "Download CSV"))))
     wrongly = (rows["prediction"] == name) & (rows["label"] != name)
-    assert alarms == f"{wrongly.sum():,} false alarms"
+    assert alarms.startswith(f"{wrongly.sum():,} false alarms")

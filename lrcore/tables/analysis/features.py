@@ -44,9 +44,6 @@ class NewRows(NamedTuple):
     rehearsal: Scored  # the first table's held-out rows, left plain, with the same columns empty
     rescored: float  # how much of the gain from rescoring these rows can expect, from 0 to 1
 
-    def __repr__(self) -> str:
-        return "\n".join([f"{len(self.table):,} scored rows of {self.table.name!r}", *self.notes])
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Classified(Analysis):
@@ -111,16 +108,17 @@ class Classified(Analysis):
         error = self.expected_error(new)
         adapted = (new or self).scored.outcome.adapted
         what = "new groups" if self.data.group else "new rows"
+        where = repr(new.table.name) if new else what
         using = f"{self.model} and then rescoring" if adapted.any() else self.model
         lines = [
-            f"Expect about {error.value:.1%} errors on {repr(new.table.name) if new else what} {interval(error)}, "
+            f"Expect about {error.value:.1%} errors on {where} {interval(error)}, "
             f"using {using}{self.at_stakes}."
         ]
         if new and (actual := self.actual_error(new)):
             lines.append(
                 f"Against its own {np.sum(new.labels >= 0):,} labels, it has {actual.value:.1%}."
             )
-        lines += [*self._doubts(), *self._findings("features")]
+        lines += [*self._doubts(), *self._findings(f"these features tell little about {what}")]
         if self.shuffled_error is None:
             lines.append(self.validation.folds.reason)
         if self.data.recodings:

@@ -229,11 +229,11 @@ class Analysis(ABC):
             return f"{self.outcome.reason} That is before calibration, costs or a threshold."
         return self.outcome.reason
 
-    def _findings(self, what: str) -> Iterator[str]:
+    def _findings(self, if_useless: str) -> Iterator[str]:
         """What the verdict says of the classes, the costs and the probabilities."""
         held = self.evaluation
         if held and np.count_nonzero(held.counts) > 1:
-            yield self._against_blind(held, what)
+            yield self._against_blind(held, if_useless)
             yield from self._on_focus(held)
         if self.costs:
             costs = ", ".join(f"{listed([name])} {cost:g}" for name, cost in self.costs.items())
@@ -248,7 +248,7 @@ class Analysis(ABC):
                 "classes or more. The decisions take such rows' scores as they come."
             )
 
-    def _against_blind(self, held: Evaluation, what: str) -> str:
+    def _against_blind(self, held: Evaluation, if_useless: str) -> str:
         if self.costs:
             return (
                 f"A row costs {held.cost:.3g} on average; always naming one class "
@@ -256,7 +256,7 @@ class Analysis(ABC):
             )
         watched = self.focus, int(held.counts.argmax())
         tells = held.error.high < self.baseline or any(map(held.ranks, watched))
-        end = "." if tells else f", so these {what} tell little."
+        end = "." if tells else f", so {if_useless}."
         return f"Always naming the commonest class gives {self.baseline:.1%} errors{end}"
 
     def _on_focus(self, held: Evaluation) -> Iterator[str]:

@@ -39,17 +39,20 @@ class RescoredTable(Analysis):
         chosen = self.arguments["decisions"]
         return chosen == "recalibrated" if chosen else self.has_stakes
 
-    @lazy
-    def alternative(self) -> str | None:
-        """The `decisions` that were not taken, if their error differs beyond chance."""
-        if held := self.evaluation:
-            other = "own" if self.recalibrated else "recalibrated"
-            wrong = self.with_decisions(other)._evaluate().wrong
-            if compare(held.wrong, wrong, held.units).p_paired < LEVEL:
-                return other
-        return None
-
     @property
+    def basis(self) -> str:
+        """The `decisions` in force, whether they were chosen or are the default."""
+        return "recalibrated" if self.recalibrated else "own"
+
+    @lazy
+    def alternative(self) -> "RescoredTable | None":
+        """The result under the other `decisions`, if its error differs beyond chance."""
+        other = self.with_decisions("own" if self.recalibrated else "recalibrated")
+        held, rival = self.evaluation, other.evaluation
+        differ = held and rival and compare(held.wrong, rival.wrong, held.units).p_paired < LEVEL
+        return other if differ else None
+
+    @lazy
     def changed(self) -> int:
         """The rows whose prediction is not their highest score."""
         return int((self.decisions() != self.scores.argmax(axis=1)).sum())
@@ -73,11 +76,12 @@ class RescoredTable(Analysis):
         if held := self.evaluation:
             error = f"{held.error.value:.1%} {interval(held.error)}{self.at_stakes}"
             lines.append(f"The error on labelled rows is {error}.")
-        if self.alternative:
+        if other := self.alternative:
             lines.append(f"These decisions start from {self._effect()}.")
-            other = self.with_decisions(self.alternative)._effect()
-            lines.append(Note(f"They could start from {other}.", "decisions", [self.alternative]))
-        lines += [self._on_rescoring(), *self._findings("scores")]
+            lines.append(
+                Note(f"They could start from {other._effect()}.", "decisions", [other.basis])
+            )
+        lines += [self._on_rescoring(), *self._findings("these scores tell little")]
         if self.changed:
             changes = f"{self.changed:,} of the {len(self.scores):,} predictions change"
             lines.append(f"In all, {changes}{self.at_stakes}.")
@@ -85,20 +89,21 @@ class RescoredTable(Analysis):
 
     def _effect(self) -> str:
         """What the decisions start from, their error, and what they do to the rare classes."""
-        held = self._evaluate()
+        held = self.evaluation
+        assert held
         sizes = np.where(held.counts, held.counts, np.nan)
         # The rarest class, and any other with at most half of an even share.
         rare = np.flatnonzero(sizes <= max(np.nanmin(sizes), np.nanmean(sizes) / 2))
-        start = DECISIONS["recalibrated" if self.recalibrated else "own"]
         return (
-            f"{start}: {held.error.value:.1%} errors, and {held.found[rare].sum():,} found of the "
+            f"{DECISIONS[self.basis]}: {held.wrong.mean():.1%} errors, and "
+            f"{held.found[rare].sum():,} found of the "
             f"{held.counts[rare].sum():,} rows of {listed([self.classes[i] for i in rare], 3)}"
         )
 
     def summary(self) -> dict[str, object]:
         return super().summary() | {
             "labelled_rows": int((self.labels >= 0).sum()),
-            "decisions": "recalibrated" if self.recalibrated else "own",
+            "decisions": self.basis,
             "changed_rows": self.changed,
             "cycle_rows": int(self.outcome.cycle.sum()),
         }

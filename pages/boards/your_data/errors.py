@@ -48,16 +48,16 @@ def _confusion(held: Evaluation) -> Chart:
     names = [held.classes[index] for index in shown]
     about = "The diagonal is right; red is wrong."
     if len(shown) < len(held.classes):
-        names.append(f"{len(held.classes) - len(shown)} others")
-        about = "The classes most often missed, then the others' errors."
+        names.append("all others")
+        about = "The most missed, and all errors."
     size = len(names)
     place = np.full(len(held.classes), size - 1)
     place[shown] = np.arange(len(shown))
     found = np.diag(np.bincount(place[shown], held.found[shown], size))
-    missed = np.zeros((size, size))
-    np.add.at(missed, (place[held.labels], place[held.predictions]), held.wrong)
+    merging = np.eye(size)[place]  # classes × places
+    missed = merging.T @ (held.confusion - np.diag(held.found)) @ merging
     counts = (found + missed).astype(int)
-    shares = counts / np.bincount(place, held.counts).clip(min=1)[:, None]
+    shares = counts / (held.counts @ merging).clip(min=1)[:, None]
     shade = np.sqrt(shares) * np.where(found, 1, -1)
 
     few = size <= _FEW_CLASSES

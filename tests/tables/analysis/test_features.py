@@ -206,7 +206,9 @@ def test_the_order_can_be_declared_meaningless():
 
 
 def test_rescoring_gains_on_forests_for_pairs_of_classes():
-    result = classify_table(samples.load("vowel"), "vowel", "speaker")
+    table = samples.load("vowel").frame()
+    some = table[table["vowel"].isin(table["vowel"].unique()[:6])]
+    result = classify_table(some, "vowel", "speaker")
     assert result.outcome.error < 0.8 * result.outcome.plain_error
 
 

@@ -78,7 +78,7 @@ def test_both_kinds_of_decision_are_told_where_they_differ(costs, other):
     frame = weighted_model()[0]
     result = rescore_table(frame, "truth", costs=costs)
     taken = rescore_table(frame, "truth", costs=costs, decisions=other)
-    assert result.alternative == other != taken.alternative
+    assert result.alternative.basis == taken.basis == other != taken.alternative.basis
     ill = frame["truth"] == "ill"
     for sentence, each in zip(result.verdict()[1:3], (result, taken), strict=True):
         said = each.predictions()["prediction"]
