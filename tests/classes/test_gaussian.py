@@ -35,8 +35,8 @@ def test_expected_log_ratio_matches_quadrature():
     p, q, truth = Gaussian(0, 4), Gaussian(1, 1), Gaussian(-0.5, 0.3)
 
     def term(x):
-        ratio = stats.norm(0, 2).logpdf(x) - stats.norm(1, 1).logpdf(x)
-        return stats.norm(-0.5, 0.3**0.5).pdf(x) * ratio
+        ratio = stats.norm.logpdf(x, 0, 2) - stats.norm.logpdf(x, 1, 1)
+        return stats.norm.pdf(x, -0.5, 0.3**0.5) * ratio
 
     assert expected_log_ratio(p, q, truth) == pytest.approx(integrate.quad(term, -9, 9)[0], 1e-10)
 

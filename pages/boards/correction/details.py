@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from lrcore.classes.gaussian import correction_terms
+from lrcore.offsets import Pass
 from pages.boards.correction import words
 from pages.boards.correction.charts import LEAST_SQUARES, OFFSET, Spot, spots
 from pages.boards.correction.picture import cases
@@ -13,36 +14,43 @@ from pages.boards.correction.study import applied, classes, study
 from pages.boards.kit import cache
 from pages.boards.kit.figures import axis, figure, line, points, rounded
 from pages.boards.kit.items import Chart, Item, Note, Table
-from pages.boards.kit.screen import stops
 from pages.boards.kit.text import number, percent
 from pages.boards.kit.theme import CORRECTED, MUTED, PLAIN, TRUTH, P, Q, Style
 
-_BLANK = figure([], *[axis(ends=(0, 1), visible=False)] * 2)
-
 
 def below(now: Settings) -> list[Item]:
-    """The charts and the table follow once a drag has ended."""
-    made = cache.later(_slow_parts, now) or {}
+    """What takes many integrals follows once a drag has ended, unless the drag leaves it as is."""
     found = study(now)
-
-    def slow(name: str, span: int = 4) -> Item:
-        return replace(made.get(name) or Chart(name, "…", _BLANK, dict), span=span)
-
-    items = [Note("how", words.HOW, span=4), slow("terms"), slow("by-round")]
+    estimates = cache.later(_estimates, now.without("estimate"))
+    rounds = cache.later(_all_rounds, now.without("estimate", "rounds"))
+    items = [
+        Note("how", words.HOW),
+        estimates or _waiting("terms"),
+        _by_round(now, rounds) if rounds else _waiting("by-round"),
+    ]
     if found.knows_truth:
-        items += [Note("assumption", words.derivation(found), span=4)]
-        items += [slow("log-ratio"), slow("cost")]
-    return [*items, Note("formulas", words.equations(now), span=8), slow("ratio")]
+        items.append(Note("assumption", words.derivation(found)))
+        items += cache.later(_least_squares, now) or map(_waiting, ("log-ratio", "cost"))
+    thirds = [replace(item, span=4) for item in items]
+    return [*thirds, Note("formulas", words.equations(now), span=8), _ratio(now)]
+
+
+def _waiting(name: str) -> Chart:
+    blank = axis(ends=(0, 1), visible=False)
+    return Chart(name, "…", figure([], blank, blank), dict)
 
 
 @cache.remembered
-def _slow_parts(now: Settings) -> dict[str, Item]:
-    parts = [_estimates(now), _rounds(now), _ratio(now)]
-    if study(now).knows_truth:
-        parts += [_true_against_believed(now), _cost(now)]
-    return {part.name: part for part in parts}
+def _all_rounds(now: Settings) -> list[Pass]:
+    return study(now).passes(now.bounds("rounds")[1])
 
 
+@cache.remembered
+def _least_squares(now: Settings) -> list[Chart]:
+    return [_true_against_believed(now), _cost(now)]
+
+
+@cache.remembered
 def _estimates(now: Settings) -> Table:
     rows = {}
     for estimate, title in ESTIMATES.items():
@@ -65,10 +73,10 @@ def _estimates(now: Settings) -> Table:
     return Table("terms", "Each estimate", first | shown, about, lambda: first | exact)
 
 
-def _rounds(now: Settings) -> Chart:
+def _by_round(now: Settings, passes: list[Pass]) -> Chart:
     found = study(now)
-    rounds = stops(now, "rounds")
-    offsets, errors = np.transpose([each.mark for each in found.passes(int(rounds[-1]))])
+    rounds = np.arange(len(passes))
+    offsets, errors = np.transpose([each.mark for each in passes])
     data = {"round": rounds, "offset": offsets, "Pr(err), first pass": errors}
     traces = [line(rounds, errors, CORRECTED, "first pass")]
     for name, level, style in (
@@ -152,4 +160,4 @@ def _ratio(now: Settings) -> Chart:
     across = axis("variance of i ÷ variance of j", ratios[[0, -1]], log=True)
     drawn = figure(traces, across, axis("Dᵢⱼ", rounded(both.min(), both.max()), zeroline=True))
     about = "Class i's covariance is rescaled."
-    return Chart("ratio", "Gaussian Dᵢⱼ by variance ratio", drawn, lambda: data, about)
+    return Chart("ratio", "Gaussian Dᵢⱼ by variance ratio", drawn, lambda: data, about, span=4)

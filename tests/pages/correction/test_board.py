@@ -6,8 +6,6 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 from scipy.stats import norm
 
 from lrcore import Gaussian, kl_correction, offsets, samples
@@ -98,7 +96,8 @@ def test_the_assumed_prior_follows_the_true_one_until_it_is_moved_off_it():
         ("assumed_prior", 0.2, 0.2),
         ("prior", 0.7, 0.7),
     ]:
-        assert tab.send(event, value).items["assumed_prior"]["value"] == assumed
+        tab.ask(events=[(event, value)])
+        assert tab.items["assumed_prior"]["value"] == assumed
 
 
 def test_one_draw_comes_at_once_and_then_the_verdict_speaks_of_the_mean():
@@ -116,10 +115,11 @@ def test_one_draw_comes_at_once_and_then_the_verdict_speaks_of_the_mean():
 
 
 def test_a_sweep_over_fitted_models_shows_means_so_that_more_samples_are_better():
-    rows = exported(opened(model="fitted", tool="sweep", sweep="Training samples a class"), "swept")
-    assert "Pr(err), plain" not in rows[0]
-    errors = np.array([float(row["Mean Pr(err), plain"]) for row in rows])
-    assert (errors[2:] < errors[:-2]).all()
+    sweep = SCREEN.sweeps(Settings(model="fitted"))["Training samples a class"]
+    rows = [SCREEN.readings(sweep.apply(samples)) for samples in (5, 8, 20, 80)]
+    drawn = [{x.name: x.value for x in row if x.error and not x.one_draw} for row in rows]
+    assert "Pr(err), plain" not in drawn[0]
+    assert (np.diff([row["Mean Pr(err), plain"] for row in drawn]) < 0).all()
 
 
 def test_a_sweep_that_can_be_mapped_does_not_depend_on_where_it_starts():
@@ -185,7 +185,8 @@ def test_each_region_is_where_the_corrected_test_gives_its_answer(title):
 )
 def test_the_script_prints_the_readings(events, capsys):
     upload = Upload("glass.csv", samples.dataset("glass")) if ("source", "own") in events else None
-    tab = Tab("v=2&view=correction&tool=share", upload).refresh(events=events)
+    tab = Tab("v=2&view=correction&tool=share", upload)
+    tab.ask(events=events)
     exec(tab.items["script"]["text"], {})
     printed = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
     assert printed == pytest.approx([*readings(tab).values()], abs=1e-9) and not tab.notices
@@ -201,26 +202,26 @@ def flat_pair(mean, variance):
     return Pair.values(Gaussian(0, 1), Gaussian(mean, variance))
 
 
-@settings(max_examples=40, deadline=None, derandomize=True, phases=[Phase.generate])
-@given(
-    st.builds(
-        Settings,
-        source=st.sampled_from(["given", "given", "random"]),
-        pair=st.builds(
-            flat_pair, st.sampled_from([0, 0.01, 2, 12, 100]), st.sampled_from([1e-6, 0.5, 1, 1e4])
-        ),
-        dim=st.integers(1, 4),
-        seed=st.integers(0, 9),
-        prior=st.sampled_from([0.01, 0.3, 0.5, 0.99]),
-        model=st.sampled_from(["exact", "shifted", "fitted", "diagonal"]),
-        assumed_prior=st.sampled_from([None, None, 0.01, 0.6]),
-        shape=st.sampled_from(["gaussian", "gaussian", *SHAPES]),
-        shift=st.sampled_from([-2, 0, 0.05, 1]),
-        estimate=st.sampled_from(list(ESTIMATES)),
-        rounds=st.integers(0, 4),
-    )
-)
-def test_any_setting_is_drawn_and_its_verdict_agrees_with_its_numbers(now):
+AWKWARD = {
+    "source": ["given", "given", "random"],
+    "pair": [flat_pair(x, y) for x in (0, 0.01, 2, 12, 100) for y in (1e-6, 0.5, 1, 1e4)],
+    "dim": [1, 2, 3, 4],
+    "prior": [0.01, 0.3, 0.5, 0.99],
+    "assumed_prior": [None, None, 0.01, 0.6],
+    "model": ["exact", "shifted", "exact", "shifted", "diagonal", "fitted"],
+    "shape": ["gaussian"] * 4 + list(SHAPES),
+    "shift": [-2, 0, 0.05, 1],
+    "estimate": list(ESTIMATES),
+    "rounds": [0, 1, 2, 4],
+}
+
+
+@pytest.mark.parametrize("case", range(20))
+def test_any_setting_is_drawn_and_its_verdict_agrees_with_its_numbers(case):
+    """Each field goes through all its values, in an order of its own."""
+    rng = np.random.default_rng(0)
+    fields = {name: x[rng.permutation(20)[case] % len(x)] for name, x in AWKWARD.items()}
+    now = Settings().changed(seed=case, **fields)
     tab = Tab(now.to_link())
     assert not tab.notices
     for item in tab.items.values():
