@@ -9,11 +9,17 @@ from pages.boards.digits.settings import TEN, Settings
 from pages.boards.digits.study import pen_results
 from pages.boards.kit import cache, figures
 from pages.boards.kit.items import Chart, Item, Note
-from pages.boards.kit.screen import Board, slider, stops
+from pages.boards.kit.screen import Board, slider
 from pages.boards.kit.text import number
 
 METHODS = ("plain", "corrected")
-_WIDTHS = ["1 px thinner", "as written", "1 px thicker", "2 px thicker", "3 px thicker"]
+_WIDTHS = {
+    -1: "1 px thinner",
+    0: "as written",
+    1: "1 px thicker",
+    2: "2 px thicker",
+    3: "3 px thicker",
+}
 _NAMES = list(map(str, TEN))
 _GRID = '"error steals correction" 3fr "fixed fixed broken" 2fr / 1fr 1fr 1fr'
 _SHELVES = 3  # in a gallery
@@ -21,19 +27,20 @@ _SHELVES = 3  # in a gallery
 
 def board(now: Settings) -> Board:
     side = [
-        slider(now, "thicker", "Pen", words=_WIDTHS),
+        slider(now, "thicker", "Pen", words=list(_WIDTHS.values())),
         slider(now, "slant", "Slant", 0.1),
     ]
     verdict, *stage = _outcome(now.seed, now.thicker, now.slant)
-    error = _errors(now.seed, tuple(stops(now, "thicker")), now.slant)
+    error = cache.later(_errors, now.seed, tuple(_WIDTHS), now.slant)
+    error = error or _errors(now.seed, (now.thicker,), now.slant)  # this pen alone, meanwhile
     return Board([*side, verdict], [error, *stage], _GRID)
 
 
 @cache.remembered
 def _errors(seed: int, widths: tuple[int, ...], slant: float) -> Chart:
     wrong = np.stack([pen_results(seed, width, slant).wrong for width in widths], axis=1)
-    ticks = {float(width): number(width, True, 0) for width in widths}
-    across = figures.axis("pixels thicker", (widths[0] - 0.2, widths[-1] + 0.2), ticks=ticks)
+    ticks = {float(width): number(width, True, 0) for width in _WIDTHS}
+    across = figures.axis("pixels thicker", (-1.2, 3.2), ticks=ticks)
     return parts.errors("thicker", widths, across, dict(zip(METHODS, wrong, strict=True)), widths)
 
 

@@ -70,7 +70,9 @@ def forests(name: str, seed: int, pair: Pair, method: str, ringed: Pair) -> Char
             in_pieces(figures.points([], [], style, size=6), (x._replace(text="") for x in pieces)),
             figures.points(*centres(ringed, side), Style(INK, symbol="circle-open"), size=14),
         ]
-    data = dict(zip(["digit", "k", "pixel", "other pixel"], np.transpose(listed), strict=True))
+    data = dict(
+        zip(["digit", "k", "pixel", "other pixel"], np.reshape(listed, (-1, 4)).T, strict=True)
+    )
     title, _ = METHODS[method]
     return Chart(name, title, sheet(traces, 2, 1), lambda: data, _ABOUT[method], scrub="k")
 

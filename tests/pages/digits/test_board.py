@@ -183,3 +183,12 @@ def test_every_chart_and_table_exports(section):
 
 def test_a_k_between_the_stops_opens_on_the_one_below():
     assert opened("k=33").items["k"]["value"] == 30 in KS
+
+
+@pytest.mark.parametrize("section", SECTIONS)
+def test_any_section_can_be_swept_and_compared_with_another(section):
+    tab = opened("section=ten&k=0").send("pin").send("section", section).slide("k", 5)
+    assert tab.regions["drawer"] and "refusal" not in tab.items
+    tab.send("pin", False).send("tool", "sweep")
+    assert any(tab.items[name]["kind"] == "Chart" for name in tab.regions["drawer"])
+    assert not tab.notices
