@@ -108,12 +108,14 @@ def _evidence(now: Settings, seen: Read) -> list[Item]:
     values = np.array(list(terms.edges.values()))
 
     key = f"for {seen.rival}", f"for {seen.winner}"
-    shading = {"ends": (-_STRONG, _STRONG), "shades": diverging(Q.colour, P.colour), "key": key}
+    pixels = picture(
+        terms.nodes, ends=(-_STRONG, _STRONG), shades=diverging(Q.colour, P.colour), key=key
+    )
     x, y = centres(np.flatnonzero(digits.pooled(seen.ink)))
     inked = figures.boxes(
         x - _HALF, x + _HALF, y - _HALF, y + _HALF, Style(MUTED), name="inked", opacity=0, width=1.8
     )
-    traces = [picture(terms.nodes, **shading), inked]
+    traces = [pixels, inked]
     widths = np.rint(_WIDTHS * (values / _STRONG).clip(-1, 1))
     for width in np.unique(widths[widths != 0]):
         paths = np.stack(centres(ends[widths == width]), axis=-1)

@@ -40,7 +40,7 @@ def picture(values: np.ndarray, left: float = 0, top: float = 0, **more: Any) ->
     """A square of values, which are ink from 0 to 1 unless `more` has other `ends` and `shades`."""
     side = math.isqrt(values.size)
     middles = ((np.arange(side) + 0.5) / side).round(3)
-    shading = {"ends": (0, 1), "shades": theme.fading(INK)} | more
+    shading: Trace = {"ends": (0, 1), "shades": theme.fading(INK)} | more
     square = values.reshape(side, side) + 0  # as numbers, if they are booleans
     return figures.cells(square, left + middles, top + middles, **shading)
 

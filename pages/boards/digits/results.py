@@ -23,12 +23,14 @@ def readings(now: Settings) -> list[Reading]:
         wrong, cyclic = by_k(now.seed, TEN, drawing.METHOD).at(now.k)
         found.append(Reading("No outright winner", int(cyclic.sum())))
         if cyclic.any():
-            found.append(Reading("Pr(err), no outright winner", wrong[cyclic].mean(), CYCLE, True))
+            found.append(
+                Reading("Pr(err), no outright winner", wrong[cyclic].mean(), CYCLE, one_draw=True)
+            )
     if now.section in ("draw", "ten"):
         _, game, winner, rival = drawing.read(now)
         found += [
             Reading("Digit read", winner, one_draw=True),
-            Reading("Log-ratio over its rival", float(game.margins[winner, rival])),
+            Reading("Log-ratio over its rival", game.margins[winner, rival], one_draw=True),
             Reading("Digits in the top cycle", len(game.top_cycle), one_draw=True),
         ]
     return found
@@ -54,10 +56,9 @@ def sweeps(now: Settings) -> dict[str, Sweep]:
             "Pixels thicker": field_sweep(now, "thicker", stops(now, "thicker")),
             "Slant": field_sweep(now, "slant", stops(now, "slant", 0.1)),
         }
-    offered = {"Edges k": field_sweep(now, "k", KS)}
-    if now.section != "draw":
-        offered["Split"] = field_sweep(now, "seed", range(8))
-    return offered
+    if now.section == "draw":
+        return {}
+    return {"Edges k": field_sweep(now, "k", KS), "Split": field_sweep(now, "seed", range(8))}
 
 
 def script(now: Settings) -> str:

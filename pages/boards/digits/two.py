@@ -1,6 +1,7 @@
 """Two digits: each method's edges on the pixels. Every k is drawn ahead."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lrcore.digits import POOLED_SIDE, WHOLE_TREE, pooled
 from pages.boards.digits import parts
@@ -29,7 +30,8 @@ _FAINT = (0, 2)  # ends of a shading in which even solid ink is grey, so that ed
 def board(now: Settings) -> Board:
     seed, pair = now.seed, now.classes
     curves = ["chow-liu", "discriminative"]
-    if now.method == "least-error" or cache.later(by_k, seed, pair, "least-error"):
+    is_ready = cache.later(by_k, seed, pair, "least-error") is not None
+    if is_ready or now.method == "least-error":
         curves.append("least-error")
     _, edges_of_j = reader(seed, pair, "discriminative").forests.edges(0, 1, k=1)
     edge = now.pointed or edges_of_j[0]
@@ -84,12 +86,12 @@ def _wrong(seed: int, pair: Pair, methods: tuple[str, str]) -> Chart:
     wrong = np.array([by_k(seed, pair, method).wrong for method in methods])
     times = wrong.sum(axis=(0, 1))
     rows = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
-    data = {"row": rows + 1, "digit": np.take(pair, labels[rows])}
+    data: dict[str, ArrayLike] = {"row": rows + 1, "digit": np.take(pair, labels[rows])}
     figure = parts.gallery(ink, data, _COLUMNS)
     left, top = parts.shelved(len(rows), _COLUMNS)
 
     veils = []
-    for k, right in zip(KS, ~wrong.any(axis=0)[:, rows], strict=True):
+    for k, right in zip(KS, np.all(~wrong[..., rows], axis=0), strict=True):
         x, y = left[right], top[right]
         boxes = figures.boxes(x, x + 1, y, y + 1, Style(PAPER))
         veils.append(Piece(boxes["x"], boxes["y"], k, k + 1))

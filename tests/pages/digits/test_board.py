@@ -185,8 +185,8 @@ def test_a_k_between_the_stops_opens_on_the_one_below():
     assert opened("k=33").items["k"]["value"] == 30 in KS
 
 
-@pytest.mark.parametrize("section", SECTIONS)
-def test_any_section_can_be_swept_and_compared_with_another(section):
+@pytest.mark.parametrize("section", ["two", "ten", "pen"])
+def test_sections_with_errors_can_be_swept_and_compared_with_another(section):
     tab = opened("section=ten&k=0").send("pin").send("section", section).slide("k", 5)
     assert tab.regions["drawer"] and "refusal" not in tab.items
     tab.send("pin", False).send("tool", "sweep")

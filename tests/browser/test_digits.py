@@ -1,4 +1,4 @@
-"""The pad of /digits, by mouse, finger and keyboard."""
+"""/digits by mouse, finger and keyboard: its pad, and its edges."""
 
 from playwright.sync_api import expect
 
@@ -58,3 +58,12 @@ def test_a_finger_draws_and_does_not_scroll(visit):
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     expect(reading(page)).to_contain_text("Read as 6 It")
     assert pad(page).bounding_box() == before
+
+
+def test_pointing_at_an_edge_shows_its_table(visit):
+    page = visit("/digits?v=2&k=1")
+    table = page.locator('[data-item="edge-table"]')
+    before = table.inner_text()
+    chart = page.locator('[data-item="chow-liu-forests"]')
+    chart.get_by_role("application").press("ArrowRight")
+    expect(table).not_to_have_text(before, use_inner_text=True)
