@@ -89,7 +89,7 @@ def board(now: Settings) -> Board:
 def _reading(now: Settings, seen: Read) -> Note:
     sentence = f"It beats all nine others. Its nearest rival is the {seen.rival}."
     if is_blank := not seen.ink.any():
-        sentence = f"Draw on the pad, at any size. So far, the blank is most like a {seen.winner}."
+        sentence = f"Draw on the pad, at any size. A blank is most like the {seen.winner}."
     elif len(seen.game.top_cycle) > 1:
         tied = ", ".join(map(str, seen.game.top_cycle))
         sentence = f"But no digit wins outright: each of {tied} loses to another."
