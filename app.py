@@ -1,9 +1,10 @@
 """The dashboard's entry point: `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from pages.boards import PAGES
-from pages.shell import live, server
+from pages.shell import live, origins, server
 
 
 def main() -> None:
@@ -15,4 +16,6 @@ def main() -> None:
     st.navigation(pages, position="top").run()
 
 
-app = st.App(main, routes=server.ROUTES, lifespan=server.lifespan)
+app = st.App(
+    main, routes=server.ROUTES, middleware=[Middleware(origins.guarded)], lifespan=server.lifespan
+)

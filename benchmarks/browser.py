@@ -23,11 +23,15 @@ class Server(NamedTuple):
     pid: int
 
 
-@contextmanager
-def serve(app: Path = APP_FOLDER / "app.py") -> Iterator[Server]:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serve(app: Path = APP_FOLDER / "app.py", port: int | None = None) -> Iterator[Server]:
+    port = port or free_port()
     options = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
     command = [sys.executable, "-m", "streamlit", "run", app.name, *options]
     command.append("--browser.gatherUsageStats=false")

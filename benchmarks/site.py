@@ -1,5 +1,6 @@
 """A published site: its size, its start and its drags. The tests serve it in the same way."""
 
+import gzip
 import shutil
 import tempfile
 import threading
@@ -16,7 +17,7 @@ from benchmarks import drags
 from benchmarks.browser import CHROMIUM, chromium, serve
 from benchmarks.controls import SCREENS, controls, probed
 from benchmarks.harness import Cost, Result, faster, skipped, within
-from pages.site.publish import gzipped_size, publish
+from pages.site.publish import publish
 from pages.site.runtime import runtime
 
 _VISITS = 3
@@ -66,6 +67,10 @@ def run(data: Path | None) -> Iterator[Result]:
         yield from (_rate(title, rate)._replace(detail=True) for rate, title in rates)
 
 
+def gzipped_size(folder: Path) -> int:
+    return sum(len(gzip.compress(x.read_bytes(), 6)) for x in folder.rglob("*") if x.is_file())
+
+
 def _visits(browser: Browser, mark: str, *urls: str) -> list[Cost]:
     """Each address's median time to a mark, in turns, and always with an empty cache."""
     times: dict[str, list[float]] = {url: [] for url in urls}
@@ -81,7 +86,7 @@ def _rate(name: str, rate: float) -> Result:
     return Result(name, f"{rate:.0f} updates a second", target="≥ 15", met=rate >= 15)
 
 
-class _Quiet(SimpleHTTPRequestHandler):
+class Quiet(SimpleHTTPRequestHandler):
     def log_message(self, *_: object) -> None:
         pass
 
@@ -91,10 +96,10 @@ class _Quiet(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def file_server(root: Path) -> Iterator[str]:
+def file_server(root: Path, handler: type[Quiet] = Quiet) -> Iterator[str]:
     """Python's plain one, on a free loopback port: no compression, and no special headers."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=str(root))) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=str(root))) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
         finally:

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from lrcore.rescoring import SUMMARIES
+from pages import ASSETS
 from pages.boards.your_data.job import Job
 from pages.shell import live, tabs, uploads, widgets
-from pages.shell.server import ASSETS
 
 HOLDS = {"features": "Features, to learn from", "scores": "A model's scores, to correct"}
 METHODS = {"": "auto: only what is shown to help"} | {m: f"{m}: {x}" for m, x in SUMMARIES.items()}

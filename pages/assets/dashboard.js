@@ -4,8 +4,19 @@ import { Stage, styled } from "./stage.js";
 
 const BASE = new URL("..", import.meta.url);
 const RETRY_MS = 1000;
+const OPENING_MS = 4000; // a proxy may hold a socket that it does not pass
+const PAINTING_MS = 120;
+const WRONG_KEY = 1008; // the code with which shell/socket.py closes
+const LOST = "The server is out of reach, so these numbers may be out of date. Trying again…";
+const NEVER_REACHED =
+  "The server does not answer on its websocket, /lrcore-socket. A proxy must pass it. Trying again…";
+const UPLOAD_GONE = "The server was restarted, and keeps no upload: open your file again.";
 let given; // by the page that Streamlit shows
+let rerun; // has Streamlit run the page again, for this tab
 let socket;
+let wasReached = false;
+const owedNotices = [];
+let moving;
 
 const host = {
   ask: (question) => socket?.readyState === WebSocket.OPEN && socket.send(JSON.stringify(question)),
@@ -14,15 +25,18 @@ const host = {
   // Streamlit follows the history, so this brings it to the page that the stage has moved to.
   // It waits until the new board is painted, as a change of page costs Streamlit several frames.
   moved() {
-    clearTimeout(host.timer);
-    host.timer = setTimeout(() => {
+    clearTimeout(moving);
+    moving = setTimeout(() => {
       if (!host.samePage(session.view, given.view) && !stage.presenting)
         dispatchEvent(new PopStateEvent("popstate"));
-    }, 120);
+    }, PAINTING_MS);
   },
 };
 const stage = new Stage(host);
 const { session } = stage;
+// For whoever drives the page: the address and Streamlit have caught up with the stage.
+globalThis.isAtRest = () =>
+  !session.unwritten && (stage.presenting || host.samePage(session.view, given.view));
 
 // What the tab hands itself across a reload: its token, and the settings of /your_data, which are
 // in no address. They are stored only while the page is away, so a duplicate of the tab gets neither.
@@ -43,15 +57,29 @@ try {
 }
 
 function connect() {
-  socket?.close();
   const mine = new WebSocket(new URL("lrcore-socket", BASE).href.replace("http", "ws"));
+  socket?.close();
   socket = mine;
+  setTimeout(() => mine.readyState === WebSocket.CONNECTING && mine.close(), OPENING_MS);
   mine.onopen = () => {
     mine.send(`${given.key} ${tab}`);
     session.repeat();
   };
-  mine.onmessage = ({ data }) => styled.then(() => session.hear(JSON.parse(data)));
-  mine.onclose = () => setTimeout(() => socket === mine && connect(), RETRY_MS);
+  mine.onmessage = ({ data }) => styled.then(() => hear(JSON.parse(data)));
+  mine.onclose = ({ code }) => {
+    if (socket !== mine) return;
+    stage.showConnection(wasReached ? LOST : NEVER_REACHED);
+    // A new server has a new key, and hands it only to a page that Streamlit runs.
+    if (code === WRONG_KEY) rerun();
+    setTimeout(() => socket === mine && connect(), RETRY_MS);
+  };
+}
+
+function hear(answer) {
+  wasReached = true;
+  stage.showConnection("");
+  answer.notices?.unshift(...owedNotices.splice(0));
+  session.hear(answer);
 }
 
 function follow() {
@@ -72,9 +100,12 @@ export function mount({ data, parentElement, setTriggerValue }) {
   stage.attach(parentElement);
   follow();
   tab ??= data.tab;
-  if (data.tab !== tab) setTriggerValue("tab", tab);
-  if (data.key !== before?.key) connect();
-  else if (data.revision !== before.revision) {
+  rerun = () => setTriggerValue("tab", tab);
+  if (data.tab !== tab) rerun();
+  if (data.key !== before?.key) {
+    if (before?.uploaded) owedNotices.push(UPLOAD_GONE);
+    connect();
+  } else if (data.revision !== before.revision) {
     session.stopped = false; // Stop was meant for the work on another file
     session.refresh();
   }

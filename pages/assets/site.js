@@ -1,78 +1,103 @@
 // The stage's host on a published site. Each page's opening board and each step are ready made;
 // any other question goes to Python, in a worker.
 
+import { download } from "./packed.js";
 import { Stage, styled } from "./stage.js";
 
+const LOADING = "Loading Python: changes will follow…";
+const NOT_LOADED = "Python did not load";
+const UNANSWERED = `${NOT_LOADED}, so only the steps and each page's first view can be shown.`;
+
 const given = JSON.parse(document.getElementById("ready").textContent);
-const [byLink, byStep] = [given.links, given.steps].map((files) => new Map(Object.entries(files)));
+const fileOfLink = new Map(Object.entries(given.links));
+const linkOfStep = new Map(Object.entries(given.steps));
+const folder = (name) => new URL(`${given.folders[name]}/`, location).href;
 const tabs = [...document.querySelectorAll("nav a")];
 const tabOf = (view) => tabs.find((tab) => tab.dataset.views.split(" ").includes(view));
 const sign = document.getElementById("python");
-const fetched = new Map();
-let worker, running, latest, ticket;
+let worker;
+let isRunning = false;
+let latest; // the question that the stage waits on
+let posted; // the last question that went to Python
+let ticket;
+let isFileMissing = false;
 
-// The file that answers a question, if there is one.
-function readyMade({ view, link, events, file, kept = {} }) {
-  if (file || events.length > 1 || (session.isPersonal && running)) return; // no file has a visitor's own steps or work
-  const [name, value] = events[0] ?? ["go", link || `view=${view}`];
-  if (name === "go") return byLink.get(value);
-  if (name === "view") return byLink.get(kept[value] ?? `view=${value}`);
-  const carried =
-    session.stored.course || /&(pinned=|tool=course)/.test([link, ...Object.values(kept)].join());
-  if (name === "lesson" && !carried) return byStep.get(value);
+// The link that a question leads to, if that can be told without Python.
+function destination({ view, link, events, file, kept }) {
+  const [name, value] = events.at(-1) ?? ["go", link || `view=${view}`];
+  const needsEarlierEvents = events.length > 1 && (isRunning || name !== "lesson");
+  if (file || needsEarlierEvents || (session.isPersonal && isRunning)) return;
+  if (name === "go") return value;
+  if (name === "view") return kept[value] ?? `view=${value}`;
+  const carriesOver = /&(pinned=|tool=course)/.test([link, ...Object.values(kept)].join());
+  if (name === "lesson" && !carriesOver && !session.stored.course) return linkOfStep.get(value);
 }
 
 async function serve(file, question) {
-  if (!fetched.has(file))
-    fetched.set(
-      file,
-      fetch(new URL(file, import.meta.url)).then((got) => got.json()),
-    );
-  const answer = await fetched.get(file).catch(() => void fetched.delete(file));
+  const content = await download(folder("course") + file).catch(() => null);
   await styled;
   if (question !== latest) return;
-  if (!answer) return post(question);
-  const unheld = ([name, digest, spec]) => [
-    name,
-    digest,
-    question.held.includes(digest) ? null : spec,
-  ];
-  const regions = Object.entries(answer.regions).map(([name, items]) => [name, items.map(unheld)]);
-  session.hear({ ...answer, id: question.id, regions: Object.fromEntries(regions) });
+  isFileMissing = !content;
+  if (isFileMissing) return post(question);
+  const answer = JSON.parse(new TextDecoder().decode(content));
+  for (const entry of Object.values(answer.regions).flat()) {
+    const [, digest] = entry;
+    if (question.held.includes(digest)) entry[2] = null; // as Python leaves out what is on show
+  }
+  hear({ ...answer, id: question.id });
   // Python works the same board out unseen, so that the first drag finds its parts cached.
   if (question === latest) post({ id: 0, link: answer.link, patient: true });
 }
 
+function hear(answer) {
+  stage.showConnection("");
+  session.hear(answer);
+  // The site may have been published again: site/watch.js finds out.
+  const suspect = isFileMissing || answer.failed;
+  if (suspect && !session.asked) dispatchEvent(new Event("lrcore-missing"));
+}
+
 // A busy worker hears no message. So it checks its question's ticket, which a newer one revokes.
 function post(question) {
-  worker ??= start();
+  if (!worker) startPython();
+  posted = question;
   ticket = question.patient && URL.createObjectURL(new Blob());
   worker.postMessage({ question, ticket });
 }
 
-function start() {
-  const failed = () => (sign.textContent = "Python did not load: reload the page to move things.");
-  const onmessage = async ({ data }) => {
-    if (data === "failed") return failed();
+function startPython() {
+  sign.textContent = LOADING;
+  worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  worker.postMessage({ python: folder("python"), course: folder("course") });
+  worker.onerror = giveUp;
+  worker.onmessage = async ({ data }) => {
     await styled;
-    if (data !== "running") return session.hear(JSON.parse(data));
-    running = true;
+    if (data !== "running") return hear(JSON.parse(data));
+    isRunning = true;
     sign.textContent = "";
     performance.mark("python");
     if (session.isPersonal) session.refresh();
   };
-  sign.textContent = "Loading Python: changes will follow…";
-  return Object.assign(new Worker(new URL("worker.js", import.meta.url), { type: "module" }), {
-    onmessage,
-    onerror: failed,
-  });
+}
+
+// Until the next question, which tries again. One that is out would hold up all the rest.
+function giveUp() {
+  worker.terminate();
+  worker = null;
+  isRunning = false;
+  sign.textContent = NOT_LOADED;
+  dispatchEvent(new Event("lrcore-missing"));
+  if (posted !== latest) return;
+  session.hear({ id: latest.id, failed: true });
+  stage.showNotices(["Nothing was changed. Check your connection, and try again."]);
+  stage.showConnection(UNANSWERED);
 }
 
 const host = {
   ask(question) {
     latest = question;
-    if (ticket) ticket = URL.revokeObjectURL(ticket);
-    const file = readyMade(question);
+    if (ticket) URL.revokeObjectURL(ticket);
+    const file = fileOfLink.get(destination(question));
     if (file) serve(file, question);
     else post(question);
   },
@@ -81,26 +106,32 @@ const host = {
 };
 const stage = new Stage(host);
 const { session } = stage;
-new MutationObserver(() => {
-  for (const tab of tabs) tab.ariaCurrent = tab === tabOf(stage.root.dataset.view) ? "page" : null;
-}).observe(stage.root, { attributeFilter: ["data-view"] });
+// For whoever drives the page: the address has caught up with the stage.
+globalThis.isAtRest = () => !session.unwritten;
 
 function follow() {
   if (!location.search && given.first) history.replaceState(null, "", `?${given.first}`);
-  session.open(tabs[0].dataset.views.split(" ")[0]);
+  const [opening] = tabs[0].dataset.views.split(" ");
+  session.open(opening);
 }
 
-for (const tab of tabs) {
-  tab.onclick = (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    if (tab.ariaCurrent) return;
-    const last = Object.keys(session.kept).findLast((view) => tabOf(view) === tab);
-    history.pushState(null, "", last ? `?${session.kept[last]}` : tab.href);
-    scrollTo(0, 0);
-    follow();
-  };
+function openTab(event) {
+  const tab = event.currentTarget;
+  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (tab.ariaCurrent) return;
+  const last = Object.keys(session.kept).findLast((view) => tabOf(view) === tab);
+  history.pushState(null, "", last ? session.urlOf(session.kept[last]) : tab.href);
+  scrollTo(0, 0);
+  follow();
 }
+
+function markCurrentTab() {
+  for (const tab of tabs) tab.ariaCurrent = tab === tabOf(stage.root.dataset.view) ? "page" : null;
+}
+
+for (const tab of tabs) tab.onclick = openTab;
+new MutationObserver(markCurrentTab).observe(stage.root, { attributeFilter: ["data-view"] });
 addEventListener("popstate", follow);
 document.querySelector("main").replaceChildren(stage.root);
 follow();

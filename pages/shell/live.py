@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from pages import ASSETS
 from pages.boards import PATHS
 from pages.shell import tabs
-from pages.shell.server import ASSETS
 from pages.shell.socket import KEY
 
 _STYLE = f"<style>{(ASSETS / 'page.css').read_text('utf-8')}</style>"
@@ -23,10 +23,11 @@ def prepare() -> None:
 def show(view: str) -> None:
     """The page's stage, which opens on `view` unless the address says otherwise."""
     name = tabs.token()
+    tab = tabs.tab(name)
     data = {"view": view, "paths": PATHS, "key": KEY, "tab": name}
     mount = st.components.v2.component("lrcore_live", js=_LOADER, isolate_styles=False)
     mount(
         key="live",
-        data=data | {"revision": tabs.tab(name).revision},
+        data=data | {"revision": tab.revision, "uploaded": tab.upload is not None},
         on_tab_change=lambda: tabs.adopt(st.session_state["live"].get("tab")),
     )

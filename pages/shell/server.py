@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import functools
 import gzip
 import json
 import mimetypes
@@ -14,32 +15,27 @@ import webbrowser
 import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
-from importlib import import_module, resources
-from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
-from streamlit import get_option, net_util
+from streamlit import get_option
 from threadpoolctl import threadpool_limits
 
 from lrcore import samples
+from pages import assets
 from pages.boards import PATHS
 from pages.boards.frame.answer import Question, answer
 from pages.boards.frame.course_files import lessons
+from pages.boards.kit import cache
 from pages.shell import inbox, socket, tabs
 
-# Streamlit would ask an outside service for this machine's address to check a foreign origin.
-net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-
-ASSETS = Path(__file__).parent.parent / "assets"
-_FILES = {path.name: path for path in ASSETS.iterdir()} | {
-    "plotly.min.js": Path(str(resources.files("plotly") / "package_data" / "plotly.min.js"))
-}
+_FILES = assets()
+_HOUSEKEEPING_SECONDS = 0.3
+_IDLE_SECONDS = 0.02  # the most processor time that the other threads use in a quiet second
 
 
-@cache
+@functools.cache
 def _packed(name: str) -> tuple[bytes, str]:
     content = _FILES[name].read_bytes()
     return gzip.compress(content, compresslevel=1), f'"{zlib.crc32(content)}"'
@@ -61,22 +57,26 @@ def _warm_up() -> None:
     """Draw each opening board. Then, when idle, load what tables need and do the slow parts."""
     seen = 0.0
 
-    def give_way(_: float = 0) -> None:
+    def give_way(_done: float = 0) -> None:
         nonlocal seen
-        while (others := time.process_time() - time.thread_time()) > seen + 0.02:
-            seen = others
+        while (used_by_others := time.process_time() - time.thread_time()) > seen + _IDLE_SECONDS:
+            seen = used_by_others
             time.sleep(1)
 
     for view in PATHS:
         answer(Question(view=view))
-    answer(Question(events=[("lesson", step.title) for step in lessons().steps[:1]]))
+    answer(Question(events=[("lesson", lessons().steps[0].title)]))
     give_way()
-    import_module("pages.shell.uploads")
-    tables = (f"view=forests&source={name}" for name in samples.FEATURES)
-    for link in (*tables, *(f"view={view}" for view in PATHS)):
+    from pages.shell import uploads  # it loads pandas
+
+    tables = [f"view=forests&source={name}" for name in samples.FEATURES]
+    for link in [*(f"view={view}" for view in PATHS), *tables]:
         asked = Question(link=f"v=2&{link}", patient=True)
         while json.loads(answer(asked, progress=give_way))["waiting"]:
             give_way()
+    for name in samples.FEATURES:
+        with cache.answering(cache.Request(progress=give_way)):
+            uploads.sample_result(name)
 
 
 def _open_browser() -> None:
@@ -91,7 +91,7 @@ async def _keep_house() -> None:
     """Unless it is told to, glibc keeps each thread's heap as large as it ever was."""
     trim = ctypes.CDLL(None).malloc_trim if platform.libc_ver()[0] == "glibc" else None
     while True:
-        await asyncio.sleep(0.3)
+        await asyncio.sleep(_HOUSEKEEPING_SECONDS)
         tabs.expire(time.monotonic())
         if trim:
             await asyncio.to_thread(trim, 0)

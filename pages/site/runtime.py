@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,35 +12,35 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
 HERE = Path(__file__).parent
-PYODIDE, FONT = "pyodide@314.0.8", "source-sans@3.52.0"
+PYODIDE = "pyodide@314.0.8"
+FONT = "source-sans@3.52.0"
+_PYODIDE_FILES = [
+    "pyodide.mjs",
+    "pyodide.asm.mjs",
+    "pyodide.asm.wasm",
+    "pyodide-lock.json",
+    "compiled.zip",
+]
 _WHEELS = ["--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14", "--only-binary=:all:"]
-_RECIPE = ["runtime.py", "runtime.txt", "compile.mjs"]
-_UNUSED = {
-    "libraries": "*-info/[!M]* bin **/tests **/*.pyi **/*_tests.*.so numpy/f2py "
-    "numpy/testing numpy/*/include numpy/*/lib numpy/*/_examples numpy/linalg/lapack_lite.*",
-    "standard": "_pyrepl multiprocessing unittest wsgiref xmlrpc pdb.py pydoc.py doctest.py "
-    "mailbox.py optparse.py pickletools.py imaplib.py plistlib.py encodings/mac* encodings/iso* "
-    "encodings/cp[!4]*",
-}
+_RECIPE = ["runtime.py", "runtime.txt", "unused.txt", "compile.mjs"]
+# These are imported, and then never used: one adds help texts, and the other fetches addresses.
+_EMPTIED = ["libraries/numpy/_core/_add_newdocs.py", "standard/urllib/request.py"]
 _NOTICE = f"""{PYODIDE}, unchanged but for compiling its standard library, is under the Mozilla
 Public License 2.0, https://mozilla.org/MPL/2.0/. Its source: https://github.com/pyodide/pyodide.
 It holds CPython, © 2001 Python Software Foundation, whose licence is that of typing_extensions."""
 
 
 def runtime() -> Path:
-    """A folder with `pyodide`, as npm gives it, and `site`, the files that every site holds."""
+    """A folder with `pyodide` as npm gives it, and `python` and `stage` for a site to copy."""
     _need("node")
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     recipe = hashlib.sha256(b"".join((HERE / name).read_bytes() for name in _RECIPE))
     kept = Path(home or Path.home() / ".cache") / "lrcore" / f"runtime-{recipe.hexdigest()[:12]}"
     if not kept.is_dir():
         _need("npm")
-        if not find_spec("pip"):
-            raise ValueError("publishing needs pip: run “python -m ensurepip” first")
         print("Fetching and compiling Python for the browser, once…", file=sys.stderr)
         kept.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=kept.parent) as work:
@@ -55,9 +56,8 @@ def compile_modules(pyodide: Path, folder: Path) -> None:
 
 def bundle(target: Path, root: Path, files: Iterable[Path]) -> None:
     """A line of JSON with each file's name and size, then their bytes; worker.js unpacks it."""
-    contents = {
-        x.relative_to(root).as_posix(): x.read_bytes() for x in sorted(files) if x.is_file()
-    }
+    paths = sorted(filter(Path.is_file, files))
+    contents = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
     sizes = json.dumps([(name, len(content)) for name, content in contents.items()])
     _pack(target, b"".join([sizes.encode(), b"\n", *contents.values()]))
 
@@ -88,37 +88,53 @@ def _need(tool: str) -> str:
 
 
 def _build(work: Path) -> Path:
-    site, source = work / "built" / "site", work / "source"
-    site.mkdir(parents=True)
-    pyodide, font = _from_npm(PYODIDE, work).rename(site.parent / "pyodide"), _from_npm(FONT, work)
-    libraries, standard = source / "libraries", source / "standard"
+    built = work / "built"
+    for part in ("python", "stage"):
+        (built / part).mkdir(parents=True)
+    pyodide = _from_npm(PYODIDE, work).rename(built / "pyodide")
+    source = work / "source"
+    shutil.unpack_archive(pyodide / "python_stdlib.zip", source / "standard")
     pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile", *_WHEELS]
-    pip += ["--ignore-requires-python", f"--target={libraries}"]
+    pip += ["--ignore-requires-python", f"--target={source / 'libraries'}"]
     run("fetching the libraries with pip", *pip, "--requirement", HERE / "runtime.txt")
+    _write_stage(built / "stage", _from_npm(FONT, work), source / "libraries")
+    _remove_unused(source)
+    compile_modules(pyodide, source)
+    _write_python(built / "python", pyodide, source)
+    return built
 
+
+def _write_stage(stage: Path, font: Path, libraries: Path) -> None:
+    for style in ("Upright", "Italic"):
+        shutil.copyfile(
+            font / f"WOFF2/VF/SourceSans3VF-{style}.ttf.woff2", stage / f"{style}.woff2"
+        )
     texts = [licence(PYODIDE, _NOTICE), licence(FONT, (font / "LICENSE.md").read_text("utf-8"))]
     for path in sorted(libraries.glob("*.dist-info/**/*LICENSE*")):
         texts.append(licence(path.relative_to(libraries).as_posix(), path.read_text("utf-8")))
-    (site / "licences.txt").write_text("".join(texts), "utf-8")
+    (stage / "licences.txt").write_text("".join(texts), "utf-8")
 
-    shutil.unpack_archive(pyodide / "python_stdlib.zip", standard)
-    for pattern in (f"{part}/{x}" for part, unused in _UNUSED.items() for x in unused.split()):
+
+def _remove_unused(source: Path) -> None:
+    for pattern in re.findall(r"^\w.*", (HERE / "unused.txt").read_text(), re.MULTILINE):
         for path in list(source.glob(pattern)):
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
-    compile_modules(pyodide, source)
-    with zipfile.ZipFile(work / "python_stdlib.zip", "w") as archive:
+            remove = shutil.rmtree if path.is_dir() else os.unlink
+            remove(path)
+    for name in _EMPTIED:
+        (source / name).write_text("")
+
+
+def _write_python(python: Path, pyodide: Path, source: Path) -> None:
+    standard = source / "standard"
+    with zipfile.ZipFile(pyodide / "compiled.zip", "w") as archive:
         for path in sorted(standard.rglob("*")):
             archive.write(path, path.relative_to(standard))
+    for name in _PYODIDE_FILES:
+        _pack(python / name, (pyodide / name).read_bytes())
+    libraries = source / "libraries"
     exports = set(libraries.glob("networkx/**/*"))
-    bundle(site / "exports", libraries, exports)
-    bundle(site / "libraries", libraries, set(libraries.rglob("*")) - exports)
-    for path in (work / "python_stdlib.zip", *pyodide.glob("*.wasm"), *pyodide.glob("*lock.json")):
-        _pack(site / path.name, path.read_bytes())
-    for name in ("pyodide", "pyodide.asm"):
-        shutil.copyfile(pyodide / f"{name}.mjs", site / f"{name}.js")  # any server knows .js
-    for style in ("Upright", "Italic"):
-        shutil.copyfile(font / f"WOFF2/VF/SourceSans3VF-{style}.ttf.woff2", site / f"{style}.woff2")
-    return site.parent
+    bundle(python / "exports", libraries, exports)
+    bundle(python / "libraries", libraries, set(libraries.rglob("*")) - exports)
 
 
 def _from_npm(package: str, work: Path) -> Path:

@@ -38,7 +38,8 @@ def reply(text: str, wanted: Callable[[], bool], show: Callable[[float], object]
 
     def signalled(_: int, frame: FrameType | None) -> None:
         files = [each.f_code.co_filename for each, _ in walk_stack(frame)]
-        if files[0].startswith("lrcore/") and not any("importlib" in name for name in files):
+        is_importing = any("importlib" in name for name in files)
+        if files[0].startswith("lrcore/") and not is_importing:
             check()
 
     signal.signal(signal.SIGINT, signalled)

@@ -47,9 +47,11 @@ def release(page):
 
 
 def rest(page):
-    """Also wait for the address, which is written a few times a second."""
+    """Also wait for the address, which is written a few times a second, and for Streamlit."""
     settle(page)
-    page.wait_for_timeout(360)
+    if not page.evaluate("isAtRest()"):
+        page.wait_for_function("isAtRest()")
+        settle(page)
 
 
 def download(page, control):

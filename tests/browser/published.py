@@ -1,11 +1,11 @@
 """The published site, written once a run, and what is dragged on each page."""
 
+import fcntl
 import os
 import shutil
 
 import pytest
 
-from benchmarks.site import file_server
 from pages.site.publish import publish
 
 PATH = "/courses/week-3/"
@@ -15,6 +15,7 @@ DRAGS = {
     "correction": "Mean of class i",
     "game": "Mean of class B",
     "forests": "Edges k",
+    "digits": "Edges k",
 }
 
 
@@ -25,9 +26,14 @@ def needed(program):
     return shutil.which(program)
 
 
-def serving(tmp_path_factory):
+def web_root(tmp_path_factory):
+    """A folder with the site at `PATH`. Workers that run side by side share it."""
     needed("node")
-    root = tmp_path_factory.getbasetemp() / "www"
-    if not root.exists():
-        publish(root / PATH.strip("/"))
-    return file_server(root)
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    site = shared / "www" / PATH.strip("/")
+    with (shared / "publishing").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (site / "index.html").exists():
+            publish(site)
+    return shared / "www"

@@ -3,18 +3,24 @@
 import json
 import subprocess
 import time
+from contextlib import ExitStack
 
 import pytest
 from websockets.sync.client import connect
 
-from benchmarks.browser import serve
-from pages.boards import PATHS
-from tests.browser.published import DRAGS, PATH, needed, serving
+from benchmarks.site import file_server
+from tests.browser.published import DRAGS, PATH, needed, web_root
 from tests.pages.tab import Tab
 
 # With no name service and no proxy, Firefox reaches nothing but our loopback servers.
 PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0}
 SETTLED = "document.querySelector('.lr-board[data-view]:not([data-busy]) .lr-plot svg')"
+FOLLOW = """(query) => {
+    const link = document.querySelector(".lr-board").appendChild(document.createElement("a"));
+    link.dataset.go = query;
+    link.click();
+    link.remove();
+}"""
 PICTURE = "[...document.querySelectorAll('.lr-stage svg')].map((svg) => svg.innerHTML).join()"
 
 
@@ -36,6 +42,9 @@ class Firefox:
                 self.errors.append(told["params"]["text"])
         assert told["type"] == "success", told
         return told["result"]
+
+    def open(self, url):
+        self.call("browsingContext.navigate", context=self.tab, url=url, wait="complete")
 
     def value(self, script):
         asked = {"expression": f"JSON.stringify({script})", "target": {"context": self.tab}}
@@ -72,26 +81,29 @@ def firefox(tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=["dashboard", "site"])
-def address(request, tmp_path_factory, firefox):
-    """From a view to its address."""
-    if request.param == "site":
-        with serving(tmp_path_factory) as origin:
-            yield lambda view: f"{origin}{PATH}?view={view}"
-    else:
-        with serve() as server:
-            yield lambda view: f"{server.url}/{PATHS[view]}"
-            # A page left open would go on looking for its server.
-            firefox.call(
-                "browsingContext.navigate", context=firefox.tab, url="about:blank", wait="complete"
+def show(request, tmp_path_factory, firefox):
+    """Opens a view. One page serves for all, since a load takes seconds."""
+    with ExitStack() as stack:
+        if request.param == "site":
+            firefox.open(stack.enter_context(file_server(web_root(tmp_path_factory))) + PATH)
+        else:
+            firefox.open(request.getfixturevalue("server"))
+        firefox.until(SETTLED)
+
+        def follow(view):
+            firefox.value(f"({FOLLOW})('view={view}') ?? null")
+            firefox.until(f"{SETTLED} && location.search.includes('view={view}') && isAtRest()")
+            firefox.until(
+                f"{SETTLED} && !document.querySelector('[data-test-script-state=running]')"
             )
+
+        yield follow
+        firefox.open("about:blank")
 
 
 @pytest.mark.parametrize(("view", "name"), DRAGS.items())
-def test_a_drag_changes_the_picture_and_gives_the_cores_numbers(firefox, address, view, name):
-    firefox.call(
-        "browsingContext.navigate", context=firefox.tab, url=address(view), wait="complete"
-    )
-    firefox.until(f"{SETTLED} && location.search.includes('v=2')")
+def test_a_drag_changes_the_picture_and_gives_the_cores_numbers(firefox, show, view, name):
+    show(view)
     picture, link = firefox.value(f"[{PICTURE}, location.search]")
     box = firefox.value(
         "[...document.querySelectorAll('.lr-handle, .lr-slider input')].find((each) =>"
@@ -102,8 +114,7 @@ def test_a_drag_changes_the_picture_and_gives_the_cores_numbers(firefox, address
     firefox.mouse(moves[0], {"type": "pointerDown", "button": 0}, *moves[1:])
     firefox.until(f"{PICTURE} !== {json.dumps(picture)}")
     firefox.mouse({"type": "pointerUp", "button": 0})
-    firefox.until(f"{SETTLED} && location.search !== {json.dumps(link)}")
-    time.sleep(0.4)  # the address is written a few times a second
+    firefox.until(f"{SETTLED} && location.search !== {json.dumps(link)} && isAtRest()")
 
     native = Tab(firefox.value("location.search.slice(1)")).html("verdict")
     parsed = f"new DOMParser().parseFromString({json.dumps(native)}, 'text/html').body"

@@ -2,32 +2,39 @@
 
 import io
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import networkx as nx
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from tests.pages.kit.test_courses import COURSE
+from playwright.sync_api import expect
 
 from benchmarks.browser import settle
-from benchmarks.site import file_server, python_ready
+from benchmarks.site import Quiet, file_server, gzipped_size, python_ready
 from lrcore.samples import APP_FOLDER
 from pages.boards import PAGES
 from pages.boards.frame.course_files import lessons
-from pages.site.publish import gzipped_size
 from tests.browser import actions as do
-from tests.browser.published import DRAGS, PATH, needed, serving
+from tests.browser.published import DRAGS, PATH, web_root
+from tests.pages.frame.test_courses import COURSE
 from tests.pages.tab import Tab
 
 ON_A_TABLE = '[[steps]]\ntitle = "</script> Glass"\npage = "forests"\nsettings.source = "glass"\n'
 
 
 @pytest.fixture(scope="module")
-def origin(tmp_path_factory):
-    with serving(tmp_path_factory) as url:
+def root(tmp_path_factory):
+    return web_root(tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def origin(root):
+    with file_server(root) as url:
         yield url
 
 
@@ -85,11 +92,18 @@ def assert_native(page):
         pd.testing.assert_frame_equal(*frames, rtol=1e-9, atol=1e-11)
 
 
-def test_it_is_small_and_holds_its_licences(origin, tmp_path_factory):
-    folder = tmp_path_factory.getbasetemp() / "www"
-    assert gzipped_size(folder) <= 16e6
-    licences = next(folder.rglob("licences.txt")).read_text("utf-8")
-    for name in ("Mozilla", "numpy-", "msgspec-", "Plotly", "OPEN FONT", "Deterding"):
+def test_it_is_small_and_holds_its_licences(root):
+    assert gzipped_size(root) <= 16e6
+    licences = next(root.rglob("licences.txt")).read_text("utf-8")
+    for name in (
+        "Mozilla",
+        "numpy-",
+        "msgspec-",
+        "Plotly",
+        "OPEN FONT",
+        "Deterding",
+        "maths-licence",
+    ):
         assert name in licences
 
 
@@ -114,9 +128,7 @@ def test_a_claim_is_chosen_with_no_work_left_to_do(go):
     do.item(page, "claims").get_by_role("link").first.click()
     page.wait_for_selector(".lr-board:not([data-busy=now])")
     assert "so far" not in claims and do.verdict(page) == claims
-    assert do.item(page, "evidence").locator("h2").inner_text() in (
-        do.item(page, "claims").get_by_role("link").first.inner_text()
-    )
+    assert "Wider means of larger determinant" in do.item(page, "claims").inner_text()
 
 
 def test_long_work_shows_progress_and_stops(go):
@@ -147,24 +159,21 @@ def test_exports_and_a_visitors_own_course(go):
     graph = do.download(page, do.button(page, "Graph as GraphML"))
     assert nx.parse_graphml(graph).number_of_edges() > 0
     assert do.item(page, "address").locator("pre").inner_text() == page.url
-    do.button(page, "My course").click()
-    page.get_by_label("Step title").fill("Mine")
-    do.item(page, "course-add").locator("textarea").nth(1).fill("**Bold** $x^2$")
-    do.button(page, "Add this view to my course").click()
+    go("v=2&view=game&tool=course")
+    do.button(page, "Add this view as a step").click()
+    do.item(page, "course-note").locator("textarea").fill("**Bold** $x^2$")
     do.item(page, "lesson-card").locator("msup").wait_for()
-    assert b'title = "Mine"' in do.download(page, do.button(page, "Save course"))
-    assert "Mine, 1." in do.item(go("view=forests"), "lesson").text_content()
+    assert b"$x^2$" in do.download(page, do.button(page, "Save course"))
+    assert "My course" in do.item(go("view=forests"), "lesson").text_content()
+    page.evaluate("localStorage.clear(), dispatchEvent(new Event('storage'))")
 
 
-def test_what_needs_a_table_points_to_the_dashboard(go):
+def test_what_needs_a_table_is_not_offered_and_its_link_points_to_the_dashboard(go):
     page = go("view=forests")
-    before = do.verdict(page)
-    page.get_by_label("Classes", exact=True).select_option(label="Zoo: 101 named animals, 7 types")
-    settle(page)
-    assert "full dashboard" in page.locator(".lr-notices").inner_text()
-    assert do.verdict(page) == before
+    assert "Zoo" not in page.get_by_label("Classes", exact=True).text_content()
+    assert "Your data" not in page.locator("nav").inner_text()
+    assert "full dashboard" in go("v=2&view=forests&source=zoo").locator(".lr-notices").inner_text()
     assert "full dashboard" in go("view=your_data").locator(".lr-stage").inner_text()
-    assert not page.locator("input[type=file]").count()
 
 
 def test_links_work_in_both_directions(go, visit):
@@ -190,12 +199,13 @@ def test_before_python_is_up_steps_and_pages_work_and_a_drag_is_kept(browser, or
             if number < len(lessons().steps):
                 do.button(page, "Next lesson").click()
         page.goto(origin + PATH)  # forget the steps: each page would open on its last
-        for each in PAGES.values():
+        for each in [each for path, each in PAGES.items() if path != "your_data"]:
             page.locator("nav").get_by_role("link", name=each.title).click()
             page.wait_for_selector(f"[data-view={next(iter(each.views))}]")
             assert page.locator("nav [aria-current]").inner_text() == each.title
         page.go_back()
         page.go_back()
+        page.wait_for_selector("[data-view=forests]")
         do.slider(page, "Edges k").wait_for()
         before = do.picture(page)
         do.slider(page, "Edges k").fill("2")
@@ -234,30 +244,103 @@ def test_a_dark_phone_has_no_serious_finding_and_no_sideways_scroll(visit, origi
     assert not [each for each in found if each["impact"] in ("serious", "critical")]
 
 
-def test_a_wheel_publishes_a_course_that_opens_on_its_first_step(visit, tmp_path):
-    needed("node")
-    (tmp_path / "course.toml").write_text(COURSE + ON_A_TABLE, "utf-8")
+def test_when_python_fails_to_load_it_says_so_and_the_steps_go_on(browser, origin):
+    steps = lessons().steps
+    number = next(
+        n for n, step in enumerate(steps) if step.page == "forests" and "k" in (step.controls or ())
+    )
+    with browser.new_page(viewport={"width": 1280, "height": 720}) as page:
+        page.context.route("**/*.wasm.packed", lambda route: route.fulfill(status=503))
+        page.goto(f"{origin}{PATH}?v=2&view=forests&lesson={steps[number].title}")
+        expect(page.locator("#python")).to_contain_text("did not load")
+        do.slider(page, "Edges k").press("ArrowRight")
+        expect(page.locator(".lr-connection")).to_contain_text("did not load")
+        do.button(page, "Next lesson").click()
+        page.get_by_role("heading", name=steps[number + 1].title, exact=True).wait_for()
+        expect(page.locator(".lr-connection")).to_be_hidden()
 
-    def python(*arguments):
-        settings = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
+
+def test_a_site_that_cannot_start_gives_the_cause(browser, root):
+    class AsText(Quiet):
+        extensions_map = Quiet.extensions_map | {".js": "text/plain"}
+
+    with file_server(root, AsText) as url, browser.new_page() as page:
+        page.goto(url + PATH)
+        expect(page.locator("main")).to_contain_text(".js files as text/plain")
+        page.goto((root / PATH.strip("/") / "index.html").as_uri())
+        expect(page.locator("main")).to_contain_text("opened as a file")
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """Runs Python with lrcore as its wheel installs it, and with output in a Windows code page."""
+
+    def python(*arguments, folder=tmp_path):
+        settings = {"PYTHONPATH": str(tmp_path / "installed"), "PYTHONIOENCODING": "cp437"}
         command = [sys.executable, *arguments]
-        done = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=folder, env=os.environ | settings, capture_output=True)
         assert not done.returncode, done.stderr
-        return done.stdout
+        return done.stdout.decode("cp437")
 
-    python("-m", "pip", "wheel", "--no-deps", APP_FOLDER)
-    python("-m", "pip", "install", "--no-deps", "--target=installed", *tmp_path.glob("*.whl"))
-    assert "installed" in python("-c", "import lrcore.samples as s; print(s.APP_FOLDER)")
-    said = python("-m", "lrcore", "publish", "site", "--course", "course.toml")
-    assert "Glass” needs a table" in said
+    python(
+        "-m", "hatchling", "build", "--target=wheel", f"--directory={tmp_path}", folder=APP_FOLDER
+    )
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "installed", "zip")
+    held = Path(python("-c", "from lrcore.samples import APP_FOLDER; print(APP_FOLDER)").strip())
+    assert held.is_relative_to(tmp_path)
+    for path in [*APP_FOLDER.glob("pages/**/*.*"), *APP_FOLDER.glob("sample_data/*.*")]:
+        assert path.suffix == ".pyc" or (held / path.relative_to(APP_FOLDER)).exists()
+    return python
 
-    with file_server(tmp_path) as url:
-        page = visit("/site/", origin=url)
-        assert page.title() == "Week 3" and "A fever" in do.item(page, "lesson-card").inner_text()
+
+def test_a_wheel_publishes_a_course_again_under_a_warm_cache(browser, root, installed, tmp_path):
+    sent = {}  # the bytes of each file
+
+    class Caching(Quiet):
+        """As GitHub Pages does: all is fresh for ten minutes, and then changed."""
+
+        def end_headers(self):
+            self.send_header("Cache-Control", "max-age=600" if "index" in self.path else "no-cache")
+            super().end_headers()
+
+        def send_head(self):
+            del self.headers["If-Modified-Since"]
+            return super().send_head()
+
+        def copyfile(self, source, target):
+            sent[self.path] = target.write(source.read())
+
+    shutil.copytree(root / PATH.strip("/"), tmp_path / "site")
+    (tmp_path / "course.toml").write_text(COURSE + ON_A_TABLE, "utf-8")
+    with file_server(tmp_path, Caching) as url, browser.new_context() as student:
+        address = f"{url}/site/index.html"
+        left_open = student.new_page()
+        left_open.goto(address)
+        python_ready(left_open)
+        assert 5e6 < sum(sent.values()) <= 9.5e6
+        left_open.locator("nav").get_by_role("link", name="Tournaments").click()
+        do.rest(left_open)
+
+        said = installed("-m", "lrcore", "publish", "site", "--course", "course.toml")
+        assert "Glass" in said and "needs a table" in said
+        before = do.verdict(left_open)
+        drag(do.slider(left_open, "Mean of class B"), 60)
+        do.rest(left_open)
+        assert do.verdict(left_open) != before and left_open.title() == "lrcore"
+        assert do.export(left_open, "graph", "PNG").startswith(b"\x89PNG")
+
+        sent.clear()
+        page = student.new_page()
+        page.goto(address)
+        expect(do.item(page, "lesson-card")).to_contain_text("A test", timeout=120_000)
+        assert page.title() == "Week 3"
         do.button(page, "Next lesson").click()
         do.slider(page, "Edges k").fill("3")
-        do.rest(page)
-        assert "k=3" in page.url and "Step 2 of 3" in do.item(page, "lesson-card").inner_text()
+        page.wait_for_url("**k=3**", timeout=120_000)
+        assert sum(size for path, size in sent.items() if "runtime" in path) == 0
         do.button(page, "Next lesson").click()
         do.item(page, "lesson-card").get_by_text("full dashboard").wait_for()
-        page.goto("about:blank")
+
+        left_open.locator("nav").get_by_role("link", name="Decisions").click()
+        expect(left_open).to_have_title("Week 3", timeout=120_000)
+        left_open.wait_for_selector("[data-view=decisions]")

@@ -2,7 +2,6 @@ import asyncio
 import gc
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -11,45 +10,64 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from streamlit import net_util
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from benchmarks.browser import serve
+from benchmarks.browser import free_port
 from lrcore.samples import APP_FOLDER
 from pages.boards import screen
 from pages.boards.kit.cache import Upload
-from pages.shell import server, tabs
 from pages.shell import socket as line
+from pages.shell import tabs
 
 
-def test_the_command_opens_a_browser_on_the_dashboard(tmp_path):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    opener, told = tmp_path / "browser", tmp_path / "told"
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    """The address that the command gives a browser. It may be run from anywhere."""
+    folder, port = tmp_path_factory.mktemp("elsewhere"), free_port()
+    opener, told = folder / "browser", folder / "told"
     opener.write_text(f'#!/bin/sh\necho "$1" > {told}.part && mv {told}.part {told}\n')
     opener.chmod(0o755)
     command = [sys.executable, "-m", "lrcore", "--port", str(port)]
     env = os.environ | {"BROWSER": str(opener), "PYTHONPATH": str(APP_FOLDER)}
-    with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.DEVNULL) as process:
+    env["STREAMLIT_SERVER_CORS_ALLOWED_ORIGINS"] = "https://lr.example.edu"
+    with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL) as process:
         try:
-            for _ in range(1200):
+            for _ in range(2400):
                 if told.exists() or process.poll() is not None:
                     break
                 time.sleep(0.05)
+            yield port, told.read_text().strip()
         finally:
             process.kill()
-    assert told.read_text().strip() == f"http://127.0.0.1:{port}/"
 
 
-def test_the_socket_answers_nobody_without_the_key():
-    with serve() as started:
-        address = started.url.replace("http", "ws") + "/lrcore-socket"
-        with connect(address, proxy=None) as line, pytest.raises(ConnectionClosed):
-            line.send("wrong tab")
-            line.send(json.dumps({"view": "home"}))
-            line.recv(30)
+def test_the_command_opens_a_browser_on_the_dashboard(started):
+    port, address = started
+    assert address == f"http://127.0.0.1:{port}/"
+
+
+def test_the_socket_answers_nobody_without_the_key(started):
+    address = f"ws://127.0.0.1:{started[0]}/lrcore-socket"
+    with connect(address, proxy=None) as line, pytest.raises(ConnectionClosed):
+        line.send("wrong tab")
+        line.send(json.dumps({"view": "home"}))
+        line.recv(30)
+
+
+@pytest.mark.parametrize("path", ["_stcore/stream", "lrcore-socket"])
+def test_only_our_own_and_named_origins_open_a_socket(started, path):
+    port, own = started
+    address = f"ws://127.0.0.1:{port}/{path}"
+    for origin in (own.rstrip("/"), "https://lr.example.edu"):
+        with connect(address, origin=origin, proxy=None):
+            pass
+    # Streamlit takes this origin, so the refusal is ours, and comes before it asks anyone.
+    with (
+        pytest.raises(InvalidStatus, match="403"),
+        connect(address, origin="http://0.0.0.0:1", proxy=None),
+    ):
+        pass
 
 
 def test_a_malformed_question_or_a_failing_board_leaves_the_socket_open(monkeypatch, caplog):
@@ -83,11 +101,6 @@ def test_a_malformed_question_or_a_failing_board_leaves_the_socket_open(monkeypa
     assert failures == [{"id": number, "failed": True} for number in (0, 1, 0, 2)]
     assert (last["id"], last["view"]) == (3, "home")
     assert "ZeroDivisionError" in caplog.text
-
-
-def test_no_outside_service_is_asked_for_this_machines_address(monkeypatch):
-    monkeypatch.setattr(socket, "socket", lambda *_: pytest.fail("a socket was opened"))
-    assert server.ROUTES and net_util.get_external_ip() is net_util.get_internal_ip() is None
 
 
 @pytest.mark.parametrize(("sockets", "minutes"), [(0, 2), (1, 60)])

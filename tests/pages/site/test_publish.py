@@ -1,14 +1,16 @@
 """What publishing refuses, and what it leaves alone. tests/browser looks at the site itself."""
 
+import os
 import shutil
 import tomllib
+from itertools import count
 
 import pytest
-from tests.pages.kit.test_courses import COURSE
 
 from lrcore.cli import main
 from lrcore.samples import APP_FOLDER
 from pages.site import folder as folders
+from tests.pages.frame.test_courses import COURSE
 
 
 def contents(folder):
@@ -18,17 +20,36 @@ def contents(folder):
 
 @pytest.fixture
 def install(tmp_path):
-    """Put a tiny site in tmp_path/site, and give its subfolder."""
+    """Put a tiny site in tmp_path/site, and give the subfolder that is its own."""
+    numbers = count()
 
-    def put(text):
-        name = folders.new_name()
-        (made := tmp_path / name).joinpath(name).mkdir(parents=True)
-        for path in (made / "index.html", made / name / "site.js", made / name / "site.css"):
-            path.write_text(text)
-        folders.install(made, name, tmp_path / "site")
-        return tmp_path / "site" / name
+    def put(text, runtime="lrcore-runtime-1"):
+        own = f"lrcore-course-{next(numbers)}"
+        made = tmp_path / own
+        files = dict.fromkeys(["index.html", f"{own}/site.js", f"{own}/site.css"], text)
+        for name, content in (files | {f"{runtime}/python": runtime}).items():
+            (made / name).parent.mkdir(parents=True, exist_ok=True)
+            (made / name).write_text(content)
+        folders.install(made, own, tmp_path / "site")
+        return tmp_path / "site" / own
 
     return put
+
+
+def test_a_runtime_is_written_once_and_goes_with_its_last_site(install, tmp_path):
+    python = install("one").parent / "lrcore-runtime-1/python"
+    os.utime(python, (0, 0))
+    install("two")
+    assert python.stat().st_mtime == 0
+    install("three", "lrcore-runtime-2")
+    assert not python.parent.exists()
+
+
+def test_a_folder_that_holds_only_a_repository_is_taken(install, tmp_path):
+    (tmp_path / "site/.git").mkdir(parents=True)
+    (tmp_path / "site/.git/HEAD").write_text("mine")
+    install("one")
+    assert {".git/HEAD": "mine", "index.html": "one"}.items() < contents(tmp_path / "site").items()
 
 
 def test_a_second_site_replaces_the_first_and_leaves_a_users_files(install, tmp_path):
@@ -40,7 +61,10 @@ def test_a_second_site_replaces_the_first_and_leaves_a_users_files(install, tmp_
     third = install("three")
     left = {name: text for name, text in contents(site).items() if third.name not in name}
     mine = ["CNAME", f"{second.name}/notes.txt", f"{second.name}/site.css"]
-    assert left == dict.fromkeys(mine, "mine") | {"index.html": "three"}
+    assert left == dict.fromkeys(mine, "mine") | {
+        "index.html": "three",
+        "lrcore-runtime-1/python": "lrcore-runtime-1",
+    }
 
 
 def test_an_edited_index_is_kept(install, tmp_path):
@@ -52,19 +76,28 @@ def test_an_edited_index_is_kept(install, tmp_path):
     assert contents(tmp_path / "site") == before
 
 
-def test_a_failure_half_way_leaves_the_old_site_whole(install, tmp_path, monkeypatch):
-    install("one")
-    before, copy = contents(tmp_path / "site"), shutil.copyfile
+@pytest.mark.parametrize("is_first", [True, False])
+@pytest.mark.parametrize("copied", range(3))
+def test_an_interrupted_run_harms_no_site_and_the_next_clears_it_away(
+    install, tmp_path, monkeypatch, is_first, copied
+):
+    if not is_first:
+        install("one")
+    before = contents(tmp_path / "site")
+    copy, calls = shutil.copyfile, count()
 
-    def full(source, target, **more):
-        if str(source).endswith("index.html"):
-            raise OSError("no space left")
-        return copy(source, target, **more)
+    def interrupted(source, target):
+        if next(calls) == copied:
+            raise KeyboardInterrupt
+        return copy(source, target)
 
-    monkeypatch.setattr(shutil, "copyfile", full)
-    with pytest.raises(OSError, match="no space"):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(shutil, "copyfile", interrupted)
         install("two")
-    assert contents(tmp_path / "site") == before
+    assert before.items() <= contents(tmp_path / "site").items()
+    last = install("three")
+    left = {path.name for path in last.parent.iterdir()}
+    assert left == {"index.html", "lrcore-runtime-1", last.name}
 
 
 @pytest.mark.parametrize(("target", "why"), [(".", "did not write"), ("index.html", "is a file")])
@@ -81,7 +114,7 @@ def test_what_lrcore_did_not_write_is_refused(tmp_path, capsys, target, why):
         (COURSE.replace("k = 2", "k = -2").encode(), "step 2, “Two edges”"),
         (COURSE.replace('["k"]', '["edges"]').encode(), "step 2, “Two edges”"),
         (b"lrcore_course = 1", "no steps"),
-        (COURSE.encode("utf-16"), "utf-8"),
+        (COURSE.replace("A test", "Café").encode("cp1252"), "UTF-8"),
     ],
 )
 def test_a_bad_course_is_named_and_nothing_is_written(tmp_path, capsys, course, why):
