@@ -64,18 +64,15 @@ def evidence(now: Settings, detail: int) -> Chart:
     # The means fill the picture, however long a tail may be.
     reach = max(1.3 * abs(for_i + for_j), 1.3 * abs(mark.offset), 3 * exact.forms.spread.min())
     low, high = rounded(-mark.offset - reach, -mark.offset + reach)
-    traces, values, densities = [], [], []
-    for side, style in enumerate((P, Q)):
-        own = exact.under(side)
-        held = own.around([-4, 4]).clip(low, high)
-        grid = np.linspace(held.min(), held.max(), detail)
-        density = own.density(grid)
-        # Each is drawn to its own height, as one may be far narrower. A pole is cut off.
-        peak = min(density.max(), 3 * np.quantile(density, 0.9)) or 1
-        heights = (density / peak).clip(max=1)
-        traces.append(band(grid, 0, heights, style, width=1.8))
-        values.append(grid)
-        densities.append(density)
+    # Each class has its own grid, and is drawn to its own height, as one may be far narrower.
+    held = [exact.under(side).around([-4, 4]).clip(low, high) for side in (0, 1)]
+    values = np.array([np.linspace(each.min(), each.max(), detail) for each in held])
+    class_of_component = exact.weights.argmax(axis=1)
+    densities = (exact.forms.minus(values[class_of_component].T).density() @ exact.weights).T
+    traces = []
+    for grid, density, style in zip(values, densities, (P, Q), strict=True):
+        peak = min(density.max(), 3 * np.quantile(density, 0.9)) or 1  # a pole is cut off
+        traces.append(band(grid, 0, (density / peak).clip(max=1), style, width=1.8))
     traces.append(line([0, 0], [0, 1], PLAIN, width=1.6))
 
     means = {"mean for i": for_i, "midpoint": -mark.offset, "mean for j": -for_j}
@@ -89,11 +86,11 @@ def evidence(now: Settings, detail: int) -> Chart:
             ]
 
     across = axis("← for i · evidence L̂ᵢⱼ · for j →", (high, low), showgrid=False)
-    drawn = figure(traces, across, axis("", (0, 1.6), ticks={}))
+    drawn = figure(traces, across, axis("density, to equal peaks", (0, 1.6), ticks={}))
     data = {
         "class": np.repeat(["i", "j"], detail),
-        "evidence": np.concatenate(values),
-        "density": np.concatenate(densities),
+        "evidence": values.ravel(),
+        "density": densities.ravel(),
     }
     data |= {name: np.full(2 * detail, x) for name, x in means.items()}
     title = "The correction moves the midpoint to 0"
