@@ -57,6 +57,7 @@ class Step(Record, frozen=True, omit_defaults=True, eq=False):
     handles: Names | None = None  # and clicks
     layers: Names | None = None
     show: Names = ()  # in place of the page's stage
+    stacked: bool = False  # those, one above another
     hide: Names = ()
     settings: dict[str, Any] = field(default_factory=dict)
 

@@ -109,12 +109,13 @@ def _goal(state: State, step: Step, work: HandIn) -> str:
 def _condition(condition: Condition, found: dict[str, Reading]) -> str:
     reading, bound = goals.sides(condition, found)
     side = "above" if condition.below is None else "below"
-    target = f"{bound.name} ({bound})" if bound and bound.name else str(bound or condition.bound)
+    target = in_html(bound or condition.bound)
+    if bound and bound.name:
+        target = f"<i>{in_html(bound.name)}</i>, {bound},"
     if condition.by and reading:
-        margin = f"{100 * condition.by:g} points" if reading.error else f"{condition.by:g}"
-        target += f", by over {margin}"
-    now = f"now {reading or 'none'}" + (" ✓" if goals.holds(condition, found) else "")
-    return f"{in_html(f'{condition.reading} {side} {target}')}: <b>{now}</b>"
+        target += f" by {100 * condition.by:g} points" if reading.error else f" by {condition.by:g}"
+    now = f"{reading or 'nothing'}" + (" ✓" if goals.holds(condition, found) else "")
+    return f"Get <i>{in_html(condition.reading)}</i> {side} {target.rstrip(',')}. Now <b>{now}</b>"
 
 
 def _question(step: Step, work: HandIn) -> list[Item]:

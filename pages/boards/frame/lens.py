@@ -10,11 +10,23 @@ from pages.boards import screen
 from pages.boards.frame import sweeps
 from pages.boards.frame.courses import Step
 from pages.boards.kit import figures
-from pages.boards.kit.items import Button, Chart, Control, Handles, Item, Note, Slider, Table
+from pages.boards.kit.items import (
+    Button,
+    Chart,
+    Choice,
+    Control,
+    Handles,
+    Item,
+    Note,
+    Slider,
+    Table,
+)
 from pages.boards.kit.links import Scenario
 from pages.boards.kit.markup import markdown
 from pages.boards.kit.screen import Board
 from pages.boards.kit.text import in_html
+
+_SHALLOW = Note | Slider | Choice | Button  # on the stage, they need only their own height
 
 
 def whole(step: Step, now: Scenario) -> Board:
@@ -30,23 +42,26 @@ def whole(step: Step, now: Scenario) -> Board:
 def seen(step: Step, board: Board) -> Board:
     """The details below the fold have controls too, so only a step that bars nothing has them."""
     side = [x for x in board.side if _wanted(step, x) and x.name not in step.show]
-    side += [item for item in board.below if item.name in (step.controls or ())]
+    elsewhere = [*board.below, *(board.stage if step.show else ())]
+    side += [x for x in elsewhere if x.name in (step.controls or ()) and x.name not in step.show]
+    side.sort(key=lambda item: isinstance(item, Note) and item.look == "verdict")  # it goes last
     if side != list(board.side):
         side = [replace(item, span=12) for item in side]
     if step.show or step.text:
         by_name = {item.name: item for item in items_of(board)}
         stage: list[Item] = [Note("text", prose(step.text), "page")] if step.text else []
         stage += [by_name[name] for name in step.show if name in by_name]
-        grid = _arranged(stage)
+        grid = _arranged(stage, step.stacked)
     else:
         stage = [x for x in board.stage if _wanted(step, x) and not isinstance(x, Handles)]
         grid = _shrunk(board.grid, stage)
-    charts = {item.name for item in stage}
-    stage += [x for x in items_of(board) if isinstance(x, Handles) and x.chart in charts]
+    handles = {x.chart: x for x in items_of(board) if isinstance(x, Handles)}
+    stage += [handles[item.name] for item in stage if item.name in handles]
+    stage = [_narrowed(step, item, item.name in handles) for item in stage]
     is_open = step.handles is None and not (step.show or step.text or step.goal)
     taken = {*step.hide, *(step.controls or ())}
     below = [item for item in board.below if is_open and item.name not in taken]
-    return Board(side, [_narrowed(step, item) for item in stage], grid, below)
+    return Board(side, stage, grid, below)
 
 
 def unseen(board: Board, shown: Board) -> list[Item]:
@@ -64,7 +79,7 @@ def grips(items: Iterable[Item]) -> dict[str, str]:
     found: dict[str, str] = {}
     for item in items:
         if isinstance(item, Handles):
-            found |= {handle.name: handle.label for handle in item.handles}
+            found |= {each.name: each.label for each in item.handles if not each.fixed}
         elif isinstance(item, Chart):
             found |= {name: f"Click: {name}" for name in sorted(figures.events(item.figure))}
         elif isinstance(item, Table) and item.values:
@@ -96,7 +111,7 @@ def _wanted(step: Step, item: Item) -> bool:
     return item.name not in step.hide
 
 
-def _narrowed(step: Step, item: Item) -> Item:
+def _narrowed(step: Step, item: Item, has_handles: bool) -> Item:
     """Without the layers, handles and clicks that the step does not offer."""
 
     def drawn(layer: str) -> bool:
@@ -104,19 +119,25 @@ def _narrowed(step: Step, item: Item) -> Item:
 
     barred = set() if step.handles is None else grips([item]).keys() - set(step.handles)
     if isinstance(item, Handles):
-        kept = [each for each in item.handles if drawn(each.layer) and each.name not in barred]
+        marked = (replace(each, fixed=each.name in barred) for each in item.handles)
+        kept = [x for x in marked if drawn(x.layer) and not (x.fixed and x.shape == "diamond")]
         return replace(item, handles=kept)
     if isinstance(item, Chart) and (barred or not all(map(drawn, item.layers))):
         traces = [each for each in item.figure["data"] if drawn(each.get("legendgroup", ""))]
-        return replace(item, figure=figures.without_events(item.figure | {"data": traces}, barred))
+        item = replace(item, figure=figures.without_events(item.figure | {"data": traces}, barred))
+    if isinstance(item, Chart) and step.handles is not None and (barred or has_handles):
+        return replace(item, about="")  # which would ask for drags that the step does not offer
     return replace(item, values=()) if isinstance(item, Table) and barred else item
 
 
-def _arranged(stage: Sequence[Item]) -> str:
+def _arranged(stage: Sequence[Item], stacked: bool) -> str:
     """Controls and formulas each take a row. Under them the first picture is beside the rest."""
-    large = [x.name for x in stage if isinstance(x, Chart | Table) or x.name == "text"]
+    large = [x.name for x in stage if not isinstance(x, _SHALLOW) or x.name == "text"]
     rows = [f'"{x.name} {x.name}" auto' for x in stage if x.name not in large]
-    rows += [f'"{large[0]} {name}" 1fr' for name in large[1:] or large]
+    if stacked or len(large) == 1:
+        rows += [f'"{name} {name}" 1fr' for name in large]
+    else:
+        rows += [f'"{large[0]} {name}" 1fr' for name in large[1:]]
     return " ".join(rows) + " / 1fr 1fr" if rows else ""
 
 

@@ -30,8 +30,11 @@ class Side(NamedTuple):
     values: tuple[float, ...]
 
     def axis(self) -> figures.Axis:
-        marked = range(0, len(self.values), -(-len(self.values) // 5))
-        ticks: dict[float, str] = {n: f"{self.values[n]:.4g}".replace("-", "−") for n in marked}
+        """Its ticks are the roundest value in each fifth."""
+        written = [f"{value:.4g}".replace("-", "−") for value in self.values]
+        fifths = filter(len, np.array_split(range(len(written)), 5))
+        marked = (min(fifth, key=lambda cell: len(written[cell].strip("−0"))) for fifth in fifths)
+        ticks = {float(cell): written[cell] for cell in marked}
         return axis(self.name, (-0.5, len(self.values) - 0.5), ticks=ticks, showgrid=False)
 
     def place(self, value: float | None) -> float:

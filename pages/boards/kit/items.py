@@ -196,6 +196,7 @@ class Handle:
     text: str = ""
     follows_clicks: bool = False
     layer: str = ""  # it is hidden with this layer
+    fixed: bool = False  # only a marker, in a step that does not offer it
 
 
 @dataclass(frozen=True, eq=False)

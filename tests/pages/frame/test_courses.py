@@ -60,7 +60,7 @@ def layers(tab):
 def test_a_step_sets_its_page_and_shows_only_its_controls_and_layers():
     tab = opened(COURSE.replace("controls = []", "controls = []\nhandles = []"))
     assert (tab.scenario.reading, layers(tab)) == (70, {"This patient"})
-    assert not [each for item in tab.items.values() for each in item.get("handles", ())]
+    assert all(each["fixed"] for item in tab.items.values() for each in item.get("handles", ()))
     assert "<math" in tab.html("lesson-card") and "<strong>large" in tab.html("lesson-card")
     assert tab.html("question").index("<details>") < tab.html("question").index("Most likely")
     tab.press("next")

@@ -25,7 +25,7 @@ FIRST_READINGS = {
         "Pr(err), plain",
         "Pr(err), corrected",
     ],
-    "forests": ["Ĵ, Chow-Liu", "Ĵ, Joint", "Pr(err), Chow-Liu", "Pr(err), Joint"],
+    "forests": ["Ĵ, Chow-Liu", "Ĵ, {}", "Pr(err), Chow-Liu", "Pr(err), {}"],
 }
 
 
@@ -50,8 +50,10 @@ def test_links_and_files_of_format_1_still_give_their_numbers(view):
     link, numbers = json.loads((SAVED / "format-1-links.json").read_text())[view]
     scenario, notices = open_file((SAVED / f"format-1-{view}.json").read_text())
     assert (scenario, notices) == opened(link) == (Tab(link).scenario, [])
-    names = FIRST_READINGS[view]
-    found = [readings(one)[name].value for one in (scenario, scenario.pinned) for name in names]
+    found = []
+    for one in (scenario, scenario.pinned):
+        method = getattr(one, "method", "").title()
+        found += [readings(one)[name.format(method)].value for name in FIRST_READINGS[view]]
     assert found == pytest.approx(numbers, rel=1e-9)
 
 

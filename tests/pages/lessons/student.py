@@ -37,7 +37,8 @@ class Student(Tab):
 
     @property
     def handles(self):
-        return {x["name"]: x for item in self.items.values() for x in item.get("handles", ())}
+        shown = (each for item in self.items.values() for each in item.get("handles", ()))
+        return {each["name"]: each for each in shown if not each["fixed"]}
 
     def text(self, name):
         return " ".join(html.unescape(re.sub("<[^>]+>", " ", self.html(name))).split())
