@@ -13,6 +13,7 @@ const LEAST_TICK_WIDTH = 1.6; // so that the plot stays put while its ticks chan
 const BARE_MARGIN = 0.3;
 
 const MOST_TICKS = 60;
+const ROOM_FOR_TWO_AND_FIVE = 2.5; // ticks a decade, from which a log axis has 1, 2 and 5
 const FITTED_MARGIN = 0.05; // of a range that is fitted to the data
 
 const isLog = (axis) => axis.type === "log";
@@ -65,14 +66,15 @@ function multiples(low, high, count, leastStep = 0) {
 
 // Sets of round values to try as ticks, the sparsest first.
 function* tickChoices(axis, low, high, count) {
+  const counts = [0, 1, 2, 4].map((more) => Math.max(count, 2) + more);
   if (isLog(axis)) {
-    const powers = multiples(low, high, count, 1).map((power) => 10 ** power);
+    const powers = (wanted) => multiples(low, high, wanted, 1).map((power) => 10 ** power);
     const roomInADecade = count / (high - low);
-    if (roomInADecade < 2.5) yield powers;
-    yield powers.flatMap((power) => [power, 2 * power, 5 * power]);
+    if (roomInADecade < ROOM_FOR_TWO_AND_FIVE) yield* counts.map(powers);
+    yield powers(counts.at(-1)).flatMap((power) => [power, 2 * power, 5 * power]);
   }
   const ends = isLog(axis) ? [10 ** low, 10 ** high] : [low, high];
-  for (const more of [0, 1, 2, 4]) yield multiples(...ends, Math.max(count, 2) + more, axis.dtick);
+  for (const wanted of counts) yield multiples(...ends, wanted, axis.dtick);
 }
 
 // [value, text] of about `count` ticks, and of at least two.

@@ -39,17 +39,20 @@ export class Handles {
       this.knobs.delete(name);
     }
     for (const handle of shown) this.show(handle);
-    this.followClicks(this.knobs.get(shown.find((handle) => handle.follows_clicks)?.name));
+    const follower = shown.find((handle) => handle.follows_clicks && !handle.fixed);
+    this.followClicks(this.knobs.get(follower?.name));
   }
 
   show(handle) {
     const knob = this.knobs.get(handle.name) ?? this.makeKnob(handle.name);
-    const { label, shape } = handle;
+    const { label, shape, fixed } = handle;
     Object.assign(knob, {
       handle,
-      className: `lr-handle lr-${shape}`,
+      className: `lr-${fixed ? "marker" : "handle"} lr-${shape}`,
       title: label,
       ariaLabel: label,
+      inert: Boolean(fixed), // no pointer, key or screen reader finds it
+      role: fixed ? null : "slider",
     });
     knob.style.setProperty("--colour", themed(handle.colour));
     setText(knob, handle.text);
@@ -74,7 +77,7 @@ export class Handles {
   }
 
   makeKnob(name) {
-    const knob = make("div", { tabIndex: 0, role: "slider", hidden: true });
+    const knob = make("div", { tabIndex: 0, hidden: true });
     knob.onpointerdown = (event) => {
       const [left, top] = pointerIn(this.chart.area, event);
       this.grab(knob, event, [left - knob.at[0], top - knob.at[1]]);

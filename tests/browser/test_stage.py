@@ -261,7 +261,7 @@ def test_a_chart_enlarges_loses_a_layer_and_exports(visit):
 def test_a_course_is_opened_kept_and_presented_across_pages(visit):
     page = visit("/correction?v=2&tool=course")
     do.open_file(page, "Open a course", "course.toml", COURSE.encode())
-    page.get_by_role("heading", name="A fever").wait_for()
+    page.get_by_role("heading", name="A test").wait_for()
     do.rest(page)
     page.reload()
     settle(page)
@@ -270,15 +270,15 @@ def test_a_course_is_opened_kept_and_presented_across_pages(visit):
     assert page.locator(".lr-bar").is_hidden() and page.get_by_test_id("stHeader").is_hidden()
     assert page.evaluate(SMALLEST_TEXT) >= 17
     before = do.verdict(page)
-    do.hold(page, do.slider(page, "Temperature"), -150)
+    do.hold(page, page.locator(".lr-handle").first, -150)
     do.release(page)
     assert do.verdict(page) != before
     page.keyboard.press("ArrowRight")
     assert page.get_by_text("Most likely.").is_visible()
     for key, title in [
         ("ArrowRight", "Two edges"),
-        ("PageUp", "A fever"),
-        ("PageDown", "A fever"),
+        ("PageUp", "A test"),
+        ("PageDown", "A test"),
         ("PageDown", "Two edges"),
     ]:
         page.keyboard.press(key)

@@ -1,6 +1,7 @@
 """HTML for notes: typeset maths, a live formula, a verdict, and a lecturer's Markdown."""
 
 import html
+import re
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import tostring
 
@@ -20,9 +21,10 @@ _AROUND_A_NAME = {"lspace": "0.1em", "rspace": "0.1em"}  # of a function, such a
 @remembered
 def maths(tex: str, block: bool = False) -> str:
     """TeX as MathML."""
-    tex = tex.replace("{aligned}", "{align*}")  # the converter's name for it
+    # The converter has another name for `aligned`, and needs the braces of \mathcal{L}.
+    spelt = re.sub(r"(\\math[a-z]+) +(\w)", r"\1{\2}", tex.replace("{aligned}", "{align*}"))
     try:
-        tree = convert_to_element(tex, display="block" if block else "inline")
+        tree = convert_to_element(spelt, display="block" if block else "inline")
     except Exception:  # its errors have no common base
         raise ValueError(f"the formula “{tex[:60]}” is not TeX that can be typeset") from None
     for element in tree.iter():

@@ -11,6 +11,10 @@ def test_aligned_equations_are_rows_that_meet_at_their_signs():
     assert rows == [["a", "=b"], ["", "=c"]]
 
 
+def test_a_styled_letter_is_one_that_browsers_can_draw():
+    assert "".join(fromstring(maths(r"\mathcal L \mathbb{E}")).itertext()) == "ℒ𝔼"
+
+
 def test_an_unknown_command_is_named():
     assert "\\" not in maths(r"\arg\min_x \ln x")
     with pytest.raises(ValueError, match=r"unknown command \\alhpa"):
