@@ -58,6 +58,10 @@ export class Stage {
     this.notices.onclick = () => this.showNotices([]);
     root.addEventListener("transitionend", ({ target }) => target === root && retheme());
     document.fonts.addEventListener("loadingdone", retheme); // labels are measured in them
+    const reveal = ({ target }) => {
+      if (target.matches(".lr-lesson [open]")) target.scrollIntoView({ block: "nearest" });
+    };
+    root.addEventListener("toggle", reveal, { capture: true });
     root.addEventListener("focusin", ({ target }) => {
       this.focused = target;
     });

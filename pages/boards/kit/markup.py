@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import pairwise
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import tostring
 
@@ -36,6 +37,10 @@ def maths(tex: str, block: bool = False) -> str:
         if element.tag in ("mi", "mo") and text[1:].isalpha():
             element.tag = "mo"
             element.attrib |= _AROUND_A_NAME
+    for row in tree.iter("mrow"):
+        for before, sign in pairwise(row):
+            if (before.text, sign.text) == ("=", "−"):  # it negates, so it is set close
+                sign.set("form", "prefix")
     return tostring(tree, encoding="unicode", short_empty_elements=False)
 
 
