@@ -117,7 +117,7 @@ export class Stage {
     if (relayered) this.each((item) => item.redraw?.());
     this.each((item) => item.draw?.());
     if (click) this.followClick(click, changed);
-    if (before.view) this.bringIntoView(before, used, changed);
+    if (before.view) this.bringIntoView(before, used);
     this.keepFocus();
     if (!this.session.pending("lesson"))
       for (const each of this.presses.splice(0)) each.element.click();
@@ -163,7 +163,7 @@ export class Stage {
   }
 
   // What an action opened may lie out of sight, above all on a phone.
-  bringIntoView(before, used, changed) {
+  bringIntoView(before, used) {
     const { side, drawer } = this.regions;
     const isNewStep = this.stepTitle !== before.step;
     if (isNewStep || this.root.dataset.view !== before.view) {
@@ -174,10 +174,6 @@ export class Stage {
       if (this.stepTitle && !isChoosing) this.focus(this.items.get("lesson-card").element);
     } else if (used.includes("tool")) {
       drawer.scrollIntoView({ block: "nearest" });
-    } else if (used.includes("go")) {
-      changed
-        .find(({ element }) => side.contains(element ?? null))
-        ?.element.scrollIntoView({ block: "nearest" });
     }
   }
 
