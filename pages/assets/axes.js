@@ -169,20 +169,28 @@ function title(words, middle, room, font, placed) {
   return placed(at, `font-size="${(font.size * length) / natural}"`);
 }
 
+// Every text, or else every second or third: as many as keep a `gap` between them.
+function thinned(boxes, gap) {
+  const sorted = boxes.toSorted((a, b) => a.at - b.at);
+  const areApart = (a, b) => b.at - a.at >= a.half + b.half + gap;
+  for (let stride = 1; ; stride++) {
+    const kept = sorted.filter((_, index) => index % stride === 0);
+    if (kept.slice(1).every((box, index) => areApart(kept[index], box))) return kept;
+  }
+}
+
 function acrossAxis(axis, { x, y, width, font }) {
   const em = font.size;
   const found = ticks(axis, x.range, (x.high - x.low) / (TICK_SPACING.across * em));
-  let grid = "";
-  let texts = "";
-  let taken = -Infinity; // the right end of the last text
-  for (const [value, words] of found.toSorted(([a], [b]) => x.pixel(a) - x.pixel(b))) {
-    grid += gridLine(axis, value, `M${x.pixel(value)},${y.low}V${y.high}`);
+  const upright = ([value]) => gridLine(axis, value, `M${x.pixel(value)},${y.low}V${y.high}`);
+  const grid = found.map(upright).join("");
+  const boxes = found.map(([value, words]) => {
     const half = textWidth(words, font) / 2;
-    const at = clamp(x.pixel(value), half, width - half);
-    if (at - half < taken + TICK_GAP * em) continue;
-    texts += svgText(words, at, y.high + 0.6 * TICK_ROW * em);
-    taken = at + half;
-  }
+    return { words, half, at: clamp(x.pixel(value), half, width - half) };
+  });
+  const texts = thinned(boxes, TICK_GAP * em)
+    .map(({ words, at }) => svgText(words, at, y.high + 0.6 * TICK_ROW * em))
+    .join("");
   const row = y.high + ((texts ? TICK_ROW : BARE_MARGIN) + TITLE_ROW / 2) * em;
   const words = titleOf(axis);
   const placed = (at, size) => svgText(words, at, row, "middle", size);
@@ -193,16 +201,12 @@ function acrossAxis(axis, { x, y, width, font }) {
 function upAxis(axis, { x, y, height, font }) {
   const em = font.size;
   const found = upTicks(axis, y.range, y.high - y.low, font);
-  let grid = "";
-  let texts = "";
-  let last = Infinity; // the height of the last text
-  for (const [value, words] of found) {
-    const at = y.pixel(value);
-    grid += gridLine(axis, value, `M${x.low},${at}H${x.high}`);
-    if (Math.abs(at - last) < em) continue;
-    texts += svgText(words, x.low - TICK_GAP * em, at, "end");
-    last = at;
-  }
+  const level = ([value]) => gridLine(axis, value, `M${x.low},${y.pixel(value)}H${x.high}`);
+  const grid = found.map(level).join("");
+  const boxes = found.map(([value, words]) => ({ words, half: em / 2, at: y.pixel(value) }));
+  const texts = thinned(boxes, 0)
+    .map(({ words, at }) => svgText(words, x.low - TICK_GAP * em, at, "end"))
+    .join("");
   const beside = x.low - tickWidth(found, font) - (TICK_GAP + TITLE_ROW / 2) * em;
   const column = Math.max(beside, (TITLE_ROW / 2) * em);
   const words = titleOf(axis);

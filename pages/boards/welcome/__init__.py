@@ -25,7 +25,7 @@ _GRID = '"boundary cycle edges" 1fr "correction game digits" auto / 1fr 1fr 1.5f
 _ONWARD = {
     "correction": ("Correction", "When the models are wrong, can one number repair the ratio?"),
     "game": ("Tournaments", "With three classes, corrected matches can go round in a ring."),
-    "digits": ("Forests", "Which few pairs of pixels tell a 4 from a 9?"),
+    "digits": ("Forests, on digits", "Which few pairs of pixels tell a 4 from a 9?"),
 }
 
 
@@ -61,7 +61,7 @@ def _boundary() -> Chart:
     grid = geometry.grid(np.array([[-5, 5], [-6, 6]]), 50, 50)
     evidence = geometry.log_ratio(models, grid)
     paths = [figures.joined(geometry.contours(grid, evidence, -offset)) for offset in offsets]
-    captions = (([-1.9], [-2.9], f"{percent(error, 1)} wrong") for error in errors)
+    captions = (([2.2], [-2.9], f"{percent(error, 1)} wrong") for error in errors)
     traces = [
         points(*xy(p.sample(90, 0)), P, size=7, opacity=0.7),
         points(*xy(q.sample(90, 1)), Q, size=7, opacity=0.7),
