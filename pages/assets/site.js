@@ -9,7 +9,10 @@ const NOT_LOADED = "Python did not load";
 const UNANSWERED = `${NOT_LOADED}, so only the steps and each page's first view can be shown.`;
 
 const given = JSON.parse(document.getElementById("ready").textContent);
-const fileOfLink = new Map(Object.entries(given.links));
+const canonical = (link) => `${new URLSearchParams(link)}`; // mailers and browsers escape differently
+const fileOfLink = new Map(
+  Object.entries(given.links).map(([link, file]) => [canonical(link), file]),
+);
 const linkOfStep = new Map(Object.entries(given.steps));
 const folder = (name) => new URL(`${given.folders[name]}/`, location).href;
 const tabs = [...document.querySelectorAll("nav a")];
@@ -97,7 +100,7 @@ const host = {
   ask(question) {
     latest = question;
     if (ticket) URL.revokeObjectURL(ticket);
-    const file = fileOfLink.get(destination(question));
+    const file = fileOfLink.get(canonical(destination(question)));
     if (file) serve(file, question);
     else post(question);
   },

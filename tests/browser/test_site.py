@@ -158,7 +158,9 @@ def test_exports_and_a_visitors_own_course(go):
     assert do.export(page, "graph", "PNG").startswith(b"\x89PNG")
     graph = do.download(page, do.button(page, "Graph as GraphML"))
     assert nx.parse_graphml(graph).number_of_edges() > 0
-    assert do.item(page, "address").locator("pre").inner_text() == page.url
+    assert do.item(page, "address").locator("pre").inner_text() == page.url.replace(
+        "&tool=share", ""
+    )
     go("v=2&view=game&tool=course")
     do.button(page, "Add this view as a step").click()
     do.item(page, "course-note").locator("textarea").fill("**Bold** $x^2$")
@@ -197,7 +199,7 @@ def test_before_python_is_up_steps_and_pages_work_and_a_drag_is_kept(browser, or
         for number, step in enumerate(lessons().steps, start=1):
             page.get_by_role("heading", name=step.title, exact=True).wait_for()
             if number < len(lessons().steps):
-                do.button(page, "Next lesson").click()
+                do.button(page, "Next").click()
         page.goto(origin + PATH)  # forget the steps: each page would open on its last
         for each in [each for path, each in PAGES.items() if path != "your_data"]:
             page.locator("nav").get_by_role("link", name=each.title).click()
@@ -255,7 +257,7 @@ def test_when_python_fails_to_load_it_says_so_and_the_steps_go_on(browser, origi
         expect(page.locator("#python")).to_contain_text("did not load")
         do.slider(page, "Edges k").press("ArrowRight")
         expect(page.locator(".lr-connection")).to_contain_text("did not load")
-        do.button(page, "Next lesson").click()
+        do.button(page, "Next").click()
         page.get_by_role("heading", name=steps[number + 1].title, exact=True).wait_for()
         expect(page.locator(".lr-connection")).to_be_hidden()
 
@@ -334,11 +336,11 @@ def test_a_wheel_publishes_a_course_again_under_a_warm_cache(browser, root, inst
         page.goto(address)
         expect(do.item(page, "lesson-card")).to_contain_text("A test", timeout=120_000)
         assert page.title() == "Week 3"
-        do.button(page, "Next lesson").click()
+        do.button(page, "Next").click()
         do.slider(page, "Edges k").fill("3")
         page.wait_for_url("**k=3**", timeout=120_000)
         assert sum(size for path, size in sent.items() if "runtime" in path) == 0
-        do.button(page, "Next lesson").click()
+        do.button(page, "Next").click()
         do.item(page, "lesson-card").get_by_text("full dashboard").wait_for()
 
         left_open.locator("nav").get_by_role("link", name="Decisions").click()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tomllib
 from itertools import count
 
@@ -10,6 +11,7 @@ import pytest
 from lrcore.cli import main
 from lrcore.samples import APP_FOLDER
 from pages.site import folder as folders
+from pages.site.runtime import run
 from tests.pages.frame.test_courses import COURSE
 
 
@@ -140,3 +142,8 @@ def test_a_site_has_the_dashboards_colours():
         for name, colour in theme[mode].items():
             words = "".join(f"-{x.lower()}" if x.isupper() else x for x in name)
             assert f"--st-{words}: {colour};" in css
+
+
+def test_nothing_that_a_page_offers_needs_a_library_that_a_site_lacks():
+    walk = "from tests.pages.site.offers import refusals; print(refusals())"
+    assert run("trying every offer", sys.executable, "-c", walk, folder=APP_FOLDER) == "[]\n"
