@@ -53,7 +53,7 @@ class Firefox:
         return json.loads(told["result"]["value"])
 
     def until(self, script):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while not self.value(f"Boolean({script})"):
             assert time.monotonic() < deadline, (script, self.errors)
             time.sleep(0.05)
@@ -110,7 +110,7 @@ def test_a_drag_changes_the_picture_and_gives_the_cores_numbers(firefox, show, v
         f" (each.ariaLabel ?? each.labels[0].textContent) === '{name}').getBoundingClientRect()"
     )
     x, y = round(box["x"] + box["width"] / 2), round(box["y"] + box["height"] / 2)
-    moves = [{"type": "pointerMove", "x": x + 20 * n, "y": y - 2 * n} for n in range(4)]
+    moves = [{"type": "pointerMove", "x": x + 28 * n, "y": y - 2 * n} for n in range(4)]
     firefox.mouse(moves[0], {"type": "pointerDown", "button": 0}, *moves[1:])
     firefox.until(f"{PICTURE} !== {json.dumps(picture)}")
     firefox.mouse({"type": "pointerUp", "button": 0})

@@ -166,7 +166,7 @@ def test_exports_and_a_visitors_own_course(go):
     do.item(page, "course-note").locator("textarea").fill("**Bold** $x^2$")
     do.item(page, "lesson-card").locator("msup").wait_for()
     assert b"$x^2$" in do.download(page, do.button(page, "Save course"))
-    assert "My course" in do.item(go("view=forests"), "lesson").text_content()
+    assert "Mine, 1." in do.item(go("view=forests"), "lesson").text_content()
     page.evaluate("localStorage.clear(), dispatchEvent(new Event('storage'))")
 
 
