@@ -128,7 +128,7 @@ def _part(now: Settings, part: str, claims: Sequence[Claim]) -> str:
 def _gist(case: Case) -> str:
     """A row's few words: a case's errors, if it has any, and how often it fails."""
     figure = case.figure if case.quantity.in_percent else ""
-    return ", ".join(filter(None, [figure, case.tally]))
+    return ", ".join(filter(None, [figure, case.tally])) or case.figure
 
 
 def _evidence(part: str, claim: Claim) -> str:
