@@ -30,7 +30,7 @@ def check(folder: Path) -> dict[str, str]:
     if folder.is_file():
         raise ValueError(f"{folder} is a file, not a folder")
     found = digests(folder)
-    ours = {}
+    ours: dict[str, str] = {}
     for record in folder.glob(f"{PREFIX}*/{_RECORD}"):
         with suppress(ValueError):  # a run was ended as it wrote the record
             written = json.loads(record.read_bytes())

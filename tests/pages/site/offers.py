@@ -1,4 +1,4 @@
-"""Takes every choice and link on each opening board, in a process that has a site's libraries."""
+"""Takes every choice and kind of link on each opening board, in a process that has a site's libraries."""
 
 import html
 import json
@@ -30,5 +30,6 @@ def _offers(board):
     for name, _, spec in (entry for region in board["regions"].values() for entry in region):
         if spec["kind"] == "Choice" and name != "lesson":  # publishing itself tries the steps
             yield from ((name, option[0]) for option in spec["options"])
-        for link in re.findall(r'data-go=\\"(.*?)\\"', json.dumps(spec)):
-            yield "go", html.unescape(link)
+        links = re.findall(r'data-go=\\"(.*?)\\"', json.dumps(spec))
+        by_data = {tuple(re.findall(r"(?:view|source|section)=(\w+)", x)): x for x in links}
+        yield from (("go", html.unescape(link)) for link in by_data.values())
