@@ -1,4 +1,4 @@
-"""Takes every choice and kind of link on each opening board, in a process that has a site's libraries."""
+"""Takes each choice and kind of link on the opening boards, with only a site's libraries."""
 
 import html
 import json
