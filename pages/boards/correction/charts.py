@@ -16,9 +16,10 @@ from pages.boards.correction.study import (
     without_draw,
 )
 from pages.boards.kit import cache
+from pages.boards.kit.curves import Curves
 from pages.boards.kit.figures import Trace, axis, band, figure, labels, line, points, rounded
 from pages.boards.kit.items import Chart
-from pages.boards.kit.luck import BAND, columns, mean_and_band
+from pages.boards.kit.luck import BAND, add_mean
 from pages.boards.kit.text import number
 from pages.boards.kit.theme import CORRECTED, INK, MUTED, PLAIN, TRUTH, P, Q, Style
 
@@ -147,21 +148,20 @@ def luck(now: Settings) -> Chart:
     this_draw = {"plain": plain_error(now), "corrected": applied(now).mark.error}
     styles = PLAIN, CORRECTED
 
-    traces: list[Trace] = []
-    data: dict[str, object] = {"training samples": sizes}
+    curves = Curves("training samples", sizes)
     by_size = cache.later(_by_size, without_draw(now, "samples"), sizes)
     if by_size is not None:
         for name, errors, style in zip(this_draw, by_size, styles, strict=True):
-            traces += mean_and_band(sizes, errors, style, name)
-            data |= columns(errors, name)
+            add_mean(curves, errors, style, name)
+    traces = curves.traces
     for (name, y), style in zip(this_draw.items(), styles, strict=True):
         traces.append(points([here], [y], style, size=11, legendgroup=name))
     traces.append(labels([here], [max(this_draw.values())], ["this draw"], INK, "top right"))
 
-    highest = max(*this_draw.values(), 0 if by_size is None else np.quantile(by_size, 0.9, 1).max())
+    highest = max(*this_draw.values(), *curves.heights)
     across = axis("training samples a class", (sizes[0], max(sizes[-1], here)), log=True)
     drawn = figure(traces, across, axis("", (0, rounded(0, 1.1 * highest)[1]), percent=True))
-    return Chart("luck", f"Mean error over {DRAWS} draws", drawn, lambda: data, BAND)
+    return Chart("luck", f"Mean error over {DRAWS} draws", drawn, curves.data, BAND)
 
 
 @cache.remembered

@@ -36,8 +36,7 @@ def below(now: Settings) -> list[Item]:
 
 
 def _waiting(name: str) -> Chart:
-    blank = axis(ends=(0, 1), visible=False)
-    return Chart(name, "…", figure([], blank, blank), dict)
+    return Chart.awaited(name, "…")
 
 
 @cache.remembered

@@ -14,7 +14,8 @@ from pages.boards.digits.settings import KS
 from pages.boards.digits.study import by_k
 from pages.boards.kit import figures, markup, theme
 from pages.boards.kit.cache import remembered
-from pages.boards.kit.figures import Axis, Figure, Piece, Trace
+from pages.boards.kit.curves import Curves
+from pages.boards.kit.figures import Axis, Figure, Trace
 from pages.boards.kit.items import Chart, Columns, Note, Slider
 from pages.boards.kit.text import counted, percent
 from pages.boards.kit.theme import INK
@@ -75,21 +76,15 @@ def errors(
     slider: str, stops: Sequence[int], across: Axis, wrong: Mapping[str, np.ndarray], places: Any
 ) -> Chart:
     """Each method's error, from stops × digits that are `wrong`. A mark follows the `slider`."""
-    traces, data, top = [], dict[str, Any]({slider: stops}), 0.0
+    curves = Curves(slider, stops, places)
     for method, rows in wrong.items():
         title, style = METHODS[method]
-        error, low, high = np.transpose([rate(row) for row in rows])
-        marks = (Piece([x], [y], at, at + 1) for x, y, at in zip(places, error, stops, strict=True))
-        traces += [
-            figures.band(places, low, high, style, opacity=0.08, legendgroup=title),
-            figures.line(places, error, style, title),
-            figures.in_pieces(figures.points([], [], style, size=11, legendgroup=title), marks),
-        ]
-        data |= {f"error, {title}": error, f"95% from, {title}": low, f"95% to, {title}": high}
-        top = max(top, high.max())
-    drawn = figures.figure(traces, across, figures.axis("", (0, 1.05 * top), percent=True))
+        curves.errors([rate(row) for row in rows], style, title)
+        curves.mark(rows.mean(axis=1), style, title)
+    up = figures.axis("", (0, 1.05 * curves.heights.max()), percent=True)
+    drawn = figures.figure(curves.traces, across, up)
     about = f"{len(rows[0]):,} digits; 95% bands."
-    return Chart("error", "Held-out error", drawn, lambda: data, about, scrub=slider)
+    return Chart("error", "Held-out error", drawn, curves.data, about, scrub=slider)
 
 
 @remembered

@@ -4,7 +4,6 @@ from pages.boards.forests import results
 from pages.boards.forests.board import board
 from pages.boards.forests.changes import changed
 from pages.boards.forests.settings import Settings
-from pages.boards.forests.study import Study
 from pages.boards.forests.words import SYMBOLS
 from pages.boards.kit.screen import Gain, Screen
 
@@ -17,7 +16,7 @@ SCREEN = Screen(
     changed,
     results.readings,
     results.sweeps,
-    lambda now: Study.of(now).classes if Study.of(now).is_gaussian else None,
+    lambda now: now.study.classes() if now.study.is_gaussian else None,
     results.script,
     results.files,
     SYMBOLS,

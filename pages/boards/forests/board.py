@@ -7,25 +7,14 @@ import numpy as np
 from lrcore import samples
 from lrcore.examples import FOREST_EXAMPLES
 from lrcore.forests.path import LEAST_ERROR
-from lrcore.splits import MOST_COLUMNS
 from pages.boards.forests import curves, details, edge, graphs, panels, words
-from pages.boards.forests.settings import ALL_ROWS, PANELS, ROWS, Settings
-from pages.boards.forests.study import (
-    TITLES,
-    Ready,
-    Study,
-    draws,
-    edges_k,
-    known,
-    learned,
-    score,
-    size,
-    table,
-)
+from pages.boards.forests.settings import PANELS, ROWS, Settings
+from pages.boards.forests.study import ALL_ROWS, TITLES, Ready, Study
 from pages.boards.kit import cache
-from pages.boards.kit.items import Button, Choice, Entry, Item, Note, Slider
+from pages.boards.kit.items import Button, Chart, Choice, Entry, Item, Slider
 from pages.boards.kit.screen import Board, slider
 
+_SIDE_CONTROLS = 5  # with the panel's tabs, a first screen has six; any more go below it
 _QUICK = 20  # variables whose whole error curves a drag can wait for
 _DRAG_WORK = 300  # with more, a drag works out so many errors, divided by the variables
 _METHODS = {
@@ -38,9 +27,9 @@ _METHODS = {
 
 def board(now: Settings) -> Board:
     ready = _ready(now)
-    dim, k = ready.study.dim, edges_k(now)
+    dim, k = ready.study.dim, now.edges_k
     ks = said_at = tuple(range(dim))
-    if now.is_exact and not ready.is_whole:
+    if ready.study.is_exact and not ready.is_whole:
         some = np.linspace(0, dim - 1, _DRAG_WORK // dim, dtype=int)
         ks = tuple(sorted({k, *some.tolist()}))
         said_at = (k,)
@@ -53,7 +42,7 @@ def board(now: Settings) -> Board:
     stage = [
         graphs.graph(now, second)
         if second in ready.compared
-        else panels.blank(f"graph-{second}", TITLES[second]),
+        else Chart.awaited(f"graph-{second}", TITLES[second]),
         graphs.graph(now, first),
         curves.error(ready, ks),
         Choice("panel", "Beside the curve", now.panel, PANELS, "tabs"),
@@ -63,32 +52,33 @@ def board(now: Settings) -> Board:
         f'"graph-{first} graph-{second} graph-{second}" 1.3fr "error panel panel" auto '
         f'"error {beside[0].name} {beside[-1].name}" 1fr / 2fr 1fr 1fr'
     )
-    side = [formula, *_controls(now), verdict, words.hint(now)]
-    return Board(side, stage, grid, details.below(now, ready))
+    controls = _controls(now)
+    side = [formula, *controls[:_SIDE_CONTROLS], verdict, words.hint(ready.study)]
+    return Board(side, stage, grid, controls[_SIDE_CONTROLS:] + details.below(now, ready))
 
 
 def _ready(now: Settings) -> Ready:
     """Slow parts arrive in the order asked: ours is last, unless the first screen waits for it."""
-    study = Study.of(now)
+    study = now.study
     papers = ("chow-liu", now.kruskal)
-    is_quick = now.is_exact and study.dim <= _QUICK
+    is_quick = study.is_exact and study.dim <= _QUICK
     is_whole = is_quick or bool(cache.later(_finished, study, papers))
     compared = now.compared
     if now.method == LEAST_ERROR and not cache.later(_finished, study, (LEAST_ERROR,)):
         compared = papers
-    has_draws = not now.is_exact and bool(cache.later(draws, study.for_draws(), compared))
-    has_ours = cache.later(known if now.is_exact else learned, study, LEAST_ERROR)
+    has_draws = not study.is_exact and bool(cache.later(Study.draws, study.any_draw, compared))
+    has_ours = cache.later(Study.known if study.is_exact else Study.learned, study, LEAST_ERROR)
     methods = (*papers, LEAST_ERROR) if has_ours else papers
-    mine = (size(now, "hand"), score(now, "hand")) if now.by_hand else None
-    return Ready(study, compared, methods, is_whole, has_draws, mine)
+    mine = now.score("hand") if now.by_hand else None
+    return Ready(study, compared, methods, is_whole, has_draws, mine, now.size("hand"))
 
 
 @cache.remembered
 def _finished(study: Study, methods: tuple[str, ...]) -> list[object]:
     """Work out these methods' slow parts: each exact error, or the k that validation chooses."""
-    if study.setting.is_exact:
-        return [known(study, method).error[:] for method in methods]
-    return [learned(study, method).chosen_k for method in methods]
+    if study.is_exact:
+        return [study.known(method).error[:] for method in methods]
+    return [study.learned(method).chosen_k for method in methods]
 
 
 def _panel(now: Settings, ready: Ready) -> list[Item]:
@@ -104,8 +94,8 @@ def _panel(now: Settings, ready: Ready) -> list[Item]:
         case "divergence":
             return [curves.divergence(ready)]
     if LEAST_ERROR in ready.methods:
-        return [panels.boundary(ready.study, (now.kruskal, LEAST_ERROR), edges_k(now))]
-    return [panels.blank("boundary", "Errors are made at the boundary")]
+        return [panels.boundary(ready.study, (now.kruskal, LEAST_ERROR), now.edges_k)]
+    return [Chart.awaited("boundary", "Errors are made at the boundary")]
 
 
 def _sources(now: Settings) -> dict[str, str]:
@@ -122,38 +112,37 @@ def _sources(now: Settings) -> dict[str, str]:
 
 
 def _controls(now: Settings) -> list[Item]:
+    study = now.study
     controls: list[Item] = [Choice("source", "Classes", now.source, _sources(now))]
-    if now.is_table:
-        data = table(now)
+    if study.is_table:
+        data = study.table
         can_be_learned = np.bincount(data.labels) > 1
         classes = {n: name for n, name in enumerate(data.classes) if can_be_learned[n]}
         controls += [
             Choice("first", "Class i", now.first, classes, span=6),
             Choice("second", "Class j", now.second, classes, span=6),
         ]
-        if data.features.shape[1] > MOST_COLUMNS:
-            controls.append(Note("columns", f"Only the first {MOST_COLUMNS} columns are used."))
-    methods = {name: title for name, title in _METHODS.items() if name != "hand" or now.is_exact}
+    methods = {name: title for name, title in _METHODS.items() if name != "hand" or study.is_exact}
     about = "The most edges that each class's forest may have."
     controls += [
         Choice("method", "Second graph", now.compared[1], methods),
-        Slider("k", "Edges k", edges_k(now), range(Study.of(now).dim), play=True, help=about),
+        Slider("k", "Edges k", now.edges_k, range(study.dim), play=True, help=about),
     ]
     if now.by_hand:
         into = {"both": "Add to both forests", "i": "i's only", "j": "j's only"}
         about = "Type two variables, such as 3 9, to put their edge in or take it out."
         controls += [
             Choice("into", "Forest to add to", now.into, into, "tabs"),
-            Entry("typed-edge", "Edge in or out", "", help=about, span=9),
-            Button("clear", "Clear", span=3),
+            Button("clear", "Clear", span=4),
+            Entry("typed-edge", "Edge in or out", "", help=about, span=4),
         ]
     else:
-        last = "all" if now.is_table else "∞ (true classes)"
+        last = "all" if study.is_table else "∞ (true classes)"
         readouts = [last if rows == ALL_ROWS else f"{rows:,}" for rows in ROWS]
         about = "How many rows the forests are learned from."
         controls.append(Slider("samples", "Training rows", now.samples, ROWS, readouts, help=about))
     if now.source == "random":
-        controls.append(slider(now, "dim", "Variables", span=8))
-    if now.source == "random" or not (now.is_exact or now.is_table):
-        controls.append(Button("reseed", "Draw again", span=4))
+        controls.append(slider(now, "dim", "Variables"))
+    if now.source == "random" or not (study.is_exact or study.is_table):
+        controls.append(Button("reseed", "Draw again", span=0))
     return controls

@@ -6,16 +6,14 @@ from typing import Any
 from lrcore import splits
 from lrcore.forests.trees import tree_labels
 from pages.boards.forests.settings import Settings
-from pages.boards.forests.study import Study, forests, table
 
 
 def changed(now: Settings, event: str, value: Any) -> Settings:
     match event:
         case "source" | "pair":
             return _other_classes(now, **{event: value})
-        case "first" | "second" if value in (now.first, now.second):
-            swapped = now.changed(first=now.second, second=now.first)
-            return now if value == getattr(now, event) else swapped
+        case "first" | "second" if {value, getattr(now, event)} == {now.first, now.second}:
+            return now.changed(first=now.second, second=now.first)
         case "method" | "dim" | "samples":
             return now.changed(**{event: value}, picked=None)
         case "pointed" if now.panel == "covariances":  # a panel that the user chose stays
@@ -38,7 +36,7 @@ def _other_classes(now: Settings, source: str = "given", **typed: object) -> Set
     method = now.kruskal if now.method == "hand" else now.method
     new = now.reset("hand", "picked", "pointed", "row", "step")
     new = new.changed(source=source, method=method, **typed)
-    return new.changed(**splits.closest_pair(table(new))) if new.is_table else new
+    return new.changed(**splits.closest_pair(new.study.table)) if new.study.is_table else new
 
 
 def _toggled(now: Settings, ends: list, into: str) -> Settings:
@@ -46,14 +44,13 @@ def _toggled(now: Settings, ends: list, into: str) -> Settings:
 
     k follows their size, so that Kruskal has as many edges as the user.
     """
-    if not now.is_exact:
+    if not now.study.is_exact:
         raise ValueError("forests are made by hand only for true classes, not for rows")
-    dim = Study.of(now).dim
+    dim = now.study.dim
     if len(ends) != 2 or ends[0] == ends[1] or not all(end in range(dim) for end in ends):
         raise ValueError(f"an edge joins two different variables from 1 to {dim}, such as 1 {dim}")
-    s, t = sorted(map(int, ends))
-    edge = s, t
-    hand = dict(zip("ij", forests(now, now.compared[1]), strict=True))
+    s, t = edge = int(min(ends)), int(max(ends))
+    hand = dict(zip("ij", now.forests(now.compared[1]), strict=True))
     sides = [side for side in hand if into in (side, "both")]
     lacking = [side for side in sides if edge not in hand[side]]
     for side in lacking:
@@ -67,5 +64,5 @@ def _toggled(now: Settings, ends: list, into: str) -> Settings:
     if not lacking:
         for side in sides:
             hand[side].remove(edge)
-    size = max(map(len, hand.values()))
-    return now.changed(method="hand", hand=list(hand.values()), picked=None, k=size)
+    new = now.changed(method="hand", hand=list(hand.values()), picked=None)
+    return new.changed(k=new.size("hand"))

@@ -3,10 +3,11 @@
 import numpy as np
 
 from lrcore.forests import trees
-from pages.boards.forests import curves, edge, graphs, panels
+from pages.boards.forests import curves, edge, graphs
 from pages.boards.forests.settings import Settings
-from pages.boards.forests.study import STYLES, TITLES, Ready, Study, edges_k, forests, learned
+from pages.boards.forests.study import STYLES, TITLES, Ready, Study
 from pages.boards.kit import cache, figures, markup
+from pages.boards.kit.curves import Curves
 from pages.boards.kit.items import Chart, Choice, Item, Note, Slider, Table
 from pages.boards.kit.markup import Term
 from pages.boards.kit.text import counted, in_html, number
@@ -28,14 +29,14 @@ _WHY = {
 def below(now: Settings, ready: Ready) -> list[Item]:
     study = ready.study
     if not cache.later(_kruskal_pass, study, now.kruskal, 0):
-        return [panels.blank("kruskal", _KRUSKAL)]
+        return [Chart.awaited("kruskal", _KRUSKAL)]
     items = _kruskal(now) + _equations(now)
-    if not study.split:
+    if study.is_exact:
         return items
-    if len(study.split.held_is_p) >= _FEWEST_ROWS:
-        items.append(_roc(study, ready.compared, edges_k(now)))
+    if len(study.split().held_is_p) >= _FEWEST_ROWS:
+        items.append(_roc(study, ready.compared, now.edges_k))
         items.append(
-            cache.later(_boosting, study, now.kruskal) or panels.blank("boosting", "Boosting")
+            cache.later(_boosting, study, now.kruskal) or Chart.awaited("boosting", "Boosting")
         )
     return items + _one_row(now, ready.compared[1])
 
@@ -43,7 +44,7 @@ def below(now: Settings, ready: Ready) -> list[Item]:
 def _kruskal(now: Settings) -> list[Item]:
     passes = [(method, side) for method in ("chow-liu", now.kruskal) for side in (0, 1)]
     titles = [f"{TITLES[method]}, class {'ij'[side]}" for method, side in passes]
-    said, chart = _kruskal_pass(Study.of(now), *passes[now.forest])
+    said, chart = _kruskal_pass(now.study, *passes[now.forest])
     frames = range(len(said.html))
     seen = min(now.step, frames[-1])
     return [
@@ -76,15 +77,15 @@ def _kruskal_pass(study: Study, method: str, side: int) -> tuple[Note, Chart]:
     drawn = graphs.kruskal(study, steps, (P, Q)[side])
     return (
         Note("candidate", said, "verdict", "step"),
-        Chart("kruskal", _KRUSKAL, drawn, lambda: data, about, height=380, scrub="step"),
+        Chart("kruskal", _KRUSKAL, drawn, data, about, height=380, scrub="step"),
     )
 
 
 def _equations(now: Settings) -> list[Item]:
     """The slides' equations 1 to 3, with the numbers of class i's Chow-Liu forest."""
-    study = Study.of(now)
+    study = now.study
     information = study.path("chow-liu").weights[0]
-    edges, _ = forests(now, "chow-liu")
+    edges, _ = now.forests("chow-liu")
     _, s, t = edge.pointed(now)
     ratio = r"\frac{p(x_s, x_t)}{p(x_s)\,p(x_t)}"
     equations = [
@@ -120,40 +121,35 @@ def _equations(now: Settings) -> list[Item]:
 def _roc(study: Study, methods: tuple[str, str], k: int) -> Chart:
     called = "share of j called i", "share of i called i"
     traces = [figures.line([0, 1], [0, 1], Style(MUTED), width=1)]
-    data: curves.Columns = {}
+    data = {}
     for method in methods:
-        held_out, name = learned(study, method).held_out, TITLES[method]
+        held_out, name = study.learned(method).held_out, TITLES[method]
         curve = np.array(held_out.roc(k))
         x, y = curve[:, np.linspace(0, curve.shape[1] - 1, _ROC_POINTS, dtype=int)]
         legend = f"{name}: AUC {held_out.auc(k):.3f}"
         traces.append(figures.line(x, y, STYLES[method], legend, legendgroup=name))
         data |= {f"{called[0]}, {name}": x, f"{called[1]}, {name}": y}
     drawn = figures.figure(traces, *(figures.axis(x, (-0.02, 1.02), percent=True) for x in called))
-    return Chart("roc", "ROC", drawn, lambda: data, f"at k = {k}, in this draw.", span=6)
+    return Chart("roc", "ROC", drawn, data, f"at k = {k}, in this draw.", span=6)
 
 
 @cache.remembered
 def _boosting(study: Study, method: str) -> Chart:
-    rounds, training, held_out = learned(study, method).boosting()
-    low, high = held_out.interval
-    traces = [
-        figures.band(rounds, low, high, BOOSTED, legendgroup="Held out"),
-        figures.line(rounds, held_out.error, BOOSTED, "Held out"),
-        figures.line(rounds, training.error, BOOSTED._replace(dash="dot"), curves.TRAINING),
-    ]
+    rounds, training, held_out = study.learned(method).boosting()
+    errors = Curves("rounds", rounds)
+    errors.errors(np.transpose([held_out.error, *held_out.interval]), BOOSTED, "Held out")
+    errors.line("training error", training.error, BOOSTED._replace(dash="dot"), curves.TRAINING)
     across = figures.axis("rounds", (0, rounds[-1]), dtick=1)
-    up = figures.axis("", (0, 1.1 * np.max([high, training.error])), percent=True)
-    drawn = figures.figure(traces, across, up)
-    data = {"rounds": rounds, "held-out error": held_out.error, "training error": training.error}
-    data |= {"95% interval from": low, "95% interval to": high}
+    up = figures.axis("", (0, 1.1 * errors.heights.max()), percent=True)
+    drawn = figures.figure(errors.traces, across, up)
     about = f"The error in this draw. Each round adds a pair of whole {method} trees."
-    return Chart("boosting", "Boosting", drawn, lambda: data, about, span=6)
+    return Chart("boosting", "Boosting", drawn, errors.data, about, span=6)
 
 
 def _one_row(now: Settings, method: str) -> list[Item]:
     """One held-out row, and the terms that add up to its log-odds."""
-    study, k = Study.of(now), edges_k(now)
-    path = learned(study, method)
+    study, k = now.study, now.edges_k
+    path = study.learned(method)
     rows = range(len(path.held_out.is_p))
     row = min(now.row, rows[-1])
     terms = path.terms(row, k)
@@ -170,5 +166,5 @@ def _one_row(now: Settings, method: str) -> list[Item]:
     data = shown | {"log-odds of i": values}
     return [
         Slider("row", "Held-out row", row, rows, steppers=True),
-        Table("terms", "This row's terms", shown, f"{TITLES[method]}, at k = {k}.", lambda: data),
+        Table("terms", "This row's terms", shown, f"{TITLES[method]}, at k = {k}.", data),
     ]

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrcore import Gaussian
-from pages.boards.forests.graphs import edge_rows
 from pages.boards.forests.settings import Settings
-from pages.boards.forests.study import Study, draw
+from pages.boards.forests.study import Study
 from pages.boards.kit import cache, figures, geometry, markup
 from pages.boards.kit.items import Chart, Note
 from pages.boards.kit.markup import Term
@@ -25,18 +24,16 @@ _APART = 1.6  # from one picture's left edge to the next one's; each is 1 wide
 
 def pointed(now: Settings) -> tuple[int, int, int]:
     """The side and the ends of the edge last pointed at, or else Kruskal's first."""
-    study = Study.of(now)
     if now.pointed:
         whose, s, t = now.pointed
-        if s < t < study.dim:
+        if s < t < now.study.dim:
             return "ij".index(whose), s, t
-    edges = edge_rows(now.changed(k=1), now.kruskal)
-    return edges[0][:3] if edges else (0, 0, 1)
+    return next(iter(now.changed(k=1).edges(now.kruskal)), (0, 0, 1))
 
 
 def formula(now: Settings) -> Note:
     """ψ is the mean of the edge's term over its own class, less that over the other."""
-    study = Study.of(now)
+    study = now.study
     side, s, t = pointed(now)
     psi, own = (study.path(x).weights[side, s, t] for x in ("discriminative", "chow-liu"))
     whose, other, p = ("ijp", "jiq")[side]
@@ -55,7 +52,7 @@ def formula(now: Settings) -> Note:
 def picture(study: Study, s: int, t: int) -> Chart:
     """Without the edge, a model keeps each variable's values and forgets which go together."""
     rng = np.random.default_rng(0)
-    split = study.split or draw(study, seed=0)
+    split = study.split()
     is_i = split.is_p[:_MOST_ROWS]
     rows = np.column_stack([_numbers(split.rows[:_MOST_ROWS], column) for column in (s, t)])
     unpaired = rows.copy()
@@ -79,17 +76,17 @@ def picture(study: Study, s: int, t: int) -> Chart:
         for own, style in [(is_i, P), (~is_i, Q)]:
             faint = style._replace(colour=tint(style.colour, 0.55))
             traces.append(figures.points(*figures.xy(dots[own]), faint, size=4))
-        if study.classes and study.is_gaussian and study.setting.is_exact:
-            for each, style in zip(study.classes, (P, Q), strict=True):
+        if study.is_gaussian and study.is_exact:
+            for each, style in zip(study.classes(), (P, Q), strict=True):
                 ring = _ring(each, [s, t], has_edge=values is rows)
                 traces.append(figures.line(*figures.xy(placed(ring, place)), style))
-    names = [study.names[x] if study.setting.is_table else f"variable {x + 1}" for x in (s, t)]
+    names = [study.names()[x] if study.is_table else f"variable {x + 1}" for x in (s, t)]
     across = figures.axis(names[0], (-0.3, 1.3 + _APART), ticks={}, showgrid=False)
     up = figures.axis(names[1], (-0.2, 1.4), ticks={}, showgrid=False)
     data = {"class": np.where(is_i, "i", "j"), names[0]: rows[:, 0], names[1]: rows[:, 1]}
     data[f"{names[1]}, without the edge"] = unpaired[:, 1]
     drawn = figures.figure(traces, across, up)
-    return Chart("edge", "An edge is a dependence", drawn, lambda: data, study.edge_name(s, t))
+    return Chart("edge", "An edge is a dependence", drawn, data, study.edge_name(s, t))
 
 
 def _numbers(rows: "np.ndarray | DataFrame", column: int) -> np.ndarray:

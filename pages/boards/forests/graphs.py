@@ -3,15 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
 from lrcore.forests import trees
 from lrcore.forests.path import Edge
 from pages.boards.forests.settings import Forest, Settings
-from pages.boards.forests.study import TITLES, Study, forests
-from pages.boards.kit import cache, figures
+from pages.boards.forests.study import TITLES, Study
+from pages.boards.kit import cache, exports, figures
 from pages.boards.kit.figures import Figure, Piece, Trace, in_pieces, line
 from pages.boards.kit.items import Chart
 from pages.boards.kit.text import number, shortened
@@ -28,47 +27,33 @@ _HALO = Style(tint(MUTED, 0.3))
 _MOST_DISCS = 24  # nodes that can hold their own numbers
 _MOST_NAMES = 36  # that fit beside the ring
 _LETTERS = 20  # of a name, for which there is always about room
-_FEW_NODES = 16
 _LEAN = 0.024  # of the ring's radius: enough to part two forests' lines, for the eye and a click
 _LAYERS = "Forest of class i", "Forest of class j"
 
 
 def graph(now: Settings, method: str) -> Chart:
     """Class i's forest and class j's. The figure holds every k, and the data only this one."""
-    study = Study.of(now)
-    is_editable = now.is_exact and method == now.compared[1]
+    study = now.study
+    is_editable = study.is_exact and method == now.compared[1]
     picked = now.picked if is_editable and now.picked in range(study.dim) else None
-    hand = tuple(map(tuple, forests(now, method))) if method == "hand" else ()
+    hand = tuple(map(tuple, now.forests(method))) if method == "hand" else ()
 
     def data() -> dict[str, list]:
-        rows = [row for row in edge_rows(now, method) if _LAYERS[row.side] not in now.hidden]
-        return {
-            "forest": [study.class_names[row.side] for row in rows],
-            "variable s": [study.names[row.s] for row in rows],
-            "variable t": [study.names[row.t] for row in rows],
-            _symbol(method): [row.weight for row in rows],
-        }
+        names, weights = study.names(), weights_of(study, method)
+        rows = [
+            (study.class_name(side), names[s], names[t], weights[side, s, t])
+            for side, s, t in now.edges(method)
+            if _LAYERS[side] not in now.hidden
+        ]
+        return exports.columns(["forest", "variable s", "variable t", _symbol(method)], rows)
 
     drawn = _figure(study, method, is_editable, picked, hand)
     about = _ABOUT[method] if picked is None else "Now click the edge's other end."
     return Chart(f"graph-{method}", TITLES[method], drawn, data, about, scrub="k")
 
 
-class EdgeRow(NamedTuple):
-    side: int
-    s: int
-    t: int
-    weight: float
-
-
-def edge_rows(now: Settings, method: str) -> list[EdgeRow]:
-    """The edges on show, each forest's in the order in which they joined it."""
-    weights = Study.of(now).path("discriminative" if method == "hand" else method).weights
-    return [
-        EdgeRow(side, s, t, float(weights[side, s, t]))
-        for side, forest in enumerate(forests(now, method))
-        for s, t in forest
-    ]
+def weights_of(study: Study, method: str) -> np.ndarray:
+    return study.path("chow-liu" if method == "chow-liu" else "discriminative").weights
 
 
 def _symbol(method: str) -> str:
@@ -86,7 +71,7 @@ def _figure(
     thin = thick / 2.4
     traces, newest = [], []
     for side, forest in enumerate(by_hand or study.path(method).forests):
-        name, style = study.class_names[side], (P, Q)[side]
+        name, style = study.class_name(side), (P, Q)[side]
         telling: list[Piece] = []
         idle: list[Piece] = []
         arcs = _arcs(study, forest, lean=(_LEAN, -_LEAN)[side])
@@ -155,26 +140,17 @@ def _told_apart(names: list[str]) -> list[str]:
 
 
 def _is_named(study: Study) -> bool:
-    return study.setting.is_table and study.dim <= _MOST_NAMES
+    return study.is_table and study.dim <= _MOST_NAMES
 
 
-@cache.remembered
 def _places(study: Study) -> np.ndarray:
-    """Clockwise from the top. Few variables give more of the ring to those with telling edges;
-    named ones are evenly spaced in height, so that their names cannot meet."""
-    if _is_named(study):
-        half = (study.dim + 1) // 2
-        heights = 1 - (2 * np.arange(half) + 1) / half
-        right = np.column_stack([0.77 * np.sqrt(1 - heights**2), heights])
-        return np.vstack([right, -right])[: study.dim]
-    if study.dim == 2:
-        return np.array([[-1, 0], [1, 0]])
-    room = np.ones(study.dim)
-    if study.dim <= _FEW_NODES:
-        is_telling = (study.path("discriminative").weights > 1e-3).any(axis=(0, 1))
-        room[is_telling] = 2.4
-    turn = 2 * np.pi * (room.cumsum() - room / 2) / room.sum()
-    return np.column_stack([np.sin(turn), np.cos(turn)])
+    """Clockwise from the top. Named variables are evenly spaced in height, so no names meet."""
+    if not _is_named(study):
+        return figures.circle(2 * study.dim)[1::2]
+    half = (study.dim + 1) // 2
+    heights = 1 - (2 * np.arange(half) + 1) / half
+    right = np.column_stack([0.77 * np.sqrt(1 - heights**2), heights])
+    return np.vstack([right, -right])[: study.dim]
 
 
 def _arcs(study: Study, edges: Sequence[Sequence], lean: float = 0) -> np.ndarray:
@@ -192,12 +168,11 @@ def _arcs(study: Study, edges: Sequence[Sequence], lean: float = 0) -> np.ndarra
 def _with_nodes(
     traces: list[Trace], study: Study, is_editable: bool = False, picked: int | None = None
 ) -> Figure:
-    places, names, named = _places(study), study.names, _is_named(study)
+    places, names, named = _places(study), study.names(), _is_named(study)
     roomy = study.dim <= _MOST_DISCS and not named
     size = 26 if roomy else min(12, 700 / study.dim)
     if picked is not None:
-        ring = figures.xy(places[picked : picked + 1])
-        traces.append(figures.points(*ring, Style(MUTED), size=size + 12))
+        traces.append(figures.points(*figures.xy(places[[picked]]), Style(MUTED), size=size + 12))
     tips = [f"variable {name}" for name in names]
     nodes = figures.points(*figures.xy(places), Style(PAPER), size=size, hovertext=tips)
     nodes["marker"]["line"] = {"color": INK, "width": 1.3}

@@ -1,13 +1,11 @@
 """What can stand beside the error curve: matrices, the next edges, and the boundary."""
 
-from copy import deepcopy
-
 import numpy as np
 
 from lrcore.ratio_test import RatioTest
 from pages.boards.forests.settings import Settings
-from pages.boards.forests.study import TITLES, Study, forests, known, learned
-from pages.boards.kit import cache, figures
+from pages.boards.forests.study import TITLES, Study
+from pages.boards.kit import cache, exports, figures
 from pages.boards.kit.items import Chart, Item, Table
 from pages.boards.kit.text import number, percents
 from pages.boards.kit.theme import INK, P, Q, Style, diverging
@@ -17,21 +15,14 @@ _MOST_EDGES = 12
 _WAYS = {"i": "i only, ψᵢ", "j": "j only, ψⱼ", "both": "both, ψᵢ+ψⱼ"}
 
 
-def blank(name: str, title: str) -> Chart:
-    """Holds the place of a chart that is still being worked out."""
-    nothing = figures.figure([], *[figures.axis(ends=(0, 1), visible=False)] * 2)
-    return Chart(name, title, nothing, dict, "Working…")
-
-
 @cache.remembered
 def covariances(study: Study) -> list[Item]:
     """Where there are categories, mutual information stands in."""
-    split = study.split
-    if study.classes and study.is_gaussian:
-        title, matrices = "Covariance", [each.cov for each in study.classes]
-    elif split and not study.classes and (split.rows.dtypes != "category").all():
-        parts = split.rows[split.is_p], split.rows[~split.is_p]
-        title, matrices = "Correlation", [part.corr().to_numpy() for part in parts]
+    if study.is_gaussian:
+        title, matrices = "Covariance", [each.cov for each in study.classes()]
+    elif study.is_table and (study.split().rows.dtypes != "category").all():
+        rows, is_i, *_ = study.split()
+        title, matrices = "Correlation", [rows[own].corr().to_numpy() for own in (is_i, ~is_i)]
     else:
         title, matrices = "Mutual info", list(study.path("chow-liu").weights)
     sizes = np.nan_to_num(np.abs(matrices))  # the colours' scale suits the entries off the diagonal
@@ -44,51 +35,39 @@ def covariances(study: Study) -> list[Item]:
 
 def adjacency(now: Settings, method: str) -> Chart:
     """Class i's edges are 1, above the diagonal, and class j's are −1, below it."""
-    study = Study.of(now)
+    study = now.study
     joined = np.zeros((study.dim, study.dim), dtype=int)
-    for_i, for_j = forests(now, method)
-    for s, t in for_i:
-        joined[s, t] = 1
-    for s, t in for_j:
-        joined[t, s] = -1
+    for side, s, t in now.edges(method):
+        joined[(t, s) if side else (s, t)] = -1 if side else 1
     chart = _matrix(study, f"adjacency-{method}", TITLES[method], joined, limit=1)
     chart.figure["data"][0].update(colorscale=diverging(Q.colour, P.colour), texttemplate="")
     return chart
 
 
 def _matrix(study: Study, name: str, title: str, values: np.ndarray, limit: float) -> Chart:
-    names = study.names
+    names = study.names()
     drawn = figures.matrix(values, names, limit)
     for axis in drawn["layout"].values():  # names are too long for ticks, and show on hover
-        axis["visible"] = not study.setting.is_table
+        axis["visible"] = not study.is_table
     data = {"": names} | dict(zip(names, values.T, strict=True))
-    return Chart(name, title, drawn, lambda: data)
+    return Chart(name, title, drawn, data)
 
 
 def candidates(now: Settings, method: str) -> Table:
     """The slides' three-valued w_st, for the edges that could add to the second graph's Ĵ."""
-    study = Study.of(now)
-    offers = study.path("discriminative").candidates(*forests(now, method), most=_MOST_EDGES)
-    shown: dict[str, list] = {heading: [] for heading in ["edge", *_WAYS.values()]}
-    data = deepcopy(shown)
-    clicks = []
+    study = now.study
+    offers = study.path("discriminative").candidates(*now.forests(method), most=_MOST_EDGES)
+    rows, shown, clicks = [], [], []
     for s, t, *weights in offers:
         best = max(weight for weight in weights if weight is not None)
-        if best <= 0:
-            break
-        clicks.append([list(_WAYS)[weights.index(best)], s, t])
-        for columns in (shown, data):
-            columns["edge"].append(study.edge_name(s, t))
-        for heading, weight in zip(_WAYS.values(), weights, strict=True):
-            mark = "▸ " if weight == best else ""
-            shown[heading].append("no room" if weight is None else mark + number(weight))
-            data[heading].append(weight)
-    about = (
-        "▸ is wₛₜ, the best of the three." if clicks else "None is left that adds to Ĵ. Lower k."
-    )
-    return Table(
-        "candidates", "Next edges", shown, about, lambda: data, clicks if now.is_exact else ()
-    )
+        if best > 0:
+            cells = ("no room" if x is None else "▸ " * (x == best) + number(x) for x in weights)
+            shown.append([study.edge_name(s, t), *cells])
+            rows.append([study.edge_name(s, t), *weights])
+            clicks.append([list(_WAYS)[weights.index(best)], s, t])
+    written, data = (exports.columns(["edge", *_WAYS.values()], each) for each in (shown, rows))
+    about = "▸ is wₛₜ, the best of the three." if rows else "None is left that adds to Ĵ. Lower k."
+    return Table("candidates", "Next edges", written, about, data, clicks if study.is_exact else ())
 
 
 @cache.remembered
@@ -114,23 +93,23 @@ def boundary(study: Study, methods: tuple[str, str], k: int) -> Chart:
             data[f"share of class {side}, {TITLES[method]}"] = shares["ij".index(side)]
         said = f"Ĵ {number(study.path(method).j_divergence[k], digits=1)}, errs {error}"
         traces += [
-            figures.labels([-reach], [floor + 0.85], [TITLES[method]], INK, "middle right", True),
-            figures.labels([reach], [floor + 0.85], [said], INK, "middle left"),
+            figures.labels([reach], [floor + 0.85], [TITLES[method]], INK, "middle right", True),
+            figures.labels([-reach], [floor + 0.85], [said], INK, "middle left"),
         ]
-    across = figures.axis("← say j · log-ratio · say i →", (-reach, reach), showgrid=False)
+    across = figures.axis("← say i · log-ratio · say j →", (reach, -reach), showgrid=False)
     drawn = figures.figure(traces, across, figures.axis(ends=(0, 2), visible=False))
-    return Chart("boundary", "Errors are made at the boundary", drawn, lambda: data, "(filled)")
+    return Chart("boundary", "Errors are made at the boundary", drawn, data, "(filled)")
 
 
 def _shares(study: Study, method: str, k: int, cuts: np.ndarray) -> np.ndarray:
     """2 × bins: how much of class i, and of class j, has its log-ratio between each two cuts,
     and beyond the outermost."""
-    if study.split:
-        log_odds, is_i = learned(study, method).held_out
+    if not study.is_exact:
+        log_odds, is_i = study.learned(method).held_out
         values = log_odds[k]
         mass = np.stack([own / max(own.sum(), 1) for own in (is_i, ~is_i)])
     else:
-        path = known(study, method)
+        path = study.known(method)
         if study.is_gaussian:
             miss, false_alarm = RatioTest(path.p, path.q, path.models(k)).rates(cuts)
             return np.diff([miss, 1 - false_alarm], prepend=0, append=1)

@@ -1,4 +1,4 @@
-"""Everything that can be set on /forests."""
+"""Everything that can be set on /forests, and the forests that follow."""
 
 from typing import Annotated, Literal
 
@@ -6,14 +6,16 @@ from msgspec import Meta
 
 from lrcore.examples import FOREST_EXAMPLES
 from lrcore.forests import trees
-from lrcore.forests.path import LEAST_ERROR
+from lrcore.forests.path import LEAST_ERROR, Score
 from lrcore.samples import FEATURES
+from pages.boards.forests.study import ALL_ROWS, MANY_VARIABLES, Study
+from pages.boards.kit import cache
 from pages.boards.kit.links import Layers, Scenario
 from pages.boards.kit.records import Index, one_of
 from pages.boards.kit.typed import Pair
 
 MOST_VARIABLES = 100
-ALL_ROWS = 5000  # as a number of training rows: the whole table, or the true classes
+_ROUGH_ROWS = 400  # held out, so that many variables keep up with a drag
 ROWS = (10, 14, 20, 30, 40, 60, 80, 100, 150, 200, 300, 500, 1000, 2000, ALL_ROWS)
 BOUNDS = "J bounds on the Bayes test"
 PANELS = {
@@ -30,6 +32,11 @@ Forest = Annotated[tuple[tuple[Index, Index], ...], Meta(max_length=MOST_VARIABL
 
 def _without_loops(forests: tuple[Forest, ...]) -> tuple[Forest, ...]:
     return tuple(tuple(trees.checked(edges, MOST_VARIABLES)) for edges in forests)
+
+
+def is_dragged() -> bool:
+    """Whether a slider is held whose every move needs new forests."""
+    return cache.moving() in ("dim", "samples")
 
 
 class Settings(Scenario, frozen=True):
@@ -65,18 +72,28 @@ class Settings(Scenario, frozen=True):
             raise ValueError("forests need two classes of at least two variables")
 
     @property
-    def is_table(self) -> bool:
-        return self.source == "own" or self.source in FEATURES
+    def study(self) -> Study:
+        is_slow = self.source == "random" and self.dim > MANY_VARIABLES and self.samples < ALL_ROWS
+        return Study(
+            self.source,
+            self.pair,
+            self.upload if self.uses_upload else cache.NO_UPLOAD,
+            self.dim,
+            (self.first, self.second),
+            self.samples,
+            self.seed,
+            _ROUGH_ROWS if is_slow and is_dragged() else None,
+        )
 
     @property
-    def is_exact(self) -> bool:
-        """Whether the forests come from the true classes, and not from rows."""
-        return not self.is_table and self.samples == ALL_ROWS
+    def edges_k(self) -> int:
+        """k, but no more than a whole tree has."""
+        return min(self.k, self.study.dim - 1)
 
     @property
     def by_hand(self) -> bool:
         """Only true classes can score any forests, so with rows the user's own are set aside."""
-        return self.method == "hand" and self.is_exact
+        return self.method == "hand" and self.study.is_exact
 
     @property
     def kruskal(self) -> str:
@@ -90,8 +107,25 @@ class Settings(Scenario, frozen=True):
             return self.kruskal, "hand"
         return "chow-liu", LEAST_ERROR if self.method == LEAST_ERROR else self.kruskal
 
-    @property
-    def scored(self) -> tuple[str, ...]:
-        """The methods whose numbers are given. The joint pass is set against the optimum."""
-        is_joint = self.method == "joint" and self.is_exact
-        return (*self.compared, "discriminative") if is_joint else self.compared
+    def forests(self, method: str) -> trees.Forests:
+        """The edges on show. Of the user's own, any beyond the last variable are set aside."""
+        if method != "hand":
+            return self.study.path(method).edges(self.k)
+        dim = self.study.dim
+        for_i, for_j = ([(s, t) for s, t in forest if t < dim] for forest in self.hand)
+        return for_i, for_j
+
+    def edges(self, method: str) -> list[tuple[int, int, int]]:
+        """The same, each as its side (0 for class i, 1 for j) and its two ends."""
+        return [(side, s, t) for side, forest in enumerate(self.forests(method)) for s, t in forest]
+
+    def size(self, method: str) -> int:
+        """How many edges the larger forest on show has."""
+        return max(map(len, self.forests(method)))
+
+    def score(self, method: str) -> Score:
+        """Ĵ and the error of the forests on show."""
+        study, k = self.study, self.edges_k
+        if method == "hand":
+            return study.known().score(*self.forests(method))
+        return Score(study.path(method).j_divergence[k].item(), study.errors(method, [k]).item())

@@ -1,15 +1,17 @@
 """What /forests says at each k."""
 
-from lrcore.forests.path import LEAST_ERROR, Score
+import numpy as np
+
+from lrcore.forests.path import LEAST_ERROR
 from lrcore.helpers.probabilities import LEVEL
 from lrcore.significance import compare
-from pages.boards.forests.settings import Settings
-from pages.boards.forests.study import STYLES, TITLES, Ready, Study, learned, table
+from pages.boards.forests.study import STYLES, TITLES, Ready, Study
 from pages.boards.kit import cache, markup
 from pages.boards.kit.items import Note
 from pages.boards.kit.luck import Luck
 from pages.boards.kit.markup import Term
 from pages.boards.kit.text import counted, explained, number, percents
+from pages.boards.kit.theme import TRUTH
 
 SYMBOLS = {
     "i, j": "The two classes, the slides' p and q: i is blue and solid, j orange and dashed.",
@@ -42,65 +44,64 @@ _WHOSE = {
 _SHORT = {LEAST_ERROR: "ours", "hand": "yours"}
 
 
-def hint(now: Settings) -> Note:
+def hint(study: Study) -> Note:
     said = "Point at an edge, and the Edge tab shows what it is."
-    if now.is_exact:
+    if study.is_exact:
         said += " In the second graph, click one to take it out, or two nodes to join them."
+    if study.is_table and study.table.features.shape[1] > study.dim:
+        said += f" Only {study.dim} of the columns are used."
     return Note("hint", f"<small>{said}</small>")
 
 
 @cache.remembered
 def notes(ready: Ready, ks: tuple[int, ...]) -> tuple[Note, Note]:
     """The second graph's formula and the verdict on the two graphs, with a frame for each k."""
-    study = ready.study
-
-    def scores(method: str) -> list[Score]:
-        if ready.mine and method == "hand":
-            return [ready.mine[1]] * len(ks)
-        separations = study.path(method).j_divergence[list(ks)]
-        return list(map(Score, separations, study.errors(method, list(ks))))
-
-    first, second = map(scores, ready.compared)
-    start = study.path("chow-liu").j_divergence[0]
+    study, (first, second) = ready.study, ready.compared
+    rival_errors = study.errors(first, list(ks))
+    if ready.mine:
+        separations, errors = np.transpose([ready.mine] * len(ks))
+    else:
+        separations = study.path(second).j_divergence[list(ks)]
+        errors = study.errors(second, list(ks))
+    start = study.path(first).j_divergence[0]
     formulas = [
         markup.formula(
-            Term(r"\hat J", number(j), "separation", STYLES[ready.compared[1]].colour),
+            Term(r"\hat J", number(j), "separation", STYLES[second].colour),
             "=",
             Term(r"\hat J_0", number(start), "no edges"),
             "+",
             Term(r"\sum \psi_{st}", number(j - start), "each\u00a0edge's\u00a0part"),
         )
-        for j, _ in second
+        for j in separations
     ]
-    verdicts = [
-        _verdict(ready, k, [a.error, b.error]) for k, a, b in zip(ks, first, second, strict=True)
-    ]
+    verdicts = [_verdict(ready, k, both) for k, *both in zip(ks, rival_errors, errors, strict=True)]
     return Note("formula", formulas, "formula", "k"), Note("verdict", verdicts, "verdict", "k")
 
 
 def _verdict(ready: Ready, k: int, errors: list[float]) -> str:
     """`errors` are the two graphs' own. Once there are many draws, their mean is the verdict."""
-    labels = [_SHORT.get(method, TITLES[method]) for method in ready.compared]
+    study, compared = ready.study, ready.compared
+    labels = [_SHORT.get(method, TITLES[method]) for method in compared]
     if ready.has_draws:
-        drawn = Luck(*(each[:, k] for each in ready.drawn_errors.values()))
-        subject = f"against Chow-Liu at k = {k}, {_WHOSE[ready.compared[1]]} learning"
+        drawn = Luck(*study.drawn_errors(compared)[..., k])
+        subject = f"against Chow-Liu at k = {k}, {_WHOSE[compared[1]]} learning"
         sentence = f"{drawn.sentence(subject)} This draw: {' and '.join(percents(*errors))}."
-        if ready.study.setting.is_table and _is_chance(ready, k):
+        if study.is_table and _is_chance(study, compared)[k]:
             sentence += " On so small a table, that may be chance."
         errors = [each.mean() for each in drawn]
         labels = [f"{label}, mean" for label in labels]
     else:
-        where = "In this draw, at" if ready.study.split else "At"
+        where = "At" if study.is_exact else "In this draw, at"
         if ready.mine:
-            where = f"With {counted(ready.mine[0], 'edge')} against Kruskal at"
-        sentence = f"{where} k = {k}, {_outcome(ready.compared, errors)}."
+            where = f"With {counted(ready.size, 'edge')} against Kruskal at"
+        sentence = f"{where} k = {k}, {_outcome(compared, errors)}."
     sentence = f"{sentence} {_remark(ready, k)}".replace("k = ", "k\u00a0=\u00a0")
 
-    colours = [STYLES[method].colour for method in ready.compared]
-    if (bayes := ready.study.bayes_error) is not None:
-        errors = [*errors, bayes]
+    if not study.is_table:
+        errors = [*errors, study.bayes_error]
+    colours = [STYLES[method].colour for method in compared]
     tiles = zip(
-        [*labels, "best possible"], percents(*errors), [*colours, "transparent"], strict=False
+        [*labels, "best possible"], percents(*errors), [*colours, TRUTH.colour], strict=False
     )
     return markup.verdict(explained(sentence, SYMBOLS), *tiles)
 
@@ -114,38 +115,28 @@ def _outcome(compared: tuple[str, str], errors: list[float]) -> str:
 
 def _remark(ready: Ready, k: int) -> str:
     """The one other thing worth saying of the second graph."""
-    study = ready.study
-    first, second = ready.compared
-    if ready.mine:
-        return f"Kruskal's [Ĵ] is {number(study.path(first).j_divergence[k])}."
-    if study.split:
-        return _validation(study, second) if ready.is_whole else ""
-    if second == "joint":
-        most = number(study.path("discriminative").j_divergence[k])
-        return f"A pass for each forest reaches the largest [Ĵ], {most}."
-    stop = study.path(second).stop
-    has_stopped_early = second == "discriminative" and stop <= min(k, study.dim - 2)
-    return f"Past k = {stop}, no edge adds to [Ĵ]." if has_stopped_early else ""
+    study, method = ready.study, ready.compared[1]
+    if not study.is_exact:
+        return _validation(study, method) if ready.is_whole else ""
+    largest = study.path("discriminative")
+    if method in ("joint", "hand"):
+        return f"The largest [Ĵ] at this k is {number(largest.j_divergence[k])}."
+    has_stopped_early = method == "discriminative" and largest.stop <= min(k, study.dim - 2)
+    return f"Past k = {largest.stop}, no edge adds to [Ĵ]." if has_stopped_early else ""
 
 
-@cache.remembered
 def _validation(study: Study, method: str) -> str:
-    k = learned(study, method).chosen_k
+    k = study.learned(method).chosen_k
     with_none, with_chosen = study.errors(method, [0, k])
     caveat = ", which errs more here than no edges do" if with_chosen > with_none else ""
     return f"Its [validation] chose k = {k}{caveat}."
 
 
-def _is_chance(ready: Ready, k: int) -> bool:
-    """Every draw splits the same table, so their agreement cannot show that it is large enough."""
-    before, after, groups = _mistakes(ready.study, ready.compared)
-    return compare(before[k], after[k], groups).p_paired > LEVEL
-
-
 @cache.remembered
-def _mistakes(study: Study, compared: tuple[str, str]) -> tuple:
-    """For each method, k × rows: whether a held-out row is wrong. Then each row's group, if any."""
-    data, groups = table(study.setting), None
-    if study.split and data.groups is not None:
-        groups = data.groups[data.features.index.get_indexer(study.split.held_rows.index)]
-    return *(learned(study, method).held_out.wrong for method in compared), groups
+def _is_chance(study: Study, compared: tuple[str, str]) -> list[bool]:
+    """At each k. Every draw splits the same table, so their agreement cannot rule chance out."""
+    data, groups = study.table, None
+    if data.groups is not None:
+        groups = data.groups[data.features.index.get_indexer(study.split().held_rows.index)]
+    mistakes = zip(*(study.learned(method).held_out.wrong for method in compared), strict=True)
+    return [compare(before, after, groups).p_paired > LEVEL for before, after in mistakes]

@@ -130,7 +130,7 @@ def _export(regions: Regions, name: str, suffix: str) -> tuple[str, str]:
     if isinstance(item, Download):
         filename, content = item.filename, item.make()
     elif isinstance(item, Chart | Table):
-        columns = item.data() if item.data else getattr(item, "columns", {})
+        columns = item.data() if callable(item.data) else item.data or getattr(item, "columns", {})
         filename = f"{re.sub(r'[^a-z0-9]+', '-', name.lower())}.{suffix}"
         content = exports.as_latex(columns) if suffix == "tex" else exports.as_csv(columns)
     else:

@@ -20,6 +20,7 @@ POINT = "swept-point"  # the event of the map's handle
 _SIDE = 25  # cells, at most
 _STRIDES = (4, 2, 1)  # the map fills in from every fourth cell to all
 _NO_GAIN = 1e-9  # a gain below this is rounding, and has no sign
+_WAITING = Chart.awaited(CHART, "Sweeping…", height=170)
 _FAINTEST = 0.01  # points: a map with less than this everywhere stays blank
 
 
@@ -31,7 +32,7 @@ class Side(NamedTuple):
 
     def axis(self) -> figures.Axis:
         """Its ticks are the roundest value in each fifth."""
-        written = [f"{value:.4g}".replace("-", "−") for value in self.values]
+        written = [f"{value:.4g}".replace("-", "−").replace("inf", "∞") for value in self.values]
         fifths = filter(len, np.array_split(range(len(written)), 5))
         marked = (min(fifth, key=lambda cell: len(written[cell].strip("−0"))) for fifth in fifths)
         ticks = {float(cell): written[cell] for cell in marked}
@@ -58,7 +59,7 @@ def chart(now: Scenario) -> list[Item]:
     first, second = _chosen(now)
     if second:
         return _map(now)
-    return [cache.later(_curves, now.without(), first) or _waiting()]
+    return [cache.later(_curves, now.without(), first) or _WAITING]
 
 
 def moved_to(now: Scenario, place: Sequence[float]) -> Scenario:
@@ -92,11 +93,6 @@ def _at(now: Scenario, name: str, value: float) -> Scenario:
     if name not in (offered := _offered(now)):
         raise ValueError(f"“{name}” cannot be set there")
     return offered[name].apply(value)
-
-
-def _waiting() -> Chart:
-    blank = axis(ends=(0, 1), visible=False)
-    return Chart(CHART, "Sweeping…", figure([], blank, blank), dict, height=170)
 
 
 @cache.remembered
@@ -133,7 +129,7 @@ def _map(now: Scenario) -> list[Item]:
     x, y = _sides(now)
     corner = moved_to(now, (len(x.values), len(y.values))).without()
     stages_done = (cache.later(_drawn_map, corner, x, y, stride) for stride in _STRIDES)
-    finest = [_waiting(), *filter(None, stages_done)][-1]
+    finest = [_WAITING, *filter(None, stages_done)][-1]
     across, up = (side.place(_offered(now)[side.name].at) for side in (x, y))
     point = Handle(POINT, "The current setting", across, up, follows_clicks=True)
     return [finest, Handles("swept-handles", CHART, [point])]

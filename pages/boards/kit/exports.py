@@ -47,6 +47,11 @@ _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"  #
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030c\u0327", "`'^~=\"vc", strict=True))
 
 
+def columns(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> dict[str, list]:
+    """A table that was made row by row. It may have none."""
+    return {heading: [row[place] for row in rows] for place, heading in enumerate(headings)}
+
+
 def as_csv(columns: Columns) -> str:
     """Text that a spreadsheet would run as a formula gains a leading apostrophe."""
 

@@ -46,6 +46,9 @@ def axis(
     return made | more
 
 
+BLANK = figure([], *[axis(ends=(0, 1), visible=False)] * 2)
+
+
 def same_scale(x: Axis, y: Axis, grow: bool = True) -> tuple[Axis, Axis]:
     """Circles stay round: a range grows to fill the chart, or else the plot shrinks within it."""
     constrain = {"constrain": "range" if grow else "domain"}

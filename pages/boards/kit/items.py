@@ -12,11 +12,12 @@ from typing import Any, Literal, Self
 import msgspec
 
 from lrcore.helpers.lazy import lazy
-from pages.boards.kit.figures import Figure
+from pages.boards.kit.figures import BLANK, Figure
 from pages.boards.kit.records import as_list
 from pages.boards.kit.theme import INK
 
 Columns = Mapping[str, Any]  # equally long columns, by name
+Data = Columns | Callable[[], Columns]  # what an item exports, or a way to work that out if asked
 
 
 def encode(value: object) -> bytes:
@@ -34,6 +35,7 @@ class Item:
     def encoded(self) -> tuple[str, bytes]:
         """A digest and the JSON, worked out once: a cached item costs nothing to show again."""
         fields = {name: value for name, value in vars(self).items() if not callable(value)}
+        fields.pop("data", None)  # only an export needs it
         if isinstance(self, Table):  # as pairs, since JavaScript reorders keys that are numbers
             fields["columns"] = [(str(name), cells) for name, cells in self.columns.items()]
         body = encode(fields | {"kind": type(self).__name__})
@@ -161,7 +163,7 @@ class Table(Item):
     title: str
     columns: Columns
     about: str = ""
-    data: Callable[[], Columns] | None = None
+    data: Data | None = None
     values: Sequence[Any] = ()
     chosen: Any = None
 
@@ -172,10 +174,15 @@ class Chart(Item):
 
     title: str
     figure: Figure
-    data: Callable[[], Columns]
+    data: Data
     about: str = ""
     height: int = 320
     scrub: str = ""
+
+    @classmethod
+    def awaited(cls, name: str, title: str, height: int = 320) -> Self:
+        """Holds the place of a chart that is still to be worked out."""
+        return cls(name, title, BLANK, {}, height=height)
 
     @property
     def layers(self) -> list[str]:

@@ -4,10 +4,9 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lrcore.helpers.probabilities import LEVEL
-from pages.boards.kit.figures import Trace, band, line
+from pages.boards.kit.curves import Curves
 from pages.boards.kit.theme import Style
 
 BAND = "The band holds the middle 80% of draws."
@@ -43,19 +42,7 @@ class Luck(NamedTuple):
         return f"<b>{outcome}:</b> {method} lowers the error in {helped} of {draws} draws."
 
 
-def summary(errors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean over draws, which lie along the first axis, and the two edges of the band."""
-    low, high = np.quantile(errors, _BAND_ENDS, axis=0)
-    return errors.mean(axis=0), low, high
-
-
-def mean_and_band(x: ArrayLike, errors: np.ndarray, style: Style, name: str) -> list[Trace]:
-    """One layer, from errors that have a row a draw and a column for each x."""
-    mean, low, high = summary(errors)
-    return [band(x, low, high, style, opacity=0.15, legendgroup=name), line(x, mean, style, name)]
-
-
-def columns(errors: np.ndarray, name: str) -> dict[str, np.ndarray]:
-    """What `mean_and_band` draws, for a chart's data."""
-    headings = (f"{name}, {part}" for part in ("mean", "band from", "band to"))
-    return dict(zip(headings, summary(errors), strict=True))
+def add_mean(curves: Curves, errors: np.ndarray, style: Style, name: str) -> None:
+    """The mean in its band, from errors that have a row for each draw."""
+    summary = np.column_stack([errors.mean(axis=0), *np.quantile(errors, _BAND_ENDS, axis=0)])
+    curves.banded(f"{name}, mean", "band", summary, style, name)

@@ -97,7 +97,9 @@ def test_every_frame_of_the_graph_and_the_curves_is_the_cores(source, method):
     title = tab.items[f"graph-{method}"]["title"]
     assert ("ours" in title) == (method == "least-error")
     assert numbers(tab, "error", f"error, {title}") == pytest.approx(path.error[:])
-    assert numbers(tab, "divergence", f"Ĵ, {title}") == pytest.approx(path.j_divergence)
+    assert numbers(tab, "divergence", f"Ĵ/J, {title}") == pytest.approx(
+        path.j_divergence / path.true_j
+    )
     for k in range(path.p.dim):
         edges = {(side, *e) for side, f in zip("ij", path.edges(k), strict=True) for e in f}
         assert drawn_edges(tab, f"graph-{method}", k) == edges
@@ -316,7 +318,7 @@ def test_a_table_states_the_chosen_k_and_explains_a_row():
     assert f"chose k\u00a0=\u00a0{path.chosen_k}" in tab.html("verdict")
     *terms, total = numbers(tab, "terms", "log-odds of i")
     assert [sum(terms), total] == pytest.approx([path.held_out.log_odds[6, 11]] * 2, abs=1e-3)
-    assert numbers(tab, "boosting", "held-out error") == pytest.approx(
+    assert numbers(tab, "boosting", "error, Held out") == pytest.approx(
         path.boosting().held_out.error
     )
     x, y = (numbers(tab, "roc", f"share of {x} called i, Discriminative") for x in "ji")

@@ -3,6 +3,8 @@ import pytest
 from scipy import stats
 
 from pages.boards.kit import luck
+from pages.boards.kit.curves import Curves
+from pages.boards.kit.theme import PLAIN
 
 
 @pytest.mark.parametrize("saved", [-0.02, -0.001, 0, 0.001, 0.02])
@@ -23,6 +25,8 @@ def test_rounding_is_no_help():
 
 def test_the_band_holds_four_draws_in_five():
     errors = np.random.default_rng(0).random((100, 3))
-    mean, low, high = luck.columns(errors, "error").values()
+    curves = Curves("x", range(3))
+    luck.add_mean(curves, errors, PLAIN, "error")
+    _, mean, low, high = curves.data.values()
     assert ((low < errors) & (errors < high)).sum(axis=0).tolist() == [80] * 3
     assert mean == pytest.approx(errors.mean(axis=0))

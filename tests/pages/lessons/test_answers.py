@@ -17,7 +17,7 @@ from lrcore.offsets import OffsetStudy
 from pages.boards.correction.study import applied, study
 from pages.boards.decisions import settings as decisions
 from pages.boards.experiment.settings import GATES
-from pages.boards.forests.study import TITLES, Study
+from pages.boards.forests.study import TITLES
 from pages.boards.frame import goals, sweeps
 from pages.boards.frame.hand_ins import HandIn
 from pages.boards.game.picture import FINE, decision_map
@@ -417,7 +417,7 @@ def _(student):
 def _(student):
     training, held_out = [], []
     for _ in range(4):
-        found = Study.of(student.move("reseed", True)).path("discriminative")
+        found = student.move("reseed", True).study.path("discriminative")
         training.append(found.training.error)
         held_out.append(found.held_out.error)
         assert "validation chose" in student.verdict.lower()
