@@ -165,7 +165,8 @@ export class Stage {
   // What an action opened may lie out of sight, above all on a phone.
   bringIntoView(before, used) {
     const { side, drawer } = this.regions;
-    const isNewStep = this.stepTitle !== before.step;
+    const isTyping = document.activeElement?.matches("textarea"); // perhaps the step's own title
+    const isNewStep = this.stepTitle !== before.step && !isTyping;
     if (isNewStep || this.root.dataset.view !== before.view) {
       this.largeChart?.enlarge(false);
       for (const scrolled of [side, this.screen]) scrolled.scrollTop = 0;

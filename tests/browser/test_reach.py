@@ -166,3 +166,14 @@ def test_an_edit_in_an_enlarged_forest_is_seen(visit):
     settle(page)
     left = [edge["sends"] for edge in edges.evaluate_all(EDGES)]
     assert sorted(left) == sorted(edge["sends"] for edge in others)
+
+
+def test_typing_a_steps_title_keeps_the_focus(visit):
+    page = visit("/?v=2&view=home&tool=course")
+    do.button(page, "Add this view as a step").click()
+    title = page.get_by_label("Step title")
+    title.fill("")
+    for letter in "Mine":
+        page.keyboard.type(letter)
+        settle(page)
+    assert title.input_value() == "Mine"
