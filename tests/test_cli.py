@@ -43,10 +43,10 @@ def test_classify_and_predict(run):
 
 
 def test_classify_says_what_it_guessed_and_puts_both_errors_first(run):
-    _, out, err = run("classify votes.csv --ignore el-salvador-aid --predict new.tsv")
+    _, out, _ = run("classify votes.csv --ignore el-salvador-aid --predict new.tsv")
     assert "100 rows, 2 features, 2 classes" in out
     assert [line.split()[0] for line in out.splitlines()[2:5]] == ["true", "democrat", "republican"]
-    assert err.startswith("Took 'party' as the target")
+    assert "Took 'party' as the target" in out
 
 
 @pytest.mark.parametrize(
@@ -195,10 +195,7 @@ def test_mark_takes_a_folder_and_names_its_bad_files(run, output):
 
 
 def test_an_unwritable_folder_is_found_before_the_work(run, monkeypatch):
-    def refuse(**_):
-        raise PermissionError(13, "Permission denied")
-
-    monkeypatch.setattr("tempfile.TemporaryFile", refuse)  # Modes do not stop an administrator.
+    monkeypatch.setattr("os.access", lambda *_: False)  # Modes do not stop an administrator.
     assert "cannot be written" in run("classify absent.csv --output o.csv")[2]
 
 

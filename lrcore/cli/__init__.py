@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from lrcore.cli.options import parser
-from lrcore.cli.terminal import warn, with_flag
+from lrcore.cli.terminal import say, with_flag
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -24,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         cause = with_flag(error) or "out of memory"
         if isinstance(error, OSError) and error.strerror:
             cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-        warn(f"lrcore: {cause}")
+        say(f"lrcore: {cause}", file=sys.stderr)
         return 2
     finally:
         signal.signal(signal.SIGTERM, usual)

@@ -1,9 +1,10 @@
 """The commands that need the pages, wherever the package is installed: serve, publish and mark."""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
-from lrcore.cli.terminal import progress, say, warn
+from lrcore.cli.terminal import progress, say
 from lrcore.helpers.app import APP_FOLDER, page_module
 
 
@@ -37,10 +38,9 @@ def mark(args: Namespace) -> None:
         raise ValueError("there are no hand-ins in that folder")
     if args.output:
         tables.check_output(args.output, [args.course, *hand_ins])
-    with progress() as show:
-        marks = page_module("boards.frame.marking").mark(args.course, hand_ins, show)
+    marks = page_module("boards.frame.marking").mark(args.course, hand_ins, progress)
     for problem in marks.problems:
-        warn(f"lrcore: {problem}")
+        say(f"lrcore: {problem}", file=sys.stderr)
     frame = pd.DataFrame(marks.columns)
     if args.output:
         tables.write_table(frame, args.output)

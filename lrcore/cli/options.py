@@ -42,7 +42,9 @@ def parser() -> argparse.ArgumentParser:
     classify = command("analyse", "classify", "compare classifiers on a table of features")
     classify.column("--target", "the column of classes (default: guessed)")
     classify.column("--group", "speaker, site or device, held out whole (default: guessed)")
-    classify.switch("--no-group", "no column is a group")
+    classify.add_argument(
+        "--no-group", action="store_const", dest="group", const="", help="no column is a group"
+    )
     classify.switch("--any-order", "the rows' order means nothing")
     classify.columns("--number", "use this column as numbers")
     classify.columns("--category", "use this column as categories")
@@ -100,8 +102,8 @@ def _add_table_options(sub: _Parser) -> None:
 
 
 def _cost(text: str) -> tuple[str, float]:
-    name, equals, cost = text.rpartition("=")
     try:
-        return name, float(cost if equals else "")
+        name, cost = text.rsplit("=", 1)
+        return name, float(cost)
     except ValueError:
         raise argparse.ArgumentTypeError(f"expected CLASS=COST, not {text!r}") from None

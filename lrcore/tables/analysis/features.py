@@ -18,7 +18,6 @@ from lrcore.tables import (
     Source,
     Table,
     dataset,
-    group_codes,
     listed,
     match,
     read_table,
@@ -233,9 +232,8 @@ class Classified(Analysis):
             notes.append(f"{scored.outcome.reason} So {allowed}")
         if empty:
             notes.append(f"The error to expect allows for knowing nothing of {listed(empty)}.")
-        own = self.data.labels_of(table)
-        labels = own.codes if own else np.full(len(table), -1)
-        if own and (unseen := own.names[len(self.classes) :]):
+        labels, names = self.data.labels_of(table)
+        if unseen := names[len(self.classes) :]:
             notes.append(f"Classes that were never learnt, so always missed: {listed(unseen)}.")
         return NewRows(table, scored, notes, labels, rehearsal, rescored)
 
@@ -254,7 +252,7 @@ class Classified(Analysis):
         elif (place := match([str(self.data.group)], list(table.columns))[0]) >= 0:
             column = list(table.columns.values())[place]
             unused = self.data.groups.max() + 1
-            outcome = self.outcome.apply(scores, unused + group_codes(column)[rows])
+            outcome = self.outcome.apply(scores, unused + column.groups[rows])
         else:
             outcome = _plain(scores, reason=f"there is no column {self.data.group!r}")
         return self.calibrator.scored(rows, outcome)

@@ -1,6 +1,5 @@
 """Numbers, times and dates as people type them."""
 
-import datetime
 import re
 from typing import NamedTuple
 
@@ -22,9 +21,16 @@ _NUMBER = {
     + rf"(?:[{mark}]\d*)?)$"
     for mark, other in (".,", ",.")
 }
-CLOCK = (  # a time of day, or a duration
-    r"(?i)^\s*(?:(?P<days>\d+) days?,? )?(?P<hours>\d+):(?P<minutes>[0-5]\d(?:\.\d+)?)"
-    r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?\s?(?P<half>[ap]m)?\s*$"
+CLOCK = (  # a time of day, or a duration: days, hours, minutes, seconds, and am or pm
+    r"(?i)^\s*(?:(\d+) days?,? )?(\d+|0\d+\.\d+):((?:[0-5]\d|00\d*)(?:\.\d+)?)"
+    r"(?::((?:[0-5]\d|00\d*)(?:\.\d+)?))?\s?([ap]m)?\s*$"
+)
+# The unit of a column that has cells such as `1h 5m`. Without them, `5m` may be metres.
+SPANS = "hours, minutes and seconds"
+_TWO_PARTS = r"(?i)^\s*\d+ ?(d|days?|h|hrs?|hours?|m|mins?|minutes?),? ?\d[\d.]* ?[hms]"
+_SPAN = (
+    r"(?i)^\s*\b(?:(\d+) ?d(?:ays?)?,? ?)?(?:(\d+(?:\.\d+)?) ?h(?:rs?|ours?)?,? ?)?"
+    r"(?:(\d+(?:\.\d+)?) ?m(?:ins?|inutes?)?,? ?)?(?:(\d+(?:\.\d+)?) ?s(?:ecs?|econds?)?)?\s*$"
 )
 # A number with a currency before it, or with a currency or a word after it.
 _QUANTITY = r"^[-+−–(\s]*(?:\p{Sc}[-\s]?[\d., ]+\)?|\d[\d.,'’\s\pZ]*[\pL\p{Sc}°][^\d\s]*)\s*$"
@@ -35,22 +41,27 @@ _DATE = (
     rf"(?:\d\d?[- ]{_MONTH}|{_MONTH} \d\d?),?[- ]\d\d(?:\d\d)?)"
     r"(?:[ T]\d\d?:\d\d(?::[\d.]+)?(?: ?[ap]m)? ?(?:Z|UTC|[-+][\d:]+)?)?$"
 )
+YEAR_LAST = r"^\s*\d\d?[-/.]\d\d?[-/.]\d"
 
 
 class Numbers(NamedTuple):
     values: np.ndarray  # NaN for gaps and for text
     text: np.ndarray  # True where a cell holds text
 
+    @property
+    def prevail(self) -> bool:
+        """Whether there are as many numbers as texts, or more."""
+        return self.text.sum() <= np.isfinite(self.values).sum()
+
 
 def are_whole(values: np.ndarray) -> bool:
     return not (values[np.isfinite(values)] % 1).any()
 
 
-def as_text(cell: object) -> str:
-    """A Python value as someone would type it."""
-    if isinstance(cell, datetime.datetime):
-        return str(cell).removesuffix(" 00:00:00")
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+def as_text(cell: object) -> str | None:
+    """A Python value as someone would type it, or None if they would type nothing."""
+    needless = ".0" if isinstance(cell, float) else " 00:00:00"
+    return (cell if isinstance(cell, str) else str(cell).removesuffix(needless)) or None
 
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
@@ -102,17 +113,19 @@ def _seconds(clock: str) -> float:
 
 def units(cells: pa.Array) -> list[str]:
     """The currencies and words that go with numbers, as in `$3` or `12 kg`, the commonest first."""
+    if matches(cells, _TWO_PARTS).any():
+        return [SPANS]
     quantities = cells.filter(matches(cells, _QUANTITY))
-    found = pc.replace_substring_regex(quantities, r"[-+−–()\d.,'’\s\pZ]+", "").value_counts()
-    return found.field("values").take(np.argsort(found.field("counts"))[::-1]).to_pylist()
+    found = pc.replace_substring_regex(quantities, r"[-+−–()\d.,'’\s\pZ]+", "")
+    return found.to_pandas().value_counts().index.tolist() if found else []
 
 
 def without_unit(cells: pa.Array, unit: str) -> pa.Array:
-    """`m` is dropped from `2 m`, and not from `850mm`."""
-    if not unit:
-        return cells
+    """`m` is dropped from `2 m`, and not from `850mm`. Spans are rewritten as clocks."""
+    if unit == SPANS:
+        return pc.replace_substring_regex(cells, _SPAN, r"0\1 days 0\2:00\3:00\4")
     pattern = rf"^([-+−–(\s]*)\Q{unit}\E ?([-\d.])|([\d.,])[\s\pZ]*\Q{unit}\E\.?\s*$"
-    return pc.replace_substring_regex(cells, pattern, r"\1\2\3")
+    return pc.replace_substring_regex(cells, pattern, r"\1\2\3") if unit else cells
 
 
 def are_dates(cells: pa.Array) -> bool:
@@ -129,20 +142,16 @@ def day_first(cells: pa.Array) -> bool | None:
 
 
 def parse_dates(cells: pa.Array, day_first: bool | None) -> Numbers:
-    """Seconds since 1970."""
+    """Seconds since 1970. Dates that start with the year go on with the month."""
     cells = _bare(cells)
     seconds = np.full(len(cells), np.nan)
     texts = cells.to_numpy(zero_copy_only=False)
     dates = matches(cells, _DATE)
-    short = matches(cells, r"^\d\d?[-/.]\d")  # the year is not first
-    if day_first is None and (dates & short).any():
-        raise ValueError(f"{texts[dates & short][0]!r} may start with the day or the month")
-    for left, order in (dates & short, bool(day_first)), (dates & ~short, False):
+    year_last = matches(cells, YEAR_LAST)
+    for left, order in (dates & year_last, bool(day_first)), (dates & ~year_last, False):
         while left.any():  # One format reads many cells at once. Those without one go singly.
-            form = guess_datetime_format(texts[left.argmax()], dayfirst=order) or "mixed"
-            read = pd.to_datetime(
-                texts[left], errors="coerce", dayfirst=order, utc=True, format=form
-            )
+            form = guess_datetime_format(texts[left.argmax()], order) or "mixed"
+            read = pd.to_datetime(texts[left], "coerce", order, utc=True, format=form)
             seconds[left] = since_1970(read.tz_localize(None).to_numpy())
             left[left.argmax()] = False
             left &= np.isnan(seconds) & (form != "mixed")

@@ -1,29 +1,34 @@
 """A table of features: its labelled rows for an estimator, and other tables read the same way."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple, NoReturn
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lrcore.tables.files.cells import NO_NUMBER, are_whole, matches, units
 from lrcore.tables.files.columns import Column, Labels, Table
-from lrcore.tables.files.kinds import FEW, IDENTIFIER, KINDS, Field, Kind, guess_kind
+from lrcore.tables.files.kinds import FEW, IDENTIFIER, KINDS, Field, Kind, guess_kind, value_kind
 from lrcore.tables.files.limits import check
 from lrcore.tables.files.messages import Note, Question, listed
 from lrcore.tables.files.names import lookalikes, match
-from lrcore.tables.files.roles import group_codes, need_columns
 
 _SAMPLE = 2000  # rows that are enough to tell whether a column gives the target away
 _OTHER_SCALE = 8  # Numbers this many times larger or smaller are probably in another unit.
 _NO_CHANCE = 1e-6  # Before a run is stopped, luck must be this unlikely an explanation.
+# Why a column may be left out, and the option that puts it back.
+_UNWANTED = "constant or unwanted", None
+_SERIAL = "row identifiers", "number"
+_FREE_TEXT = "names or free text", "category"
+_RECODING = "the target in other words", "category"
 
 
 class Dataset(NamedTuple):
     """The labelled rows of a table of features, ready for an estimator."""
 
-    name: str
     features: pd.DataFrame  # float and category columns, with NaN for gaps; dates are seconds
     labels: np.ndarray  # indices into `classes`
     classes: list[str]
@@ -41,7 +46,7 @@ class Dataset(NamedTuple):
     def __repr__(self) -> str:
         groups = "" if self.group is None else f", in groups by {self.group!r}"
         lines = [
-            f"Dataset {self.name!r}: {len(self.labels):,} labelled rows{groups}",
+            f"Dataset: {len(self.labels):,} labelled rows{groups}",
             f"{len(self.classes):,} classes of {self.target!r}: {listed(self.classes)}",
             f"features: {listed(list(self.features))}",
         ]
@@ -52,44 +57,38 @@ class Dataset(NamedTuple):
 
         What is new or empty becomes a gap. A column that is missing or on another scale is refused.
         """
-        columns = self._lined_up(table, list(self.features))
-        if missing := [name for name, column in columns.items() if column is None]:
+        columns = self._lined_up(table)
+        if missing := [name for name in self.features if name not in columns]:
             raise ValueError(f"the file to predict lacks the columns {listed(missing)}")
         notes = list(table.notes)
         values = {}
-        for field, column in zip(self.fields, filter(None, columns.values()), strict=True):
+        for field in self.fields:
+            column = columns[field.name]
             new = values[field] = _read(field, column, table, notes)
             if field.kind == "number":
-                _check_scale(field, self.features[field.name].to_numpy(), new, column.unit)
+                _check_scale(column, field, self.features[field.name].to_numpy(), new)
             if not column.cells.drop_null():
                 notes.append(f"{field.name!r} is empty, so the predictions do without it.")
         return _frame(values), notes
 
-    def labels_of(self, table: Table) -> Labels | None:
-        """The true classes in `table`, if it has any. The names are `classes`, then new ones."""
-        column = self._lined_up(table, [self.target])[self.target]
-        if column is None or not column.labels.names:
-            return None
-        codes, names = column.labels
-        found = match(names, self.classes, shared=True)
-        new = np.flatnonzero(found < 0)
-        found[new] = len(self.classes) + np.arange(len(new))
-        return Labels(np.append(found, -1)[codes], self.classes + [names[i] for i in new])
+    def labels_of(self, table: Table) -> Labels:
+        """The true classes in `table`, or −1. The names are `classes`, then any new ones."""
+        column = self._lined_up(table).get(self.target)
+        own = column.labels if column else Labels(np.full(len(table), -1), [])
+        new = compress(own.names, match(own.names, self.classes, shared=True) < 0)
+        names = [*self.classes, *new]
+        return Labels(own.among(names), names)
 
-    def _lined_up(self, table: Table, wanted: list[str]) -> dict[str, Column | None]:
-        """The column of `table` for each name. Without a header, only positions can tell."""
-        names = self.header
+    def _lined_up(self, table: Table) -> dict[str, Column]:
+        """The columns of `table` by this table's names. Without a header, only positions tell."""
+        columns = list(table.columns.values())
         if table.has_header and self.has_header:
-            names = list(table.columns)
-        elif len(table.columns) != len(names):
-            names = [name for name in names if name != self.target]
-        if len(names) != len(table.columns):
-            raise ValueError(
-                f"without a header, the file to predict needs {len(names)} columns, "
-                f"not {len(table.columns)}"
-            )
-        columns = [*table.columns.values(), None]
-        return {name: columns[i] for name, i in zip(wanted, match(wanted, names), strict=True)}
+            places = zip(self.header, match(self.header, list(table.columns)), strict=True)
+            return {name: columns[i] for name, i in places if i >= 0}
+        names = [name for name in self.header if name != self.target]
+        if len(columns) - len(names) not in (0, 1):
+            raise ValueError(f"without a header, the file to predict needs {len(names)} columns")
+        return dict(zip(names if len(names) == len(columns) else self.header, columns, strict=True))
 
 
 def dataset(
@@ -103,61 +102,68 @@ def dataset(
 
     >>> from lrcore.tables import read_table
     >>> dataset(read_table(b"height,tree\\n7.9,oak\\n11.9,elm\\n8.2,oak\\n9.5,elm\\n"), "tree")
-    Dataset 'table': 4 labelled rows
+    Dataset: 4 labelled rows
     2 classes of 'tree': 'elm', 'oak'
     features: 'height'
     """
-    need_columns(table)
+    answer, grouping, others = table.split(target, group)
+    assert answer
     notes = list(table.notes)
-    answer = table.column(target)
     codes, classes = _classes(answer, notes)
-    grouping = table.column(group) if group else None
-    if grouping is answer:
-        raise ValueError(f"{answer.name!r} cannot be both the target and the group")
     chosen = {
         table.columns.get(name) or table.column(name): kind for name, kind in (kinds or {}).items()
     }
-    used = _kinds([c for c in table.columns.values() if c not in (answer, grouping)], chosen)
-    if group is None:
-        _ask_about_groups({c: kind for c, kind in used.items() if c not in chosen}, codes)
+    used = _kinds(others, chosen)
+    guessed = [column for column in others if column not in chosen]
+    if group is None and (items := [c.name for c in guessed if _may_be_group(c, used[c], codes)]):
+        raise Question(
+            f"each value of {items[0]!r} lies in one class, as if its rows measured one item. "
+            "Is there a group?",
+            "group",
+            [*items, ""],
+        )
     rows = np.flatnonzero(codes >= 0)
-    sample = np.random.default_rng(0).choice(rows, min(len(rows), _SAMPLE), replace=False)
-    values, recodings, giveaways = {}, [], []
+    labels = codes[rows].astype(int)
+    values = {}
+    giveaways = []
+    left_out: dict[tuple, list[str]] = defaultdict(list)
     for column, kind in used.items():
         guess = column not in chosen
         if guess and kind in ("category", "identifier"):
             notes += _why_not_numbers(column, table)
         if kind in ("identifier", "ignore"):
+            identifier = _SERIAL if value_kind(column) == "number" else _FREE_TEXT
+            left_out[_UNWANTED if kind == "ignore" else identifier].append(column.name)
             continue
         field = Field.learn(column, kind)
         field = field._replace(levels=tuple(sorted(field.levels)))  # as people look them up
         read = _read(field, column, table, notes)
         if np.isnan(read).all() and column.cells.drop_null():
             raise ValueError(f"column {column.name!r} cannot be read as a {kind}")
-        telling = _gives_away(read[sample], codes[sample], kind)
-        recodes = telling and guess and _one_to_one(read[rows], codes[rows])
-        if recodes or column.cells.equals(answer.cells):
-            recodings.append(column.name)
-        elif telling and guess and kind == "number" and _is_serial(read[rows]):
-            used[column] = "identifier"  # It tells the class only as the table is sorted.
+        read = read if len(rows) == len(table) else read[rows]
+        telling = _gives_away(read, labels, kind)
+        if column.cells.equals(answer.cells) or (telling and guess and _one_to_one(read, labels)):
+            left_out[_RECODING].append(column.name)
+        elif telling and guess and kind == "number" and _is_serial(read):
+            left_out[_SERIAL].append(column.name)  # It tells the class only as the table is sorted.
         else:
-            values[field] = read if len(rows) == len(table) else read[rows]
+            values[field] = read
             giveaways += [column.name] if telling else []
             notes += _on_spellings(column.name, field.levels)
-    notes += _on_left_out(used, recodings)
+    for (why, option), names in left_out.items():
+        notes.append(Note(f"Left out as {why}: {listed(names)}.", option, names))
     if not values:
         raise ValueError(" ".join(["no column is left to use as a feature.", *notes]))
     return Dataset(
-        table.name,
         _frame(values),
-        codes[rows].astype(int),
+        labels,
         classes,
-        group_codes(grouping)[rows] if grouping else None,
+        grouping.groups[rows] if grouping else None,
         answer.name,
         grouping.name if grouping else None,
         rows,
         notes,
-        recodings,
+        left_out[_RECODING],
         giveaways,
         list(values),
         list(table.columns),
@@ -191,10 +197,10 @@ def _why_not_numbers(column: Column, table: Table) -> list[str]:
     """A note on a column that would be numbers, but for a word or a second unit."""
     if not matches(column.cells[:100].cast("string"), r"^\W*\d").any():
         return []
-    values, text = column.numbers_in(next(iter(units(column.distinct)), ""))
-    if not 0 < text.sum() <= np.isfinite(values).sum():
-        return []
-    return [f"{column.name!r} is not read as numbers, since it has {table.first(column, text)}."]
+    numbers = column.numbers_in(next(iter(units(column.distinct)), ""))
+    odd = table.first(column, numbers.text)
+    note = f"{column.name!r} is not read as numbers, since it has {odd}."
+    return [note] if numbers.prevail and numbers.text.any() else []
 
 
 def _on_spellings(name: str, levels: Sequence[str]) -> list[str]:
@@ -202,60 +208,30 @@ def _on_spellings(name: str, levels: Sequence[str]) -> list[str]:
     return [f"Kept apart in {name!r}, though spelt almost alike: {listed(alike)}."] if alike else []
 
 
-def _on_left_out(used: Mapping[Column, Kind], recodings: list[str]) -> list[str]:
-    identifiers = [column for column, kind in used.items() if kind == "identifier"]
-    numbered = [column.name for column in identifiers if column.cell(0).isdecimal()]
-    worded = [column.name for column in identifiers if column.name not in numbered]
-    unwanted = [column.name for column, kind in used.items() if kind == "ignore"]
-    reasons = [
-        ("row identifiers", "number", numbered),
-        ("names or free text", "category", worded),
-        ("constant or unwanted", None, unwanted),
-        ("the target in other words", "category", recodings),
-    ]
-    return [
-        Note(f"Left out as {why}: {listed(names)}.", option, names)
-        for why, option, names in reasons
-        if names
-    ]
-
-
-def _ask_about_groups(kinds: Mapping[Column, Kind], labels: np.ndarray) -> None:
-    if names := [c.name for c, kind in kinds.items() if _may_be_group(c, kind, labels)]:
-        raise Question(
-            f"each value of {names[0]!r} lies in one class, as if its rows measured one item. "
-            "Is there a group?",
-            "group",
-            [*names, ""],
-        )
-
-
 def _may_be_group(column: Column, kind: Kind, labels: np.ndarray) -> bool:
     """Whether a column has many values that repeat, each of them within one class."""
-    if kind in ("ignore", "date") or (
-        kind == "number" and not are_whole(column.numbers.values[:100])
-    ):
+    is_number = kind == "number"
+    if kind in ("ignore", "date") or (is_number and not are_whole(column.numbers.values[:100])):
         return False
-    head = column.cells[: 10 * _SAMPLE]
-    known = np.flatnonzero(head.is_valid().to_numpy() & (labels[: len(head)] >= 0))
-    items = column.numbers.values if kind == "number" else pd.factorize(head.to_pandas())[0]
+    items = column.numbers.values if is_number else column.labels.codes
+    known = np.flatnonzero(np.logical_and(column.cells.is_valid(), labels >= 0))[: 10 * _SAMPLE]
     labels = labels[known]
-    distinct, first, item = np.unique(items[known], return_index=True, return_inverse=True)
-    repeats = len(known) - len(distinct)
+    _, first, item = np.unique(items[known], return_index=True, return_inverse=True)
+    repeats = len(known) - len(first)
     shares = np.bincount(labels) / len(labels)
-    many = max(FEW / 2, 2 * len(shares)) <= len(distinct) <= 2 * repeats
+    many = max(FEW / 2, 2 * len(shares)) <= len(first) <= 2 * repeats
     if not many or (labels != labels[first][item]).any():
         return False
     # A measurement that decides the class does so in long stretches, and an item's number does not.
     borders = np.count_nonzero(np.diff(labels[first]))
-    if kind == "number" and borders < max(len(shares) + 2, len(distinct) / 5):
+    if is_number and borders < max(len(shares) + 2, len(first) / 5):
         return bool(IDENTIFIER.fullmatch(column.name))
-    return bool((shares @ shares) ** repeats < _NO_CHANCE)
+    return (shares @ shares) ** repeats < _NO_CHANCE
 
 
 def _is_serial(values: np.ndarray) -> bool:
     steps = np.diff(values)
-    return are_whole(values) and bool((steps > 0).all() or (steps < 0).all())
+    return are_whole(values) and ((steps > 0).all() or (steps < 0).all())
 
 
 def _frame(values: dict[Field, np.ndarray]) -> pd.DataFrame:
@@ -268,19 +244,11 @@ def _frame(values: dict[Field, np.ndarray]) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
-def _check_scale(field: Field, known: np.ndarray, new: np.ndarray, unit: str) -> None:
+def _check_scale(column: Column, field: Field, known: np.ndarray, new: np.ndarray) -> None:
     """Refuse new numbers that are too far from the `known` ones for the same model to read them."""
-
-    def refuse(now: str, before: str) -> NoReturn:
-        raise Question(
-            f"in the file to predict, column {field.name!r} is on another scale: {now}, "
-            f"where it was {before}; correct it, or leave it out:",
-            "ignore",
-            [field.name],
-        )
-
-    if unit and field.unit and unit != field.unit:
-        refuse(f"in {unit}", f"in {field.unit}")
+    changed = "is on another scale in the file to predict: {}, where it was {}; correct it".format
+    if column.unit and np.isnan(new).all():
+        column.refuse(changed(f"in {column.unit}", f"in {field.unit}"))
     before, now = (abs(x[abs(x) > 0][:100_000]) for x in (known, new))
     if not len(before) or len(now) < 5:
         return
@@ -292,21 +260,22 @@ def _check_scale(field: Field, known: np.ndarray, new: np.ndarray, unit: str) ->
         # A few values, as in a column of mostly zeros, can differ so much by chance.
         outside = (x > high if size > usual else x < low for x in (before, now))
         if fisher_exact([np.bincount(x, minlength=2) for x in outside]).pvalue < _NO_CHANCE:
-            refuse(f"about {size:.3g}", f"about {usual:.3g}")
+            column.refuse(changed(f"about {size:.3g}", f"about {usual:.3g}"))
 
 
 def _gives_away(values: np.ndarray, labels: np.ndarray, kind: Kind) -> bool:
-    """Whether rows that are neighbours by value nearly always share a class. They come shuffled."""
-    order = values.argsort(kind="stable")
+    """Whether rows that are neighbours by value nearly always share a class."""
+    sample = np.random.default_rng(0).choice(len(labels), min(len(labels), _SAMPLE), replace=False)
+    order = sample[values[sample].argsort(kind="stable")]  # Equal values stay shuffled.
     differ = np.diff(labels[order]) != 0
-    counts = np.bincount(labels)
-    borders = int(np.count_nonzero(counts)) - 1  # where even a perfect measurement changes class
+    counts = np.bincount(labels[order])
+    borders = np.count_nonzero(counts) - 1  # where even a perfect measurement changes class
     if kind == "category":
         differ = differ[np.diff(np.nan_to_num(values[order], nan=-1)) == 0]
         borders = 0
-    by_chance = len(differ) * (1 - ((counts / len(labels)) ** 2).sum())
+    by_chance = len(differ) * (1 - ((counts / len(order)) ** 2).sum())
     enough_rows = by_chance >= 8 + 2 * borders
-    return bool(enough_rows and differ.sum() - borders <= by_chance / 20)
+    return enough_rows and differ.sum() - borders <= by_chance / 20
 
 
 def _one_to_one(values: np.ndarray, labels: np.ndarray) -> bool:
@@ -316,29 +285,22 @@ def _one_to_one(values: np.ndarray, labels: np.ndarray) -> bool:
 
 def _classes(column: Column, notes: list[str]) -> Labels:
     codes, names = column.labels
-    what = f"the target {column.name!r}"
+    sizes = np.bincount(codes[codes >= 0])
     if len(names) < 2:
         held = f"has only one class, {listed(names)}" if names else "is empty"
-        raise ValueError(f"{what} {held}; it needs at least two classes")
-    values, text = column.numbers
-    numeric = np.isfinite(values).sum() > text.sum()
-    scattered = np.median(np.bincount(codes[codes >= 0])) < 3 or (numeric and not are_whole(values))
-    if (scattered and len(names) > FEW) or len(names) == (codes >= 0).sum():
-        looks = "continuous" if numeric else "like an identifier"
+        raise ValueError(f"the target {column.name!r} {held}; it needs at least two classes")
+    continuous = column.numbers.prevail and not are_whole(column.numbers.values)
+    if sizes.max() == 1 or (len(names) > FEW and (continuous or np.median(sizes) < 3)):
         raise ValueError(
-            f"{what} looks {looks}, with {len(names):,} values; choose a column of classes"
+            f"the target {column.name!r} looks continuous or like an identifier, with "
+            f"{len(names):,} values; choose a column of classes"
         )
     check("classes", len(names))
-    doubts = {
-        "Classes with one row only, perhaps mistyped": [
-            names[i] for i in np.flatnonzero(np.bincount(codes[codes >= 0]) == 1)
-        ],
-        "Taken as classes; empty these cells if they mean unknown": [
-            name for name in names if name.lower() in NO_NUMBER and name != "-"
-        ],
-    }
-    notes += [f"{doubt}: {listed(classes)}." for doubt, classes in doubts.items() if classes]
-    if unlabelled := (codes < 0).sum():
+    if lone := list(compress(names, sizes == 1)):
+        notes.append(f"Classes with one row only, perhaps mistyped: {listed(lone)}.")
+    if gaps := [name for name in names if name.lower() in NO_NUMBER - {"-"}]:
+        notes.append(f"Taken as classes; empty these cells if they mean unknown: {listed(gaps)}.")
+    if unlabelled := len(codes) - sizes.sum():
         notes.append(f"Rows with no {column.name!r}, and so not learnt from: {unlabelled:,}.")
     notes += _on_spellings(column.name, names)
     return column.labels

@@ -7,18 +7,18 @@ import re
 import zipfile
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from lrcore.tables.files.cells import as_text
 from lrcore.tables.files.limits import LIMITS, check, check_shape
-from lrcore.tables.files.messages import Note, Question, listed
-from lrcore.tables.files.names import match
+from lrcore.tables.files.messages import Note, Question
+from lrcore.tables.files.names import find
 
 NO_TABLE = "the file is not a table; use CSV, TSV, xlsx or Parquet"
 DAMAGED = "the file is damaged, or is not a table"
@@ -28,6 +28,8 @@ _REFUSED = {
     rb"(?i)(\s*%.*\n)*\s*@relation\s": "in Weka's ARFF format; save it as CSV",
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|\x28\xb5\x2f\xfd": "compressed, but not by gzip; unpack it",
 }
+# Only cells with content count: formatting may reach a sheet's last row.
+_FILLED_CELL = rb"""r=["']([A-Z]*)(\d{1,9})["'][^<>]*[^<>/]?(?<!/)><(?!/|(?:\w+:)?c\b)"""
 # What the libraries raise on a broken file.
 DAMAGE = (
     pa.ArrowException,
@@ -48,10 +50,8 @@ class Grid(NamedTuple):
     notes: list[str]
     decimal: str | None  # The mark to assume where the numbers leave it open.
     lengths: dict[int, int]  # of the rows that have more or fewer cells than there are columns
-    target: int | None = None  # the column that the file marks as the classes
     values: np.ndarray | None = None  # a sheet's numbers, dates and texts
-    sheets: tuple[str, ...] = ()
-    sheet: str | None = None
+    sheets: Sequence[str] = ()
 
 
 def unpacked(data: bytes) -> bytes:
@@ -74,36 +74,29 @@ def read_workbook(data: bytes, name: str | None) -> Grid:
     _check_workbook(data)
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        shown = [
-            s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible
-        ]
-        sheets = [book.get_sheet_by_name(title, load_merged_cells=False) for title in shown]
+        sheets = {
+            each.name: book.get_sheet_by_name(each.name, load_merged_cells=False)
+            for each in book.sheets_metadata
+            if each.visible == calamine.SheetVisibleEnum.Visible
+        }
     except calamine.CalamineError:
         raise ValueError(DAMAGED) from None
-    sizes = {sheet.name: sheet.height * sheet.width for sheet in sheets if sheet.height}
+    sizes = {title: sheet.height * sheet.width for title, sheet in sheets.items() if sheet.height}
     if not sizes:
         raise ValueError("the workbook is empty")
-    names = list(sizes)
     notes: list[str] = []
     if name is None:
-        name = max(names, key=sizes.__getitem__)
-        tables = [sheet.name for sheet in sheets if sheet.width > 1 and sheet.height > 5]
+        name = max(sizes, key=sizes.__getitem__)
+        tables = [title for title, sheet in sheets.items() if sheet.width > 1 and sheet.height > 5]
         rivals = [other for other in tables if sizes[other] >= sizes[name] / 10]  # not a legend
         if len(rivals) > 1:
             raise Question("several sheets hold a table. Which is it?", "sheet", rivals)
-        if others := [other for other in names if other != name]:
+        if others := [other for other in sizes if other != name]:
             notes.append(Note(f"Read the sheet {name!r}.", "sheet", others))
-    elif (index := match([name], names)[0]) >= 0:
-        name = names[index]
-    elif name.isdecimal() and 1 <= int(name) <= len(names):
-        name = names[int(name) - 1]
-    else:
-        raise ValueError(f"there is no sheet {name!r}; there are {listed(names)}")
-    values = np.array(sheets[shown.index(name)].to_python(skip_empty_area=False), object)
-    columns = [pa.array(map(as_text, column), pa.string()) for column in values.T]
-    return Grid(
-        pa.table(columns, [""] * len(columns)), notes, ".", {}, None, values, tuple(names), name
-    )
+    sheet = sheets[find("sheet", name, list(sizes))]
+    values = np.array(sheet.to_python(skip_empty_area=False), object)
+    columns = [pa.array(map(as_text, column), "string") for column in values.T]
+    return Grid(pa.table(columns, [""] * len(columns)), notes, ".", {}, values, list(sizes))
 
 
 def _check_workbook(data: bytes) -> None:
@@ -125,11 +118,9 @@ def _check_workbook(data: bytes) -> None:
         if part.filename.lower().endswith("sharedstrings.xml"):
             lengths = [len(text) for text in re.split(rb"<(?:\w+:)?si\b", xml)[1:]]
         elif b"sheetData" in xml:
-            # Only cells with content count: formatting may reach the sheet's last row.
-            filled = rb"""r=["']([A-Z]*)(\d{1,9})["'][^<>]*[^<>/]?(?<!/)><(?!/|(?:\w+:)?c\b)"""
             rows = 0
             letters = {b""}
-            for found in re.finditer(filled, xml):
+            for found in re.finditer(_FILLED_CELL, xml):
                 rows = max(rows, int(found[2]))
                 letters.add(found[1])
             last = max(letters, key=lambda name: (len(name), name))[:4]
@@ -156,14 +147,13 @@ def read_parquet(data: bytes) -> pd.DataFrame:
     # Text stays dictionary-coded until its full size is known.
     table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=schema.names).read()
     table.validate(full=True)
-    for column in table.columns:
+    for column in table:
         for chunk in column.chunks if pa.types.is_dictionary(column.type) else []:
-            lengths = pc.binary_length(chunk.dictionary.cast(pa.large_string()))
-            size += pc.sum(lengths.take(chunk.indices)).as_py() or 0
+            size += pc.binary_length(chunk.dictionary).take(chunk.indices).sum().as_py() or 0
     check("MB when unpacked", size / 2**20)
-    columns = {}
-    for j, cells in enumerate(table.columns):
-        kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
-        dtype = "string" if kind == pa.string() else pd.ArrowDtype(kind)
-        columns[j] = pd.Series(cells.cast(kind), dtype=dtype)
-    return pd.DataFrame(columns, copy=False).set_axis(table.column_names, axis=1)
+    return table.cast(schema).to_pandas(
+        ignore_metadata=True,
+        types_mapper=lambda kind: (
+            pd.StringDtype() if "string" in str(kind) else pd.ArrowDtype(kind)
+        ),
+    )

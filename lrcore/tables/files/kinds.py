@@ -1,7 +1,7 @@
 """The one column typer, for files and data frames: what a first table teaches reads a second."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -10,8 +10,6 @@ import pyarrow as pa
 
 from lrcore.tables.files.cells import Numbers, are_dates, are_whole, day_first, matches
 from lrcore.tables.files.columns import Column
-from lrcore.tables.files.messages import listed
-from lrcore.tables.files.names import match
 
 Kind = Literal["number", "date", "category", "identifier", "ignore"]
 KINDS = get_args(Kind)
@@ -115,13 +113,12 @@ class Field(NamedTuple):
             )
         if self.kind == "date":
             return column.dates(self.day_first)
-        codes, names = column.labels
-        levels = np.append(match(names, self.levels, shared=True), -1)[codes]
-        return Numbers(np.where(levels < 0, np.nan, levels), (levels < 0) & (codes >= 0))
+        levels = column.labels.among(self.levels)
+        is_new = (levels < 0) & (column.labels.codes >= 0)
+        return Numbers(np.where(levels < 0, np.nan, levels), is_new)
 
 
-@dataclass(frozen=True, repr=False)
-class Schema:
+class Schema(NamedTuple):
     """The columns of a data frame as training showed them, to turn any like it into numbers.
 
     Dates and time spans become seconds, categories level numbers, and gaps and new categories NaN.
@@ -160,10 +157,6 @@ class Schema:
     def categories(self) -> dict[int, list[str]]:
         """The levels of each column of categories, by its position."""
         return {j: list(f.levels) for j, f in enumerate(self.fields) if f.kind == "category"}
-
-    def __repr__(self) -> str:
-        kinds = {kind: [f.name for f in self.fields if f.kind == kind] for kind in KINDS}
-        return "\n".join(f"{kind}: {listed(names)}" for kind, names in kinds.items() if names)
 
 
 def _not_plain(frame: pd.DataFrame, fields: list[Field]) -> dict[int, Column]:

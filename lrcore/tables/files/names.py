@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lrcore.tables.files.messages import listed
+
 
 def tidy(text: str | None) -> str:
     """Text without stray spaces, and with each accent in one form."""
@@ -26,7 +28,7 @@ def match(names: Sequence[str], known: Sequence[str], shared: bool = False) -> n
     finds `cat` and `7` finds `007`. Unless they may be `shared`, no two names find the same one.
     """
     place = {name: i for i, name in enumerate(known)}
-    found = [place.get(name, place.get(re.sub(r"(?<=\d)[.,]0+$", "", name), -1)) for name in names]
+    found = [place.get(name, place.get(name.removesuffix(".0"), -1)) for name in names]
     alike = defaultdict(list)
     for i in set(place.values()) - set(() if shared else found):
         alike[loosely(known[i])].append(i)
@@ -34,6 +36,14 @@ def match(names: Sequence[str], known: Sequence[str], shared: bool = False) -> n
         if found[position] < 0 and len(only := alike[loosely(name)]) == 1:
             found[position] = only[0] if shared else only.pop()
     return np.array(found, int)
+
+
+def find(what: str, name: str, names: list[str]) -> str:
+    """The column or sheet called `name`, in any letter case, or at that position, from 1."""
+    for known in names, [str(i + 1) for i in range(len(names))]:
+        if (index := match([tidy(name)], known)[0]) >= 0:
+            return names[index]
+    raise ValueError(f"there is no {what} {name!r}; there are {listed(names)}")
 
 
 def lookalikes(names: Sequence[str]) -> list[str]:

@@ -1,12 +1,13 @@
 """A table of scores: which columns are the classes, and which holds the truth."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from itertools import compress
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from lrcore.helpers.probabilities import are_probabilities
 from lrcore.tables.files.cells import NO_NUMBER, are_whole
@@ -15,9 +16,9 @@ from lrcore.tables.files.kinds import FEW, guess_kind
 from lrcore.tables.files.limits import check
 from lrcore.tables.files.messages import Note, Question, listed
 from lrcore.tables.files.names import lookalikes, loosely, match
-from lrcore.tables.files.roles import TRUTH, group_codes, need_columns
 
 _UNKNOWN = NO_NUMBER | {"-1", "-1.0"}  # no label, unless a column has that name
+_HUGE = 1e100  # Such a score stands for an impossible class, and its square would overflow.
 _SAMPLE = 2000  # rows that are enough to tell what a column is
 
 
@@ -33,34 +34,13 @@ class ScoreSet(NamedTuple):
     probabilities: bool  # or else log scores
     notes: list[str]
 
-    def __repr__(self) -> str:
-        kind = "probabilities" if self.probabilities else "log scores"
-        size = f"{len(self.rows):,} rows of {kind}, {(self.labels >= 0).sum():,} labelled"
-        return "\n".join(
-            [size, f"{len(self.classes):,} classes: {listed(self.classes)}", *self.notes]
-        )
-
 
 class _Pattern(NamedTuple):
     """The columns whose names fit one pattern, such as `p_*`."""
 
     text: str
     stems: dict[Column, str]  # what stands for the star
-    found: list[Column | None]  # for each label
-    named: tuple[Column, ...]  # those that are found, in their own order
-
-    def places(self, columns: Sequence[Column]) -> np.ndarray:
-        """Where in `columns` each label's is, or −1; and a last −1, for gaps."""
-        place: dict[Column | None, int] = {column: i for i, column in enumerate(columns)}
-        return np.array([place.get(column, -1) for column in (*self.found, None)])
-
-    def classes(self, columns: Sequence[Column], labels: list[str]) -> list[str]:
-        """The class of each column, spelt as its label is, unless that only adds `.0`."""
-        stems = [self.stems.get(column, column.name) for column in columns]
-        return [
-            stem if i < 0 or labels[i] == f"{stem}.0" else labels[i]
-            for stem, i in zip(stems, match(stems, labels), strict=True)
-        ]
+    named: dict[Column, str]  # those that a label names
 
 
 def score_set(
@@ -76,114 +56,72 @@ def score_set(
     share. `scores` names them outright, or by patterns such as `Forest*`; `ignore` rules some out.
 
     >>> from lrcore.tables import read_table
-    >>> score_set(read_table(b"tree,P(oak),P(elm),age\\noak,.9,.1,7.5\\nelm,.4,.6,2.5\\n"), "tree")
-    2 rows of probabilities, 2 labelled
-    2 classes: 'oak', 'elm'
-    Not scores, so only carried along: 'age'.
-    Read the scores as probabilities.
+    >>> table = read_table(b"tree,P(oak),P(elm),age\\noak,.9,.1,7.5\\nelm,.4,.6,2.5\\n")
+    >>> found = score_set(table, "tree")
+    >>> found.classes, found.notes[0]
+    (['oak', 'elm'], "Not scores, so only carried along: 'age'.")
     """
-    need_columns(table)
-    truth, grouping = (table.column(name) if name else None for name in (label, group))
-    if truth and truth is grouping:
-        raise ValueError(f"{truth.name!r} cannot be both the label and the group")
-    taken = [truth, grouping, *map(table.column, ignore)]
-    others = [column for column in table.columns.values() if column not in taken]
+    truth, grouping, others = table.split(label, group, ignore)
     offered = _chosen(table, others, [scores] if isinstance(scores, str) else scores) or others
     notes = list(table.notes)
-    namer = truth or next(iter(naming_columns(table, offered)), None)
-    codes, names = namer.labels if namer else Labels(np.full(len(table), -1), [])
-    pattern, *rivals = _patterns(names, offered)
-    known = [name for name in names if name.lower() not in _UNKNOWN]
-    classes = known if len(known) == 2 else names
+    unlabelled = Labels(np.full(len(table), -1), [])
+    namers = [truth] if truth else map(table.columns.__getitem__, naming_columns(table, offered))
+    said = next((column.labels for column in namers), unlabelled)
+    pattern, *rivals = _patterns(said.names, offered)
+    known = [name for name in said.names if name.lower() not in _UNKNOWN]
+    classes = known if len(known) == 2 else said.names
     if len(classes) == 2 and len(pattern.named) < 2 and (columns := _lone_score(offered)):
-        labels = np.append(match(names, classes), -1)[codes]
-        values = _two_classes(table, columns[0], labels, classes, notes)
+        values = _two_classes(table, columns[0], said.among(classes), classes, notes)
     else:
-        if truth:
-            unnamed = [i for i, name in enumerate(names) if name in known and not pattern.found[i]]
-            _check_labels(table, truth, unnamed)
+        unnamed = said.among(list(pattern.named.values())) < 0
+        if truth and (stray := unnamed & (said.among(known) >= 0)).any():
+            raise ValueError(
+                f"the label {table.first(truth, stray)} is not the name of a score column; "
+                "put each class's name in the header of its column"
+            )
         if rivals and len(pattern.named) > 1:
-            _ask_which_model(table, offered, [pattern, *rivals])
-        all_labelled = bool(truth and (pattern.places(pattern.named)[codes] >= 0).all())
+            choices = [_as_choice(each) for each in (pattern, *rivals)]
+            raise Question("the labels name several models' scores. Which?", "scores", choices)
+        all_labelled = bool(truth) and not unnamed.any()
         columns = offered if scores else _score_columns(pattern, all_labelled, notes)
-        if len(columns) < 2:
-            raise Question(
-                "a table of scores needs a column of numbers for each of two or more classes, "
-                "or one such column and the true classes",
-                "label",
-            )
-        check("classes", len(columns))
-        labels = pattern.places(columns)[codes]
         values = _values(table, columns)
-        classes = pattern.classes(columns, names)
-        if respelt := [name for name in lookalikes(names) if name not in classes]:
-            notes.append(
-                f"Taken as the score column that is spelt almost alike: {listed(respelt)}."
-            )
+        classes = _spelt_as([pattern.stems.get(c, c.name) for c in columns], said.names, notes)
+    if len(classes) < 2:
+        raise Question(
+            "a table of scores needs a column of numbers for each of two or more classes, "
+            "or one such column and the true classes",
+            "label",
+        )
     if left := [column.name for column in others if column not in columns]:
         notes.append(Note(f"Not scores, so only carried along: {listed(left)}.", "scores"))
     values, probabilities, rows = _with_gaps_ruled_out(values, notes)
-    labels = labels[rows] if truth else np.full(len(rows), -1)
-    notes += _doubts(values, labels, classes)
-    groups = group_codes(grouping)[rows] if grouping else None
+    labels = (said if truth else unlabelled).among(classes)[rows]
+    best = values.argmax(1)
+    if len(best) > FEW and (best == best[0]).all():
+        notes.append(f"{classes[best[0]]!r} is highest in every row. Is it really a score?")
+    if (values.argmin(1) == labels).sum() > FEW + 3 * (best == labels).sum():
+        notes.append("The true class mostly has the lowest score. If these are costs, negate them.")
+    groups = grouping.groups[rows] if grouping else None
     used = [column.name for column in columns]
     return ScoreSet(used, classes, values, labels, groups, rows, probabilities, notes)
 
 
-def _lone_score(columns: list[Column]) -> list[Column]:
-    """For two classes: the only column of probabilities, or else the only one of fractions."""
-    probabilities = list(filter(is_probability, columns))
-    if len(probabilities) > 1:
-        names = [column.name for column in probabilities]
-        raise Question("which column is the probability?", "scores", names)
-    fractions = [column for column in columns if not are_whole(column.numbers.values)]
-    return probabilities or (fractions if len(fractions) == 1 else [])
-
-
-def _check_labels(table: Table, truth: Column, unnamed: list[int]) -> None:
-    if unnamed:
-        raise ValueError(
-            f"the label {table.first(truth, truth.labels.codes == unnamed[0])} is not the name of "
-            "a score column; put each class's name in the header of its column"
-        )
-
-
-def _ask_which_model(table: Table, columns: list[Column], patterns: list[_Pattern]) -> NoReturn:
-    choices = [pattern.text for pattern in patterns]
-    overlap = len(_chosen(table, columns, choices)) < sum(len(each.stems) for each in patterns)
-    if overlap:
-        choices = [",".join(column.name for column in each.named) for each in patterns]
-    raise Question("the labels name several models' scores. Which?", "scores", choices)
-
-
-def _doubts(values: np.ndarray, labels: np.ndarray, classes: list[str]) -> Iterator[str]:
-    best = values.argmax(1)
-    if len(best) > FEW and (best == best[0]).all():
-        yield f"{classes[best[0]]!r} is highest in every row. Is it really a score?"
-    if (values.argmin(1) == labels).sum() > FEW + 3 * (best == labels).sum():
-        yield "The true class mostly has the lowest score. If these are costs, negate them."
-
-
-def guess_label(table: Table) -> str | None:
-    """The column whose values name the score columns, unless it is the model's own answer."""
-    naming = naming_columns(table, list(table.columns.values()))
-    for column, agreement in sorted(naming.items(), key=lambda c: not TRUTH.fullmatch(c[0].name)):
-        if TRUTH.fullmatch(column.name) or (agreement < 1 and "pred" not in column.name.lower()):
-            return column.name
-    return None
-
-
 def _chosen(table: Table, columns: list[Column], patterns: Sequence[str]) -> list[Column]:
-    chosen: set[Column] = set()
+    chosen: list[Column] = []
     for pattern in patterns:
         fits = [c for c in columns if fnmatchcase(c.name, pattern.replace("[", "[[]"))]
-        chosen.update(fits or map(table.column, pattern.split(",")))
+        chosen += fits or map(table.column, pattern.split(","))
     return [column for column in columns if column in chosen]
+
+
+def _as_choice(pattern: _Pattern) -> str:
+    """A star alone would choose every model's columns."""
+    return ",".join(pattern.named.values()) if pattern.text == "*" else pattern.text
 
 
 def _patterns(labels: list[str], columns: list[Column]) -> list[_Pattern]:
     """The one rule of matching: the patterns under which most labels name a column of numbers."""
-    columns = list(filter(_holds_numbers, columns))
+    columns = [column for column in columns if column.numbers.prevail]
     around = {("", ""): None}
     for label in labels[:5]:
         name = "[ _.-]".join(map(re.escape, loosely(label).split(" ")))
@@ -191,36 +129,33 @@ def _patterns(labels: list[str], columns: list[Column]) -> list[_Pattern]:
         for column in columns:
             for part in whole.finditer(column.name):
                 around[column.name[: part.start()], column.name[part.end() :]] = None
-    patterns: dict[tuple[Column, ...], _Pattern] = {}
+    patterns: dict[tuple, _Pattern] = {}
     for before, after in around:
         fitting = [c for c in columns if c.name.startswith(before) and c.name.endswith(after)]
         stems = {c: c.name.removeprefix(before).removesuffix(after) for c in fitting}
-        index = match(labels, list(stems.values()), shared=True)
-        found = [fitting[i] if i >= 0 else None for i in index]
-        named = tuple(fitting[i] for i in np.unique(index[index >= 0]))
-        patterns.setdefault(named, _Pattern(f"{before}*{after}", stems, found, named))
+        found = np.unique(match(labels, list(stems.values()), shared=True))
+        named = {fitting[i]: stems[fitting[i]] for i in found if i >= 0}
+        patterns.setdefault(tuple(named), _Pattern(f"{before}*{after}", stems, named))
     most = max(map(len, patterns))
-    return [pattern for named, pattern in patterns.items() if len(named) == most]
+    return [pattern for pattern in patterns.values() if len(pattern.named) == most]
 
 
-def naming_columns(table: Table, offered: list[Column]) -> dict[Column, float]:
+def naming_columns(table: Table, offered: list[Column]) -> dict[str, float]:
     """The columns whose values name others, with how often they name the highest."""
-    naming: dict[Column, float] = {}
+    naming = {}
     most = min(len(offered), len(table) / 2) + 2
     few = [c for c in table.columns.values() if 1 < len(c.cells[:_SAMPLE].unique()) <= most]
     for column in few[:10] + few[10:][-10:]:  # A table of scores has few such columns.
-        codes, names = column.labels
-        for pattern in _patterns(names, offered)[:4]:
-            labels = pattern.places(pattern.named)[codes[:_SAMPLE]]
-            if len(pattern.named) > max(1, len(names) / 2) and (labels >= 0).any():
-                values = np.nan_to_num(_sample(pattern.named), nan=-np.inf)[:, labels >= 0]
-                own = values[labels[labels >= 0], np.arange(values.shape[1])]
-                agreement = np.mean(own == values.max(0))
-                chance = 1 / len(values)
+        for text, _, named in _patterns(column.labels.names, offered)[:4]:
+            labels = column.labels.among(list(named.values()))[:_SAMPLE]
+            if len(named) > max(1, len(column.labels.names) / 2) and labels.max() >= 0:
+                values = _sample(list(named)).fillna(-np.inf).to_numpy()[labels >= 0]
+                own = values[np.arange(len(values)), labels[labels >= 0]]
+                agreement = np.mean(own == values.max(1))
+                chance = 1 / len(named)
                 # Classes 1 and 2 beside features x1 and x2 are a coincidence.
-                scoring = agreement > chance + (1 - chance) / 3 and not are_whole(own)
-                if pattern.text == "*" or scoring:
-                    naming[column] = max(agreement, naming.get(column, 0))
+                if text == "*" or (agreement > chance + (1 - chance) / 3 and not are_whole(own)):
+                    naming[column.name] = agreement
     return naming
 
 
@@ -234,7 +169,7 @@ def _score_columns(pattern: _Pattern, all_labelled: bool, notes: list[str]) -> l
         return named
     if not _add_up(named + unnamed):
         alike = _on_one_scale(unnamed, named if len(named) > 1 else named + unnamed)
-        in_part = any(_add_up((named + unnamed)[:end]) for end in range(2, len(unnamed)))
+        in_part = any(_add_up(unnamed[:end]) for end in range(2, len(unnamed)))
         if len(named) < 2 and (alike != unnamed or in_part):
             raise Question("the columns of numbers are unlike. Which are the scores?", "scores")
         unnamed = alike
@@ -245,39 +180,27 @@ def _score_columns(pattern: _Pattern, all_labelled: bool, notes: list[str]) -> l
     if named and (names := [column.name for column in unnamed]):
         taken = f"Taken as classes, though no label names them: {listed(names)}."
         notes.append(Note(taken, "ignore", names))
-    return [column for column in pattern.stems if column in named or column in unnamed]
+    return [column for column in pattern.stems if column in named + unnamed]
 
 
 def _on_one_scale(columns: list[Column], usual: list[Column]) -> list[Column]:
     """The columns whose numbers lie among the `usual` ones, and spread about as widely."""
-
-    def measure(these: list[Column]) -> tuple[np.ndarray, np.ndarray]:
-        values = np.ma.masked_invalid(_sample(these)).clip(-1e100, 1e100)  # squares stay finite
-        return np.ma.median(values, axis=1), values.std(1)
-
-    centres, spreads = measure(columns)
-    centre, spread = map(np.ma.median, measure(usual))
-    alike = (abs(centres - centre) <= 4 * spread) & (spreads >= spread / 3)
-    return list(compress(columns, np.ma.filled(alike, True)))
+    these, known = (_sample(each).mask(lambda x: abs(x) > _HUGE) for each in (columns, usual))
+    spread = known.std().median()
+    far = abs(these.median() - known.median().median()) > 4 * spread
+    return list(compress(columns, ~(far | (these.std() < spread / 3))))
 
 
-def _sample(columns: Sequence[Column]) -> np.ndarray:
-    """The first rows, with a row of the result for each column."""
-    return np.array([column.numbers.values[:_SAMPLE] for column in columns], ndmin=2)
+def _sample(columns: list[Column]) -> pd.DataFrame:
+    return pd.DataFrame(np.transpose([column.numbers.values[:_SAMPLE] for column in columns]))
 
 
 def _add_up(columns: list[Column]) -> bool:
     """To 1 or 100, but for rounding, which does not add to most rows."""
-    total = _sample(columns).sum(0)
-    total = total[~np.isnan(total)]
-    total = total / 100 if (total > 10).any() else total
+    total = _sample(columns).dropna().sum(axis=1)
+    total /= 100 if total.max() > 10 else 1
     nearly_one = abs(total - 1) < 0.021  # as after rounding to two places
-    return bool(nearly_one.sum() > 0.99 * len(total) and np.mean(total > 1.001) < 0.5)
-
-
-def _holds_numbers(column: Column) -> bool:
-    values, text = column.numbers
-    return bool(text[:_SAMPLE].sum() <= (~np.isnan(values[:_SAMPLE])).sum())
+    return nearly_one.mean() > 0.99 and total.median() <= 1.001
 
 
 def _holds_counts(column: Column) -> bool:
@@ -289,16 +212,36 @@ def is_probability(column: Column) -> bool:
     return not ((values < 0) | (values > 1)).any() and not are_whole(values)
 
 
+def _spelt_as(stems: list[str], labels: list[str], notes: list[str]) -> list[str]:
+    """The class of each column, spelt as its label is, unless that only adds `.0`."""
+    classes = [
+        stem if i < 0 or labels[i] == f"{stem}.0" else labels[i]
+        for stem, i in zip(stems, match(stems, labels), strict=True)
+    ]
+    if respelt := [name for name in lookalikes(labels) if name not in classes]:
+        notes.append(f"Taken as the score column that is spelt almost alike: {listed(respelt)}.")
+    return classes
+
+
 def _values(table: Table, columns: list[Column]) -> np.ndarray:
+    check("classes", len(columns))
     for column in columns:
-        table.column(column.name)  # Refuses a name that two columns share.
-        wrong = column.numbers.text | np.isposinf(column.numbers.values)
-        if wrong.any():
+        values, text = table.column(column.name).numbers  # Refuses a name that two columns share.
+        if (wrong := text | np.isposinf(values)).any():
             raise ValueError(
                 f"the score column {column.name!r} has {table.first(column, wrong)}, "
                 "where a number should be"
             )
-    return np.column_stack([column.numbers.values for column in columns])
+    return np.array([column.numbers.values for column in columns]).T.copy()
+
+
+def _lone_score(columns: list[Column]) -> list[Column]:
+    """For two classes: the only column of probabilities, or else the only one of fractions."""
+    fractions = [column for column in columns if not are_whole(column.numbers.values)]
+    probabilities = [column.name for column in fractions if is_probability(column)]
+    if len(probabilities) > 1:
+        raise Question("which column is the probability?", "scores", probabilities)
+    return fractions if len(fractions) == 1 else list(filter(is_probability, fractions))
 
 
 def _two_classes(
@@ -306,14 +249,17 @@ def _two_classes(
 ) -> np.ndarray:
     """One score is that of the class in its name, or else of the class that it rises with."""
     score = _values(table, [column])[:, 0]
-    name = f" {loosely(column.name)} "
-    said = [bool(re.search(rf"\W{re.escape(loosely(c))}\W", name)) for c in classes]
+    said = [bool(re.search(rf"\b{re.escape(loosely(c))}\b", loosely(column.name))) for c in classes]
     means = [np.nan_to_num(score[labels == i], nan=0.5).mean() for i in (0, 1)]
-    positive = int(np.argmax(said if sum(said) == 1 else means))
-    kind, other = ("probability", 1 - score) if is_probability(column) else ("log-odds", -score)
+    positive = np.argmax(said if sum(said) == 1 else means)
+    if is_probability(column):
+        kind = "probability"
+        pair = np.c_[1 - score, score]
+    else:
+        kind = "log-odds"
+        pair = np.c_[-score, score] / 2  # They differ by the log-odds.
     notes.append(f"Read {column.name!r} as the {kind} of {classes[positive]!r}.")
-    pair = np.column_stack([other, score] if positive else [score, other])
-    return pair if kind == "probability" else pair / 2  # They differ by the log-odds.
+    return pair if positive else pair[:, ::-1]
 
 
 def _with_gaps_ruled_out(
@@ -323,14 +269,14 @@ def _with_gaps_ruled_out(
     rows = np.flatnonzero(np.isfinite(values).any(1))
     if not len(rows):
         raise ValueError("the score columns are empty")
-    if len(rows) < len(values):
-        notes.append(f"Rows with no scores, and so no prediction: {len(values) - len(rows):,}.")
+    if empty := len(values) - len(rows):
+        notes.append(f"Rows with no scores, and so no prediction: {empty:,}.")
         values = values[rows]
     gaps = np.isnan(values)
     if gaps.any():
         notes.append(f"Rows in which a missing score rules its class out: {gaps.any(1).sum():,}.")
     values[gaps] = 0
-    if values.min() >= 0 and np.isclose(np.median(values.sum(1)), 100, atol=1):
+    if values.min() >= 0 and abs(np.median(values.sum(1)) - 100) <= 1:
         values /= 100
     probabilities = are_probabilities(values)
     if probabilities:

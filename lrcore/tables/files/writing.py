@@ -3,8 +3,8 @@
 import datetime
 import io
 import math
+import os
 import secrets
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -15,15 +15,24 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from lrcore.helpers.checks import FORMULA
-from lrcore.tables.files.cells import as_text, decimal_mark, matches
-from lrcore.tables.files.columns import UNTYPED, Column, Table
+from lrcore.tables.files.cells import matches
+from lrcore.tables.files.columns import UNTYPED, Column, as_texts
 from lrcore.tables.files.limits import LIMITS
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 # Numbers, and the classes + and -.
 _HARMLESS = r"(?i)^[-+]+$|^[-+]([$€£¥]?[\d., \x{a0}]+(e[-+]?\d+)?[%$€£¥]?|inf)$"
 # A number that loses nothing when it is stored as one, unlike 007, 2E3 or an account number.
-_PLAIN = r"^-?(0|[1-9]\d{0,14}|[1-9]\d{0,2}([%s]\d{3}){1,4})([%s]\d+)?([eE][-+]\d\d?)?$"
+_PLAIN = (
+    r"^-?((0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]\d\d?)?|"
+    r"[1-9]\d{0,2}((,\d{3}){1,4}(\.\d+)?|(\.\d{3}){1,4}(,\d+)?))$"
+)
+_LOOKS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 
 
 def to_bytes(frame: pd.DataFrame, suffix: str = ".csv") -> bytes:
@@ -34,30 +43,23 @@ def to_bytes(frame: pd.DataFrame, suffix: str = ".csv") -> bytes:
     >>> to_bytes(pd.DataFrame({"code": ["007", "=1+1"]}))
     b'"code"\\n"007"\\n"\\'=1+1"\\n'
     """
+    check_fits(frame, suffix)
     file = io.BytesIO()
-    names = [str(name) for name in frame.columns]
-    columns = [frame.iloc[:, j] for j in range(len(names))]
+    names = list(map(str, frame.columns))
+    columns = [column for _, column in frame.items()]
     if suffix == ".xlsx":
-        _check_sheet(len(frame), len(names))
         _write_workbook(names, columns, file)
     elif suffix == ".parquet":
         import pyarrow.parquet as pq
 
-        pq.write_table(pa.table([_typed(column) for column in columns], names=names), file)
+        pq.write_table(pa.table(list(map(_typed, columns)), names), file)
     else:
-        names = _defused(pa.array(names, pa.string())).to_pylist()
-        table = pa.table([_defused(_cells(column)) for column in columns], names=names)
+        names = _defused(pd.Series(names, dtype=object)).to_pylist()
         options = pyarrow.csv.WriteOptions(delimiter="\t" if suffix == ".tsv" else ",")
-        pyarrow.csv.write_csv(table, file, options)
+        pyarrow.csv.write_csv(pa.table(list(map(_defused, columns)), names), file, options)
         if not file.getvalue().isascii():  # Excel reads UTF-8 only after a byte-order mark.
             return b"\xef\xbb\xbf" + file.getvalue()
     return file.getvalue()
-
-
-def _cells(column: pd.Series) -> pa.Array:
-    if column.dtype == object:  # Arrow would write a sheet's long whole numbers with exponents.
-        column = column.map(as_text, na_action="ignore")
-    return Column.of("", column).cells
 
 
 def _typed(column: pd.Series) -> pa.Array:
@@ -65,27 +67,24 @@ def _typed(column: pd.Series) -> pa.Array:
     try:
         cells = pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):
-        return _cells(column)
-    if column.dtype == UNTYPED and len(distinct := cells.unique().drop_null()):
+        return as_texts(column)
+    if column.dtype == UNTYPED and (read := Column.of("", column)).distinct:
         with suppress(pa.ArrowInvalid):
-            return cells.cast(pa.date32())
-        mark = decimal_mark(distinct[:1000])
-        thousands = {".": ",", ",": ".", None: " "}[mark]
-        if matches(distinct, _PLAIN % (thousands, mark or ".")).all():
-            digits = pc.replace_substring(pc.replace_substring(cells, thousands, ""), ",", ".")
-            numbers = digits.cast(pa.float64() if matches(digits, "[.eE]").any() else pa.int64())
-            if pc.count_distinct(numbers).as_py() == len(distinct):  # 1.10 may differ from 1.1
-                return numbers
+            return cells.cast("date32")
+        if matches(read.distinct, _PLAIN).all():
+            numbers = pa.array(read.numbers.values, from_pandas=True)
+            if len(numbers.drop_null().unique()) == len(read.distinct):  # 1.10 may differ from 1.1
+                return numbers if matches(read.distinct, "[.,eE]").any() else numbers.cast("int64")
     return cells
 
 
-def _defused(cells: pa.Array) -> pa.Array:
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
+def _defused(column: pd.Series) -> pa.Array:
+    # Arrow would write a sheet's long whole numbers with exponents.
+    cells = as_texts(column) if column.dtype == object else Column.of("", column).cells
+    if column.dtype.kind in "iuf":
         return cells
-    cells = cells.cast(pa.string())
-    risky = pc.and_not(
-        pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, _HARMLESS)
-    )
+    cells = cells.cast("string")
+    risky = matches(cells, FORMULA) & ~matches(cells, _HARMLESS)
     return pc.if_else(risky, pc.binary_join_element_wise("'", cells, ""), cells)
 
 
@@ -96,54 +95,41 @@ def _write_workbook(names: list[str], columns: list[pd.Series], file: io.BytesIO
     with xlsxwriter.Workbook(file, {"in_memory": True, "remove_timezone": True}) as book:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        looks = {
-            datetime.datetime: "yyyy-mm-dd hh:mm:ss",
-            datetime.date: "yyyy-mm-dd",
-            datetime.time: "hh:mm:ss",
-            datetime.timedelta: "[h]:mm:ss",
-        }
-        formats = {kind: book.add_format({"num_format": look}) for kind, look in looks.items()}
-        for j, (name, column) in enumerate(zip(names, columns, strict=True)):
-            if column.dtype == object:  # It may mix types, as a sheet's column does.
-                cells = column.where(column.notna(), None)
-            else:
-                cells = _typed(column).to_pylist()
-            for i, cell in enumerate([name, *cells]):
-                if isinstance(cell, float) and math.isfinite(cell):
-                    sheet.write_number(i, j, cell)
-                elif isinstance(cell, int) and abs(cell) < 1e15:
+        looks = {kind: book.add_format({"num_format": look}) for kind, look in _LOOKS.items()}
+        for j, column in enumerate(columns):
+            # A sheet's column may mix types.
+            cells = (
+                column.where(column.notna(), None)
+                if column.dtype == object
+                else _typed(column).to_pylist()
+            )
+            for i, cell in enumerate([names[j], *cells]):
+                largest = math.inf if isinstance(cell, float) else 1e15  # Excel keeps 15 digits.
+                if isinstance(cell, int | float) and abs(cell) < largest:
                     sheet.write(i, j, cell)
                 elif isinstance(cell, tuple(looks)) and getattr(cell, "year", 1900) >= 1900:
-                    look = next(formats[kind] for kind in looks if isinstance(cell, kind))
-                    sheet.write_datetime(i, j, cell, look)
+                    look = next(looks[kind] for kind in looks if isinstance(cell, kind))
+                    sheet.write(i, j, cell, look)
                     sheet.set_column(j, j, 18)
                 elif cell is not None:
-                    _check_sheet(text=len(str(cell)), name=name)
                     sheet.write_string(i, j, str(cell))
 
 
-def _check_sheet(rows: int = 0, columns: int = 0, text: int = 0, name: str = "") -> None:
-    if rows >= 2**20 or rows * columns > LIMITS["cells in a workbook"]:
-        raise ValueError(
-            f"{rows:,} rows of {columns:,} cells are too many for xlsx; use CSV or Parquet"
-        )
-    if text >= 2**15:
-        raise ValueError(f"column {name!r} has text too long for an xlsx cell; use CSV or Parquet")
-
-
-def check_fits(table: Table, suffix: str) -> None:
-    """Refuse a format that could not hold `table` with its predictions, before any are made."""
-    if suffix.lower() == ".xlsx":
-        _check_sheet(len(table), len(table.columns) + 4)
-        for name, column in table.columns.items():
-            if column.cells.type == pa.string():
-                _check_sheet(text=pc.max(pc.utf8_length(column.cells)).as_py() or 0, name=name)
+def check_fits(frame: pd.DataFrame, suffix: str, added: int = 0) -> None:
+    """Refuse a format that could not hold `frame`, with so many columns `added`."""
+    if suffix.lower() != ".xlsx":
+        return
+    if len(frame) >= 2**20 or frame.size + len(frame) * added > LIMITS["cells in a workbook"]:
+        raise ValueError(f"{len(frame):,} such rows are too many for xlsx; use CSV or Parquet")
+    for name, column in frame.select_dtypes(exclude="number").items():
+        if (column.astype("string").str.len() >= 2**15).any():
+            raise ValueError(
+                f"column {name!r} has text too long for an xlsx cell; use CSV or Parquet"
+            )
 
 
 def check_output(
-    path: Path,
-    inputs: Iterable[Path] = (),
-    suffixes: tuple[str, ...] = SUFFIXES,
+    path: Path, inputs: Iterable[Path] = (), suffixes: tuple[str, ...] = SUFFIXES
 ) -> None:
     """Refuse a path that is one of the `inputs` by any name, or that cannot be written."""
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
@@ -152,10 +138,8 @@ def check_output(
         raise ValueError(f"the output's name must end in one of {', '.join(suffixes)}")
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise ValueError(f"the output {str(path)!r} is not a file in an existing folder")
-    try:
-        tempfile.TemporaryFile(dir=path.resolve().parent).close()
-    except OSError as error:
-        raise ValueError(f"the output {str(path)!r} cannot be written: {error.strerror}") from None
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise ValueError(f"the output {str(path)!r} cannot be written in that folder")
 
 
 def write_table(frame: pd.DataFrame, path: str | Path, inputs: Iterable[Path] = ()) -> None:

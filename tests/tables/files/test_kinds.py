@@ -69,7 +69,9 @@ def test_dates_and_spans_in_a_frame(days):
 
 
 def test_day_or_month_is_taught_by_the_first_table_or_asked():
-    with pytest.raises(ValueError, match=r"'a', '01/02/2020' may start with the day or the month"):
+    with pytest.raises(
+        ValueError, match=r"'a' has '01/02/2020', which may start with the day or the month"
+    ):
         learnt(["01/02/2020", "03/04/2020"])
     assert read(learnt(["12/31/2021"])[0], ["01/02/2020"]) == SECONDS[0]
     assert read(learnt(["31/12/2021"])[0], ["02/01/2020"]) == SECONDS[0]
@@ -125,6 +127,8 @@ def test_a_parquet_column_of_uuids_is_an_identifier():
     [
         ["00:01:30", "13:05:00", None],
         ["12:01:30 AM", "1:05 pm", ""],
+        ["1m 30s", "13h 5m", "-"],
+        ["90 sec", "13 hours, 5 minutes", ""],
         ["0 days 00:01:30", "0 days 13:05:00", "NA"],
         [datetime.time(0, 1, 30), datetime.time(13, 5), None],
         pd.to_timedelta([90, 47100, None], "s"),
@@ -139,6 +143,13 @@ def test_spellings_stay_apart_and_only_a_new_one_is_matched_loosely():
     assert schema.categories == {0: ["AA", "Aa", "aa", "red"]}
     assert_array_equal(read(schema, ["aa", "Aa", "aA", "RED"]), [2, 1, np.nan, 3])
     assert_array_equal(x[-4:], range(4))
+
+
+def test_minutes_are_told_from_metres_by_the_first_table():
+    schema, x = learnt(["1d 2h 3m", "45m", "1.5h"])
+    assert_array_equal(x, [93780, 2700, 5400])
+    assert_array_equal(read(schema, ["5m", "1:30"]), [300, 5400])
+    assert_array_equal(learnt(["5m", "45m"])[1], [5, 45])
 
 
 def test_the_unit_of_training_is_the_only_one_read():

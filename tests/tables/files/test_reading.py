@@ -259,7 +259,7 @@ def test_text_as_statistics_programs_write_it():
     }
     for header, line in files.items():
         table = read_table((header + "".join(line.format(*row) for row in rows)).encode())
-        data = dataset(table, table.target or "y")
+        data = dataset(table, "y")
         assert data.features.to_numpy().tolist() == [list(row[1:3]) for row in rows]
         assert data.classes == ["a", "b", "c"]
 
@@ -297,9 +297,16 @@ def test_two_sheets_with_tables_give_a_question():
         read_table(book)
     for sheet in "sheet3", "3":
         table = read_table(book, sheet=sheet)
-        assert (len(table), table.sheet, len(table.sheets)) == (19, "Sheet3", 3)
+        assert (len(table), len(table.sheets)) == (19, 3)
     with pytest.raises(ValueError, match="no sheet 'data'; there are 'Sheet1'"):
         read_table(book, sheet="data")
+
+
+def test_stray_cells_beside_a_sheets_table_are_not_offered_as_its_classes():
+    rows = [["x", "ill"], *([i / 7, "yn"[i % 2]] for i in range(40))]
+    rows[3].append("check")
+    rows[9].append("done")
+    assert guess_roles(read_table(workbook(rows)), {"holds": "features"}).target == "ill"
 
 
 def test_a_decimal_mark_leaves_a_sheets_real_numbers_alone():
@@ -331,7 +338,7 @@ REFUSED = {
     "row 3 has 3 cells": [b"x,y\n1,a\n2,5,b\n3,a\n4,b\n"],
     "row 3 has 2 cells where the table has 3": [b"x,z,y\n1,2,a\n5,b\n3,4,a\n4,5,b\n"],
     "row 1 has 3 cells where the table has 4": [b"x,z,y\n" + b"1,5,2,a\n1,7,3,b\n" * 5],
-    r"row 42 has 3 cells.*row 43": [b"x;y\n" + b"1,5;a\n2,5;b\n" * 20 + b"1,5;a;b\n" * 2],
+    r"row 42 has 3 cells.*42, 43": [b"x;y\n" + b"1,5;a\n2,5;b\n" * 20 + b"1,5;a;b\n" * 2],
     "ARFF": [b"% Trees\n\n@RELATION trees\n@attribute x numeric\n@data\n1\n"],
     "not by gzip": [bz2.compress(b"x,y\n1,a\n")],
     "row 3 opens a quote": [b'x,y\n1,a\n"2,b\n3,a\n', b'x,y\n1,a\n2,"b\n3,a\n4,b\n'],

@@ -237,7 +237,7 @@ def test_a_second_files_true_classes_are_found():
     data = dataset(TRAINING, "y")
     codes, names = data.labels_of(read_table(b"x,c,Y\n1.5,red,B\n2.5,red,\n3.5,red,new\n"))
     assert (codes.tolist(), names) == ([1, -1, 2], ["a", "b", "new"])
-    assert data.labels_of(read_table(b"x,c\n1.5,red\n")) is None
+    assert data.labels_of(read_table(b"x,c\n1.5,red\n")).codes.tolist() == [-1]
 
 
 def test_new_rows_like_the_old_are_never_stopped():

@@ -73,7 +73,7 @@ def test_without_labels_an_odd_column_stops_the_run():
     ("forms", "choices"),
     [
         (["Forest ({})", "kNN ({})"], ["Forest (*)", "kNN (*)"]),
-        (["{}", "{}_2"], ["oak,red elm,ash", "oak_2,red elm_2,ash_2"]),
+        (["{}", "{}_2"], ["oak,red elm,ash", "*_2"]),
     ],
 )
 def test_two_models_give_a_question_whose_answers_work(forms, choices):

@@ -102,8 +102,8 @@ def test_parquet_keeps_its_types():
 )
 def test_what_a_sheet_cannot_hold_is_refused_before_the_work(cells, cause):
     table = read_table(pd.DataFrame({"a": cells}))
-    check_fits(table, ".csv")
+    check_fits(table.frame(), ".csv")
     with pytest.raises(ValueError, match=cause):
-        check_fits(table, ".xlsx")
+        check_fits(table.frame(), ".xlsx")
     with pytest.raises(ValueError, match=cause):
         to_bytes(table.frame(), ".xlsx")
