@@ -168,7 +168,8 @@ def test_a_refusal_is_one_line(run, line, cause):
 
 def test_no_command_starts_the_dashboard_on_this_machine_only(run, monkeypatch):
     calls = []
-    monkeypatch.setattr("streamlit.web.cli.main", lambda words, **_: calls.append(set(words)))
+    monkeypatch.setattr("sys.argv", [])
+    monkeypatch.setattr("runpy.run_module", lambda *_, **__: calls.append(set(sys.argv)))
     run("")
     run("--port 9000 --no-browser")
     assert {"--server.address=127.0.0.1", "--server.headless=False"} < calls[0]

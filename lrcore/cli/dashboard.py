@@ -1,5 +1,6 @@
 """The commands that need the pages, wherever the package is installed: serve, publish and mark."""
 
+import runpy
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -17,9 +18,8 @@ def serve(args: Namespace) -> None:
         if not 0 < args.port < 2**16:
             raise ValueError(f"the port must be from 1 to 65535, not {args.port}")
         options.append(f"--server.port={args.port}")
-    from streamlit.web import cli
-
-    cli.main(["run", str(APP_FOLDER / "app.py"), *options], prog_name="streamlit")
+    sys.argv = ["streamlit", "run", str(APP_FOLDER / "app.py"), *options]
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def publish(args: Namespace) -> None:

@@ -144,7 +144,7 @@ class Column:
         whole = {f"{cell}.0": cell for cell in texts if cell.isdecimal()}  # as in joined files
         texts = [whole.get(cell, cell) for cell in texts]
         index = self._coded[1]
-        names = sorted({texts[i] for i in pd.unique(index) if i >= 0} - typed.GAPS)
+        names = sorted({texts[i] for i in np.flatnonzero(np.bincount(index + 1)[1:])} - typed.GAPS)
         place = {name: i for i, name in enumerate(names)}
         return Labels(np.array([place.get(c, -1) for c in texts] + [-1], np.int32)[index], names)
 

@@ -124,6 +124,7 @@ def dataset(
         )
     rows = np.flatnonzero(codes >= 0)
     labels = codes[rows].astype(int)
+    sample = np.random.default_rng(0).choice(len(rows), min(len(rows), _SAMPLE), replace=False)
     values = {}
     giveaways = []
     left_out: dict[tuple, list[str]] = defaultdict(list)
@@ -141,7 +142,7 @@ def dataset(
         if np.isnan(read).all() and column.cells.drop_null():
             raise ValueError(f"column {column.name!r} cannot be read as a {kind}")
         read = read if len(rows) == len(table) else read[rows]
-        telling = _gives_away(read, labels, kind)
+        telling = _gives_away(read[sample], labels[sample], kind)
         if column.cells.equals(answer.cells) or (telling and guess and _one_to_one(read, labels)):
             left_out[_RECODING].append(column.name)
         elif telling and guess and kind == "number" and _is_serial(read):
@@ -214,7 +215,7 @@ def _may_be_group(column: Column, kind: Kind, labels: np.ndarray) -> bool:
     if kind in ("ignore", "date") or (is_number and not are_whole(column.numbers.values[:100])):
         return False
     items = column.numbers.values if is_number else column.labels.codes
-    known = np.flatnonzero(np.logical_and(column.cells.is_valid(), labels >= 0))[: 10 * _SAMPLE]
+    known = np.flatnonzero(column.cells.is_valid().to_numpy() & (labels >= 0))[: 10 * _SAMPLE]
     labels = labels[known]
     _, first, item = np.unique(items[known], return_index=True, return_inverse=True)
     repeats = len(known) - len(first)
@@ -264,11 +265,10 @@ def _check_scale(column: Column, field: Field, known: np.ndarray, new: np.ndarra
 
 
 def _gives_away(values: np.ndarray, labels: np.ndarray, kind: Kind) -> bool:
-    """Whether rows that are neighbours by value nearly always share a class."""
-    sample = np.random.default_rng(0).choice(len(labels), min(len(labels), _SAMPLE), replace=False)
-    order = sample[values[sample].argsort(kind="stable")]  # Equal values stay shuffled.
+    """Whether rows that are neighbours by value nearly always share a class. They come shuffled."""
+    order = values.argsort(kind="stable")
     differ = np.diff(labels[order]) != 0
-    counts = np.bincount(labels[order])
+    counts = np.bincount(labels)
     borders = np.count_nonzero(counts) - 1  # where even a perfect measurement changes class
     if kind == "category":
         differ = differ[np.diff(np.nan_to_num(values[order], nan=-1)) == 0]

@@ -105,7 +105,7 @@ def _from_frame(frame: pd.DataFrame, decimal: str | None) -> Table:
 def _locate(grid: formats.Grid, header_row: int | None, decimal: str | None) -> Table:
     body, notes, assumed_mark, lengths, values, sheets = grid
     titles = [""] * body.num_columns
-    rows = _rows_unlike(body, titles)
+    rows = np.delete(np.arange(len(body)), _rows_like(body, titles))
     if header_row:
         if header_row - 1 not in rows:
             raise ValueError(f"row {header_row} is empty, so it cannot be the header")
@@ -124,20 +124,21 @@ def _locate(grid: formats.Grid, header_row: int | None, decimal: str | None) -> 
             notes.append(
                 Note("Took the first row as the header, though it has numbers.", "header", [0])
             )
-    skipped = [row for i, row in enumerate(rows[:start]) if i != header]
+    top = rows[:0] if header is None else rows[[header]]
+    skipped = np.setdiff1d(rows[:start], top)
     data = rows[start:]
     if header is not None:
         titles = sample[header]
-        data = data[np.isin(data, _rows_unlike(body, titles))]  # Joined files repeat the header.
+        data = data[~np.isin(data, _rows_like(body, titles))]  # Joined files repeat the header.
     data, footers = np.split(data, [len(data) - _footers(body, data)])
-    if skipped := [int(row) + 1 for row in (*skipped, *footers)]:
-        notes.append(f"Skipped as titles, units or totals: row {listed(skipped)}.")
+    if passed := [int(row) + 1 for row in (*skipped, *footers)]:
+        notes.append(f"Skipped as titles, units or totals: row {listed(passed)}.")
     if not len(data):
         raise ValueError("the file has no rows of data")
     check_shape(len(data), body.num_columns)
     body = _take(body, data)
     used = [i for i, title in enumerate(titles) if title or matches(body[i], r"\S").any()]
-    _check_lengths(lengths, np.setdiff1d(rows, np.subtract(skipped, 1), True), used[-1] + 1)
+    _check_lengths(lengths, np.r_[top, data], used[-1] + 1)
     names, renamed = _distinct(titles[i] for i in used)
     columns = {
         name: Column(name, body[i], decimal)
@@ -166,14 +167,14 @@ def _check_lengths(lengths: dict[int, int], rows: np.ndarray, width: int) -> Non
         )
 
 
-def _rows_unlike(body: pa.Table, texts: list[str]) -> np.ndarray:
-    """The rows that do not hold just these `texts`. Each column leaves fewer to look at."""
+def _rows_like(body: pa.Table, texts: list[str]) -> np.ndarray:
+    """The rows that hold just these `texts`. Each column leaves fewer to look at."""
     alike = np.arange(len(body))
     for cells, text in zip(body, texts, strict=True):
         if len(alike):
             trimmed = pc.utf8_trim(_take(cells, alike), " \t\r\n\xa0\x1a").fill_null("")
             alike = alike[pc.equal(trimmed, text).to_numpy()]
-    return np.delete(np.arange(len(body)), alike)
+    return alike
 
 
 def _take(cells: pa.Table | pa.ChunkedArray, rows: np.ndarray) -> pa.Table | pa.ChunkedArray:
