@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -32,7 +33,7 @@ _MOST_FOR_GAUSSIANS = 100  # columns, or classes: past it, full covariances take
 
 
 class Fold(NamedTuple):
-    """Rows scored by one set of models. `estimates()` works out, by name, the divergences that
+    """Rows scored by one set of models. `estimates()` works out once, by name, the divergences that
     can be known before those rows are seen."""
 
     rows: np.ndarray
@@ -102,7 +103,9 @@ def word_task(corpus: words.Corpus, seed: int = 0, progress: Progress = None) ->
     sizes = (*(each for each in words.VOCABULARIES if each < size and size % each == 0), size)
     fold = Fold(
         np.arange(len(scores)),
-        lambda: {MONTE_CARLO: sampled_divergences(corpus.models, _WORD_DRAWS, seed, hmm.score)},
+        cache(
+            lambda: {MONTE_CARLO: sampled_divergences(corpus.models, _WORD_DRAWS, seed, hmm.score)}
+        ),
     )
     return Task(scores, corpus.labels, corpus.speakers, corpus.words, sizes, (fold,), True)
 
@@ -203,8 +206,10 @@ def _fit(
     if np.bincount(labels[labels >= 0], minlength=classes).min() <= x.shape[1]:
         raise ValueError("each class needs more training rows than there are columns")
     models = [Gaussian.fit(x[labels == label]) for label in range(classes)]
-    return models, lambda: {
-        "Closed form": gaussian_divergences(models),
-        "Training labels": divergences(score_matrix(models, x), labels),
-        MONTE_CARLO: sampled_divergences(models, _GAUSSIAN_DRAWS, seed),
-    }
+    return models, cache(
+        lambda: {
+            "Closed form": gaussian_divergences(models),
+            "Training labels": divergences(score_matrix(models, x), labels),
+            MONTE_CARLO: sampled_divergences(models, _GAUSSIAN_DRAWS, seed),
+        }
+    )

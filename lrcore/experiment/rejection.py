@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lrcore.helpers.printing import brief
 from lrcore.significance import Comparison, Rate, compare, rate
 
 
@@ -31,6 +32,7 @@ class Rejection(NamedTuple):
     by_confidence: int
 
 
+@brief
 class RowFacts(NamedTuple):
     """One entry a row. The methods count labelled rows, and the errors of `winners`."""
 
@@ -42,10 +44,6 @@ class RowFacts(NamedTuple):
     confidence: np.ndarray
     top_cycle: np.ndarray  # its size: it holds a cycle of every length from 3 up to that
     triangles: np.ndarray  # within the top cycle
-
-    def __repr__(self) -> str:
-        counts = ", ".join(f"{len(rows):,} {kind}" for kind, rows in self.kinds().items())
-        return f"RowFacts({len(self.labels):,} rows: {counts})"
 
     def kinds(self) -> dict[str, np.ndarray]:
         """The rows of each kind. A cyclic row has no outright winner."""

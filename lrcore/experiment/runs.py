@@ -4,16 +4,18 @@ Errors count labelled rows only, and are judged over the task's groups if it has
 but `TRUE_LABELS` sees a test label.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lrcore.correction import correction_matrix, from_divergences
 from lrcore.experiment.rejection import RowFacts, top_two_gap
 from lrcore.helpers.batches import Progress, split_rows, stages
 from lrcore.helpers.lazy import lazy
+from lrcore.helpers.printing import brief
 from lrcore.one_row import RowGame
 from lrcore.significance import Comparison, compare
 from lrcore.sources import Task
@@ -35,13 +37,6 @@ METHODS = {
 }
 
 
-class Part(NamedTuple):
-    """Rows that share one D, and the run of classes among which they choose."""
-
-    rows: np.ndarray
-    classes: slice
-
-
 class Spread(NamedTuple):
     """Of 2^H, the typical number of winners of a row over random orders."""
 
@@ -50,6 +45,7 @@ class Spread(NamedTuple):
     maximum: float
 
 
+@brief
 class Run(NamedTuple):
     """One method's `winners`, and their `comparison` with the plain scores.
 
@@ -60,11 +56,6 @@ class Run(NamedTuple):
     spread: Spread | None
     cycles: float | None
     winners: np.ndarray
-
-    def __repr__(self) -> str:
-        more = f"\nmean 2^H {self.spread.mean:.4f}" if self.spread else ""
-        more += "" if self.cycles is None else f"\n{100 * self.cycles:.2f} cycles met in 100 rows"
-        return f"{self.comparison}{more}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,31 +94,25 @@ class Experiment:
     def run(self, method: str, progress: Progress = None) -> Run:
         """A cell of Tables 1 to 4. `method` is a name in `METHODS`, or a strategy of `play`."""
         strategy, tournaments = _strategy(method)
-        meets_cycles = STRATEGIES[strategy].on_cycle != "count"
-        winners = np.zeros_like(self.plain)
-        spread, met = np.zeros((2, len(winners)))
-        for _, (rows, classes), game in self._games(method, progress):
-            winners[rows] = game.winners + classes.start
-            if tournaments > 1:
-                spread[rows] = game.typical_winners
-            if meets_cycles:
-                met[rows] = game.met.cycles
-        return Run(
-            self.compare(self.plain, winners),
-            Spread(spread.mean(), spread.var(), spread.max()) if tournaments > 1 else None,
-            met.mean() if meets_cycles else None,
-            winners,
-        )
+        games = self._games(method, self.plain, progress)
+        spread = cycles = None
+        if tournaments > 1:
+            typical = self._by_row(game.typical_winners for game in games)
+            spread = Spread(typical.mean(), typical.var(), typical.max())
+        if STRATEGIES[strategy].on_cycle != "count":
+            cycles = self._by_row(game.met.cycles for game in games).mean()
+        winners = self._answers(games)
+        return Run(self.compare(self.plain, winners), spread, cycles, winners)
 
     def winners(
         self, method: str, rounds: int = 1, cheat: bool = False, progress: Progress = None
     ) -> np.ndarray:
         """rounds × n. The first round takes D from the plain answers, or with `cheat` from the
         true labels; each later one takes it from the last one's winners."""
-        winners = np.zeros((rounds, len(self.plain)), dtype=int)
-        for number, (rows, classes), game in self._games(method, progress, rounds, cheat):
-            winners[number, rows] = game.winners + classes.start
-        return winners
+        labels = [self.task.labels if cheat else self.plain]
+        for _, in_round in stages(range(rounds), progress):
+            labels.append(self._answers(self._games(method, labels[-1], in_round)))
+        return np.array(labels[1:])
 
     def compare(self, before: np.ndarray, after: np.ndarray) -> Comparison:
         """Any two sets of answers, one a row, such as the winners of two methods."""
@@ -147,15 +132,18 @@ class Experiment:
         return self.compare(self.plain, self.winners(method, cheat=True, progress=progress)[0])
 
     def estimates(self, progress: Progress = None) -> dict[str, Comparison]:
-        """The sequential strategy under every estimate of D that the task allows."""
+        """The sequential strategy under every estimate of D that the task allows.
+
+        Those that are known before the test rows are seen know nothing of their groups.
+        """
         winners: dict[str, np.ndarray] = {}
-        for fold, _ in stages(self.task.folds, progress):
+        for fold, _ in stages(() if self.per_group else self.task.folds, progress):
             for name, divergences in fold.estimates().items():
                 answers = winners.setdefault(name, self.plain.copy())
-                for rows, classes in self._vocabularies(fold.rows):
+                for first, members in split_rows(self._first[fold.rows]):
+                    rows, classes = fold.rows[members], slice(first, first + self.size)
                     correction = from_divergences(divergences[classes, classes], self.gate)
-                    game = play(self.task.scores[rows, classes], correction)
-                    answers[rows] = game.winners + classes.start
+                    answers[rows] = play(self._scores(rows), correction).winners + first
         (winners[FIRST_PASS],) = self.winners("Sequential")
         (winners[TRUE_LABELS],) = self.winners("Sequential", cheat=True)
         return {name: self.compare(self.plain, answers) for name, answers in winners.items()}
@@ -169,26 +157,26 @@ class Experiment:
 
     def facts(self, progress: Progress = None) -> RowFacts:
         """What Figure 1 and the coverage curves are drawn from, under the sequential strategy."""
-        winners, top_cycle, triangles = np.zeros((3, len(self.plain)), dtype=int)
-        margin, confidence = np.zeros((2, len(self.plain)))
-        for _, part, game in self._games("Sequential", progress):
-            winners[part.rows] = game.winners + part.classes.start
-            margin[part.rows] = top_two_gap(self.task.scores[part])
-            confidence[part.rows] = game.confidence
-            top_cycle[part.rows] = game.top_cycle.sum(axis=1)
-            triangles[part.rows] = game.top_triangles
-        measures = margin, confidence, top_cycle, triangles
-        return RowFacts(self.task.labels, self.task.groups, self.plain, winners, *measures)
+        games = self._games("Sequential", self.plain, progress)
+        return RowFacts(
+            self.task.labels,
+            self.task.groups,
+            self.plain,
+            self._answers(games),
+            self._by_row(top_two_gap(game.matches.scores) for game in games),
+            self._by_row(game.confidence for game in games),
+            self._by_row(game.top_cycle.sum(axis=1) for game in games),
+            self._by_row(game.top_triangles for game in games),
+        )
 
     def row_game(self, row: int, limit: int) -> tuple[np.ndarray, RowGame]:
         """Up to `limit` contenders of one row, and the game among them.
 
         The true class, the plain choice, the sequential winner and a cycle through it come first.
         """
-        part = next(part for part in self._parts if row in part.rows)
-        first = part.classes.start
-        scores = self.task.scores[[row], part.classes]
-        correction = correction_matrix(self.task.scores[part], gate=self.gate)
+        part = next(rows for rows in self._parts if row in rows)
+        first, scores = self._first[row], self._scores([row])
+        correction = correction_matrix(self._scores(part), gate=self.gate)
         game = play(scores, correction)
         whole = RowGame(game.matches)
         (winner,) = game.winners
@@ -201,36 +189,39 @@ class Experiment:
     @lazy
     def plain(self) -> np.ndarray:
         """Each row's largest score within its vocabulary."""
-        winners = np.zeros_like(self.task.labels)
-        for part in self._parts:
-            winners[part.rows] = self.task.scores[part].argmax(axis=1) + part.classes.start
-        return winners
+        return self._by_row(self._scores(rows).argmax(axis=1) for rows in self._parts) + self._first
 
     @lazy
-    def _parts(self) -> list[Part]:
-        groups = self.task.groups
-        if groups is None or not self.per_group:
-            groups = np.zeros_like(self.task.labels)
-        return [part for _, rows in split_rows(groups) for part in self._vocabularies(rows)]
+    def _first(self) -> np.ndarray:
+        """Each row plays within the run of `size` classes that holds its label: its first class."""
+        return self.task.labels.clip(min=0) // self.size * self.size
 
-    def _vocabularies(self, rows: np.ndarray) -> Iterator[Part]:
-        """Each row plays within the run of `size` classes that holds its label."""
-        for number, members in split_rows(self.task.labels[rows].clip(min=0) // self.size):
-            yield Part(rows[members], slice(number * self.size, (number + 1) * self.size))
+    @lazy
+    def _parts(self) -> list[np.ndarray]:
+        """The rows that share each D: those of one vocabulary, and perhaps of one group."""
+        groups = self.task.groups if self.per_group and self.task.groups is not None else 0
+        return [rows for _, rows in split_rows(groups * len(self.task.classes) + self._first)]
 
-    def _games(
-        self, method: str, progress: Progress, rounds: int = 1, cheat: bool = False
-    ) -> Iterator[tuple[int, Part, Game]]:
-        """The game of each round, counted from 0, in each part."""
+    def _scores(self, rows: np.ndarray | list[int]) -> np.ndarray:
+        """Of rows that share a vocabulary, for its classes."""
+        first = self._first[rows[0]]
+        return self.task.scores[rows, first : first + self.size]
+
+    def _games(self, method: str, labels: np.ndarray, progress: Progress) -> list[Game]:
+        """The game of each part, with D from these labels."""
         strategy, tournaments = _strategy(method)
-        for part, in_part in stages(self._parts, progress):
-            scores = self.task.scores[part]
-            labels = self.task.labels[part.rows] - part.classes.start if cheat else None
-            for number, in_round in stages(range(rounds), in_part):
-                correction = correction_matrix(scores, labels, self.gate)
-                game = play(scores, correction, strategy, None, tournaments, self.seed, in_round)
-                yield number, part, game
-                labels = game.winners
+        games = []
+        for rows, in_part in stages(self._parts, progress):
+            scores = self._scores(rows)
+            correction = correction_matrix(scores, labels[rows] - self._first[rows], self.gate)
+            games.append(play(scores, correction, strategy, None, tournaments, self.seed, in_part))
+        return games
+
+    def _by_row(self, by_part: Iterable[ArrayLike]) -> np.ndarray:
+        return np.hstack(list(by_part))[np.hstack(self._parts).argsort()]
+
+    def _answers(self, games: list[Game]) -> np.ndarray:
+        return self._by_row(game.winners for game in games) + self._first
 
 
 def _strategy(method: str) -> tuple[str, int]:

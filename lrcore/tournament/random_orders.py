@@ -39,7 +39,8 @@ def count_winners(
     members = top_cycles(matches, rows)
     turn_of = np.argsort(entering, axis=0).astype(np.int32)  # class × tournaments
     done = 0
-    for width, alike in split_rows(_round_up(members.sum(axis=1), size)):
+    widths = 2 ** np.ceil(np.log2(members.sum(axis=1))).astype(int)  # so that rows share batches
+    for width, alike in split_rows(widths.clip(max=size)):
         for part in blocks(len(alike), max(width**2, _CELLS_AN_ORDER * tournaments), _BATCH_CELLS):
             some = alike[part]
             if width == size:
@@ -59,12 +60,6 @@ def typical_winners(counts: np.ndarray) -> np.ndarray:
     """2^H = 1 / ∏ share^share, of each histogram along the last axis."""
     share = counts / counts.sum(axis=-1, keepdims=True)
     return 1 / (share**share).prod(axis=-1)
-
-
-def _round_up(widths: np.ndarray, size: int) -> np.ndarray:
-    """Four widths an octave, so that rows share batches; all N where sorting would cost more."""
-    step = 2 ** np.maximum(np.log2(widths).astype(int) - 2, 0)
-    return np.where(widths > size / 2, size, -(-widths // step) * step)
 
 
 def _champions(

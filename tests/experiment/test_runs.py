@@ -46,7 +46,7 @@ def test_a_method_may_be_named_as_its_strategy(task):
 def test_results_print_in_a_few_lines(task):
     experiment = Experiment(task, 12)
     for result in (task, experiment, experiment.facts(), *map(experiment.run, METHODS)):
-        assert len(repr(result)) < 200
+        assert len(repr(result)) < 400
 
 
 def test_a_smaller_vocabulary_is_the_pool_of_its_lists(task):

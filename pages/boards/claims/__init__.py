@@ -1,32 +1,19 @@
 """Each claim of the two papers, with the verdict that the core gives it."""
 
-import json
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
-from urllib.parse import urlencode
+from collections.abc import Sequence
 
 from pages.boards.claims import forests, gaussians, real_data
 from pages.boards.claims.verdicts import HOLDS, NOT_HERE, ONLY_WHEN, Case, Claim
 from pages.boards.kit import cache, markup
-from pages.boards.kit.items import Note, Table
-from pages.boards.kit.links import VERSION, Scenario
+from pages.boards.kit.items import Note
+from pages.boards.kit.links import Scenario
 from pages.boards.kit.records import Name
 from pages.boards.kit.screen import Board, Screen
 from pages.boards.kit.text import in_html
 from pages.boards.kit.theme import CHOW_LIU, CYCLE, MUTED, Q, tint
 
-
-class Part(NamedTuple):
-    title: str
-    claims: Callable[[], list[Claim]]
-
-
-PARTS = {
-    "gaussians": Part("The correction, on Gaussian classes", gaussians.claims),
-    "data": Part("The correction, on speech and handwriting", real_data.claims),
-    "forests": Part("Discriminative forests", forests.claims),
-}
+PARTS = {"gaussians": gaussians, "data": real_data, "forests": forests}
 MARKS = {HOLDS: ("✓", CHOW_LIU.colour), ONLY_WHEN: ("◐", Q.colour), NOT_HERE: ("✗", CYCLE.colour)}
 MEANINGS = {
     HOLDS: "it held in every case that we tried.",
@@ -64,17 +51,16 @@ def board(now: Settings) -> Board:
     legend = "".join(f"<p><b>{MARKS[x][0]} {x}:</b> {said}</p>" for x, said in MEANINGS.items())
     side = [Note("verdict", markup.verdict(total, *tiles), "verdict"), Note("evidence", legend)]
     rows = "".join(_part(now, part, each) for part, each in found.items())
-    return Board(side, [Note("claims", rows)], '"claims" 1fr / 1fr', [_every_case(found)])
+    return Board(side, [Note("claims", rows)], '"claims" 1fr / 1fr')
 
 
 def query(part: str, claim: Claim, case: Case) -> str:
     """The link to the setting that shows a case. `card` reads its field `cited`."""
     cited = f"{part}:{claim.name}:{claim.cases.index(case)}"
-    fields = {"v": VERSION} | case.shown.setting | {"cited": cited}
-    return urlencode({n: x if isinstance(x, str) else json.dumps(x) for n, x in fields.items()})
+    return Settings().link_of(case.shown.setting | {"cited": cited})
 
 
-def card(cited: str, _scenario: Scenario) -> str:
+def card(cited: str) -> str:
     """What heads the page that a claim's link opens: the claim, this case, and the mean."""
     part = cited.partition(":")[0]
     claims = cache.later(PARTS[part].claims) if part in PARTS else []
@@ -84,7 +70,7 @@ def card(cited: str, _scenario: Scenario) -> str:
         for place, case in enumerate(claim.cases):
             if cited == f"{part}:{claim.name}:{place}":
                 back = markup.link("‹ All claims", Settings(claim=claim.name).to_link())
-                heading = f"<small>{back} · {PARTS[part].title}</small><h2>{claim.statement}</h2>"
+                heading = f"<small>{back} · {PARTS[part].TITLE}</small><h2>{claim.statement}</h2>"
                 return f"{heading}<p>{_outcome(case)} when {case.when}.</p>{_numbers(case)}"
     raise ValueError("the link cites no claim that is known here")
 
@@ -103,7 +89,7 @@ def _numbers(case: Case) -> str:
 
 
 def _part(now: Settings, part: str, claims: Sequence[Claim]) -> str:
-    title = PARTS[part].title + ("" if claims else ": no result yet")
+    title = PARTS[part].TITLE + ("" if claims else ": no result yet")
     rows = [f'<h3 style="{_CELL};margin-top:.6rem">{title}</h3>']
     for claim in claims:
         is_open = claim.name == now.claim
@@ -127,8 +113,10 @@ def _part(now: Settings, part: str, claims: Sequence[Claim]) -> str:
 
 def _gist(case: Case) -> str:
     """A row's few words: a case's errors, if it has any, and how often it fails."""
-    figure = case.figure if case.quantity.in_percent else ""
-    return ", ".join(filter(None, [figure, case.tally])) or case.figure
+    figure = case.quantity.written(case.mean)
+    if case.tried == 1:
+        return figure
+    return f"mean {figure}, {case.tally}" if case.quantity.in_percent else case.tally
 
 
 def _evidence(part: str, claim: Claim) -> str:
@@ -143,20 +131,6 @@ def _evidence(part: str, claim: Claim) -> str:
 
 def _outcome(case: Case) -> str:
     return "<b>✓ Yes</b>" if case.holds else "<b>✗ No</b>"
-
-
-def _every_case(found: dict[str, list[Claim]]) -> Table:
-    rows = [(part, x, case) for part, each in found.items() for x in each for case in x.cases]
-    columns = {
-        "Claim": [claim.statement for _, claim, _ in rows],
-        "When": [case.when for *_, case in rows],
-        "Holds": ["Yes" if case.holds else "No" for *_, case in rows],
-        "Evidence": [f"{case.quantity.name}: {case.figure}" for *_, case in rows],
-        "Failed": [case.failed for *_, case in rows],
-        "Tried": [case.tried for *_, case in rows],
-    }
-    about = "Click a row to open the setting that shows it."
-    return Table("go", "Every case tried", columns, about, values=[query(*row) for row in rows])
 
 
 SCREEN = Screen(

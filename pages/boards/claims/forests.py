@@ -28,6 +28,7 @@ from pages.boards.claims.verdicts import (
 from pages.boards.kit import cache
 from pages.boards.kit.text import number, percent
 
+TITLE = "Discriminative forests"
 DIM, TINY, FEW = 12, 4, 4  # variables; variables in a search of every forest; edges
 PAIR, FEW_OF_PIXELS = (4, 9), 10
 EXAMPLES = {

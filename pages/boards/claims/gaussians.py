@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lrcore import offsets
 from lrcore.classes.error import Models
 from lrcore.classes.families import kl_correction
 from lrcore.classes.gaussian import Gaussian, correction_terms
 from lrcore.examples import random_pair
+from lrcore.offsets import OffsetStudy
 from lrcore.plane_game import PlaneGame
 from pages.boards.claims.verdicts import (
     ROUNDING,
@@ -23,10 +23,15 @@ from pages.boards.claims.verdicts import (
     mostly,
     usually_lower,
 )
+from pages.boards.correction.settings import Settings
+from pages.boards.correction.study import models, truth
 from pages.boards.kit import cache
+from pages.boards.kit.typed import Pair
 
+TITLE = "The correction, on Gaussian classes"
 BASIS = f"Exact, on {len(SEEDS)} random pairs of classes a case"
-DIM, SHIFT, SAMPLES, RARE, CLASSES = 2, 0.9, 8, 0.05, 6
+DIM, SAMPLES, CLASSES = 2, 8, 6
+RARE_I = {"model": "exact", "estimate": "first-pass", "prior": 0.05, "assumed_prior": 0.5}
 ERRORS = Quantity("Pr(err), plain → corrected")
 CORRECTION = Quantity("The correction Dᵢⱼ", in_percent=False)
 PRINTED = Quantity("Dᵢⱼ by definition, and as printed", " and ", in_percent=False)
@@ -49,6 +54,7 @@ def claims() -> list[Claim]:
         (p, Gaussian(q.mean, q.cov * np.exp((p.log_det - q.log_det) / DIM))) for p, q in unlike
     ]
     sizes = {"the determinants are equal": matched, "the determinants differ": unlike}
+    textbook = _given(Gaussian(0, 1), Gaussian(2, 1), **RARE_I)
     return [
         Claim(
             "sign",
@@ -88,35 +94,21 @@ def claims() -> list[Claim]:
             "Section 2",
             f"{BASIS}, by the paper's own first pass",
             [
-                _helps(
-                    "the population has shifted",
-                    lambda p, q, _: offsets.shifted_models(p, q, SHIFT),
-                    model="shifted",
-                    shift=SHIFT,
-                ),
-                _helps(
-                    f"the models saw {SAMPLES} rows a class",
-                    lambda p, q, seed: offsets.fitted_models(p, q, SAMPLES, seed),
-                    model="fitted",
-                    samples=SAMPLES,
-                ),
-                _helps(
-                    "the models ignore correlations",
-                    lambda p, q, _: offsets.diagonal_models(p, q),
-                    model="diagonal",
-                ),
-                _helps("the models are right", _right, model="exact")._replace(aside=True),
+                _helps("the population has shifted", model="shifted", shift=0.9),
+                _helps(f"the models saw {SAMPLES} rows a class", model="fitted", samples=SAMPLES),
+                _helps("the models ignore correlations", model="diagonal"),
+                _helps("the models are right", model="exact")._replace(aside=True),
             ],
         ),
         Claim(
             "label-shift",
             "It lowers the error of wrong priors.",
             "Equation 1, implied",
-            f"Exact. The models are right and assume equal priors, but class i has {RARE:.0%} of "
+            "Exact. The models are right and assume equal priors, but class i has 5% of "
             "the cases. The correction goes the wrong way: it aids the class that has become rare",
             [
-                _label_shift(Gaussian(0, 1), Gaussian(2, 1)),
-                _helps("the classes are random", _right, RARE, model="exact", assumed_prior=0.5),
+                always("the classes are N(0, 1) and N(2, 1)", ERRORS, [_first_pass(textbook)]),
+                _helps("the classes are random", **RARE_I),
             ],
         ),
         Claim(
@@ -131,13 +123,8 @@ def claims() -> list[Claim]:
 
 def _given(p: Gaussian, q: Gaussian, **fields: object) -> Setting:
     """The link to a pair, by default with right models and their own correction."""
-    pair = {
-        f"{part}_{name}": getattr(each, part).tolist()
-        for name, each in (("p", p), ("q", q))
-        for part in ("mean", "cov")
-    }
-    exact = {"model": "exact", "estimate": "closed-form"}
-    return {"view": "correction", "source": "given", "pair": pair} | exact | fields
+    setting = {"view": "correction", "source": "given", "pair": Pair.values(p, q)}
+    return setting | {"model": "exact", "estimate": "closed-form"} | fields
 
 
 def _each(
@@ -164,49 +151,30 @@ def _is_as_printed(p: Gaussian, q: Gaussian) -> Trial:
     return Trial(np.ptp(both) < ROUNDING, both, _given(p, q), "its page has the terms")
 
 
+def _study(setting: Setting) -> OffsetStudy:
+    """What the page works out at this link."""
+    now, _ = Settings.salvage(setting)
+    return OffsetStudy(*truth(now), models(now), now.prior, now.assumed_prior)
+
+
 def _optimal(when: str, pairs: list[Models], prior: float) -> Case:
+    fields = {"model": "fitted", "samples": SAMPLES, "estimate": "true-labels", "hidden": []}
     trials = []
     for p, q in pairs:
-        study = offsets.OffsetStudy(p, q, offsets.fitted_models(p, q, SAMPLES), prior)
-        both = study.corrected.offset, study.least_squares.offset
-        fields = {"model": "fitted", "samples": SAMPLES, "prior": prior, "estimate": "true-labels"}
-        trials.append(Trial(np.ptp(both) < ROUNDING, both, _given(p, q, **fields, hidden=[])))
+        setting = _given(p, q, prior=prior, **fields)
+        found = _study(setting)
+        both = found.corrected.offset, found.least_squares.offset
+        trials.append(Trial(np.ptp(both) < ROUNDING, both, setting))
     return always(when, OFFSETS, trials)
 
 
-def _right(p: Gaussian, q: Gaussian, _seed: int) -> Models:
-    return p, q
+def _first_pass(setting: Setting) -> Trial:
+    return lower([each.mark.error for each in _study(setting).passes(1)], setting)
 
 
-def _errors(p: Gaussian, q: Gaussian, models: Models, prior: float) -> list[float]:
-    """Before and after the first pass, in a test that assumes equal priors."""
-    return [each.mark.error for each in offsets.OffsetStudy(p, q, models, prior, 0.5).passes(1)]
-
-
-def _helps(
-    when: str,
-    models: Callable[[Gaussian, Gaussian, int], Models],
-    prior: float = 0.5,
-    **fields: object,
-) -> Case:
-    trials = []
-    for seed in SEEDS:
-        p, q = random_pair(DIM, seed)
-        setting = {
-            "view": "correction",
-            "source": "random",
-            "dim": DIM,
-            "seed": seed,
-            "prior": prior,
-        }
-        trials.append(lower(_errors(p, q, models(p, q, seed), prior), setting | fields))
-    return usually_lower(when, ERRORS, trials)
-
-
-def _label_shift(p: Gaussian, q: Gaussian) -> Case:
-    setting = _given(p, q, estimate="first-pass", prior=RARE, assumed_prior=0.5)
-    trial = lower(_errors(p, q, (p, q), RARE), setting)
-    return always("the classes are N(0, 1) and N(2, 1)", ERRORS, [trial])
+def _helps(when: str, **fields: object) -> Case:
+    setting = {"view": "correction", "source": "random", "dim": DIM} | fields
+    return usually_lower(when, ERRORS, [_first_pass(setting | {"seed": seed}) for seed in SEEDS])
 
 
 def _cycles(when: str, strength: float) -> Case:

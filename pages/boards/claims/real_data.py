@@ -1,8 +1,9 @@
 """What the first paper claims of speech, tried on real vowels and real handwriting."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 from lrcore import digits
 from lrcore.experiment import Experiment
@@ -18,14 +19,11 @@ from pages.boards.claims.verdicts import (
     gain,
     mostly,
 )
-from pages.boards.experiment.results import ROUNDS
+from pages.boards.experiment.settings import ROUNDS
 from pages.boards.kit import cache
 
-SPEECH: dict[str, Setting] = {  # the paper does not state its gate
-    "vowels have a gate of 1": {"gate": 1.0},
-    "vowels have a gate of 2": {"gate": 2.0},
-    "each speaker has a D (ours)": {"per_group": True},
-}
+TITLE = "The correction, on speech and handwriting"
+CYCLES, LATER = {"section": "cycles"}, {"section": "rounds"}
 THICK = "the pen is thicker"
 LITTLE = 0.05  # as a share of the errors
 ONE_WINNER = 1.5  # a mean 2^H under this is nearer to one winner than to two
@@ -36,36 +34,79 @@ PENS: dict[str, Setting] = {
     "nothing has changed": {"thicker": 0, "slant": 0.0},
 }
 ERRORS = Quantity("Error, plain → corrected")
-GAINS = {
-    False: Quantity("Error saved, with 2 digits → with 10"),
-    True: Quantity("Share of the errors saved, with 2 digits → with 10"),
-}
 BASIS = (
     f"Vowels, judged over their speakers; and {len(SPLITS)} splits of the digits in a thick pen, "
     "each judged over its rows"
 )
 
-Test = Callable[[Experiment, Setting], Trial]
-Linked = list[tuple[Experiment, Setting]]
+
+class Played:
+    """An experiment and the link that shows it. Each public method tries one claim there."""
+
+    def __init__(self, task: Task, source: str, **options: Any) -> None:
+        self.experiment = Experiment(task, task.sizes[-1], **options)
+        self.link = {"view": "experiment", "source": source} | options
+        self._run = functools.cache(self.experiment.run)
+
+    def helps(self) -> Trial:
+        return gain(self._run("Sequential").comparison, self.link)
+
+    def gain_grows(self, relative: bool) -> Trial:
+        gains = []
+        for size in (2, 10):
+            before, after, *_ = replace(self.experiment, size=size).run("Sequential").comparison
+            gains.append((before.value - after.value) / (before.value if relative else 1))
+        return Trial(gains[1] > gains[0], gains, self.link, "Table 1 of its page")
+
+    def beats_sequential(self, method: str = "RAND1000") -> Trial:
+        winners = self._run("Sequential").winners, self._run(method).winners
+        return gain(self.experiment.compare(*winners), self.link)
+
+    def has_one_winner(self) -> Trial:
+        mean, *_ = self._run("RAND500").spread or ()
+        return Trial(mean < ONE_WINNER, [mean], self.link | CYCLES, "Table 3 of its page")
+
+    def cycles_warn(self) -> Trial:
+        cyclic, rest = self.experiment.facts().cyclic_errors()
+        return Trial(cyclic.low > rest.value, [cyclic.value, rest.value], self.link | CYCLES)
+
+    def acting_gains_nothing(self) -> Trial:
+        skip, cut = map(self.beats_sequential, ("Skip", "Break"))
+        errors, remark = [*skip.numbers, cut.numbers[1]], f"{skip.remark} and {cut.remark}"
+        return Trial(not (skip.holds or cut.holds), errors, self.link, remark)
+
+    def true_labels_help(self) -> Trial:
+        (true,) = self.experiment.winners("RAND1000", cheat=True)
+        return gain(self.experiment.compare(self._run("RAND1000").winners, true), self.link | LATER)
+
+    def iterating_changes_little(self) -> Trial:
+        first, *_, last = (x.after.value for x in self.experiment.iterations("RAND1000", ROUNDS))
+        return Trial(abs(last - first) < LITTLE * first, [first, last], self.link | LATER)
 
 
 @cache.remembered
 def claims() -> list[Claim]:
     vowels = ExperimentScenario("vowels").task()
-    link = {"view": "experiment", "source": "vowels"}
-    conditions: dict[str, Linked] = {
-        when: [(Experiment(vowels, vowels.sizes[-1], **options), link | options)]
-        for when, options in SPEECH.items()
+    splits = list(map(_in_every_pen, SPLITS))
+    thick = [Played(tasks[THICK], "digits", seed=seed) for seed, tasks in enumerate(splits)]
+    conditions = {  # the paper does not state its gate
+        "vowels have a gate of 1": [Played(vowels, "vowels", gate=1.0)],
+        "vowels have a gate of 2": [Played(vowels, "vowels", gate=2.0)],
+        "each speaker has a D (ours)": [Played(vowels, "vowels", per_group=True)],
+        "digits have a thick pen": thick,
     }
-    splits = [_in_every_pen(seed) for seed in SPLITS]
-    conditions["digits have a thick pen"] = thick = [
-        (Experiment(tasks[THICK], 10, seed=seed), link | {"source": "digits", "seed": seed})
-        for seed, tasks in enumerate(splits)
-    ]
-    tried = partial(_cases, conditions)
+
+    def tried(test: Callable[[Played], Trial], name: str, **more: Any) -> list[Case]:
+        quantity = Quantity(name, **more)
+        return [mostly(when, quantity, list(map(test, each))) for when, each in conditions.items()]
+
     return [
         Claim(
-            "speech", "The correction lowers the error.", "Table 1", BASIS, tried(ERRORS, _helps)
+            "speech",
+            "The correction lowers the error.",
+            "Table 1",
+            BASIS,
+            tried(Played.helps, ERRORS.name),
         ),
         Claim(
             "pen",
@@ -83,8 +124,15 @@ def claims() -> list[Claim]:
             "Section 3",
             f"{len(SPLITS)} splits of the digits in a thick pen, in vocabularies of 2 and of 10",
             [
-                mostly(when, GAINS[relative], [_grows(*each, relative) for each in thick])
-                for when, relative in (("it is counted in points", False), ("it is a share", True))
+                mostly(
+                    when,
+                    Quantity(f"{name} saved, with 2 digits → with 10"),
+                    [each.gain_grows(relative) for each in thick],
+                )
+                for when, name, relative in [
+                    ("it is counted in points", "Error", False),
+                    ("it is a share", "Share of the errors", True),
+                ]
             ],
         ),
         Claim(
@@ -92,52 +140,44 @@ def claims() -> list[Claim]:
             "A good tournament gains a little more.",
             "Table 2",
             BASIS,
-            tried(Quantity("Error, one sequential pass → 1,000 orders"), _more_orders_help),
+            tried(Played.beats_sequential, "Error, one sequential pass → 1,000 orders"),
         ),
         Claim(
             "one-winner",
             "The order of play seldom matters.",
             "Table 3",
             f"{BASIS}. It holds if the mean of 2^H is under {ONE_WINNER}",
-            tried(Quantity("Winners a row, over 500 orders", in_percent=False), _one_winner),
+            tried(Played.has_one_winner, "Winners a row, over 500 orders", in_percent=False),
         ),
         Claim(
             "cycles",
             "Cycles mark errors.",
             "Figure 1",
             f"{BASIS}. It holds if the cyclic rows' 95% interval is above the others' error",
-            tried(Quantity("Error of cyclic rows, and of the rest", " against "), _cycles_warn),
+            tried(Played.cycles_warn, "Error of cyclic rows, and of the rest", between=" against "),
         ),
         Claim(
             "skip-break",
             "Acting on cycles gains nothing more.",
             "Table 4",
             BASIS,
-            tried(Quantity("Error of sequential, skip and break", ", "), _acting_gains_nothing),
+            tried(Played.acting_gains_nothing, "Error of sequential, skip and break", between=", "),
         ),
         Claim(
             "true-labels",
             "True labels would gain much more.",
             "Figure 2",
             BASIS,
-            tried(Quantity("Error, first pass → true labels"), _true_labels_help),
+            tried(Played.true_labels_help, "Error, first pass → true labels"),
         ),
         Claim(
             "iterating",
             "Iterating changes little.",
             "Figure 2",
             f"{BASIS}. It holds if the errors change by under {LITTLE:.0%}",
-            tried(Quantity(f"Error, one round → {ROUNDS} rounds"), _iterating_changes_little),
+            tried(Played.iterating_changes_little, f"Error, one round → {ROUNDS} rounds"),
         ),
     ]
-
-
-def _cases(conditions: dict[str, Linked], quantity: Quantity, test: Test) -> list[Case]:
-    return [mostly(when, quantity, [test(*x) for x in each]) for when, each in conditions.items()]
-
-
-def _helps(played: Experiment, setting: Setting) -> Trial:
-    return gain(played.run("Sequential").comparison, setting)
 
 
 def _in_every_pen(seed: int) -> dict[str, Task]:
@@ -152,49 +192,3 @@ def _in_every_pen(seed: int) -> dict[str, Task]:
 def _undoes(pen: str, seed: int, task: Task) -> Trial:
     setting = {"view": "digits", "section": "pen", "seed": seed} | PENS[pen]
     return gain(Experiment(task, 10).run("RAND1000").comparison, setting)
-
-
-def _grows(played: Experiment, setting: Setting, relative: bool) -> Trial:
-    gains = []
-    for size in (2, 10):
-        before, after, *_ = replace(played, size=size).run("Sequential").comparison
-        gains.append((before.value - after.value) / (before.value if relative else 1))
-    return Trial(gains[1] > gains[0], tuple(gains), setting, "Table 1 of its page")
-
-
-def _against_sequential(played: Experiment, method: str, setting: Setting) -> Trial:
-    return gain(played.compare(*(played.run(x).winners for x in ("Sequential", method))), setting)
-
-
-def _more_orders_help(played: Experiment, setting: Setting) -> Trial:
-    return _against_sequential(played, "RAND1000", setting)
-
-
-def _one_winner(played: Experiment, setting: Setting) -> Trial:
-    spread = played.run("RAND500").spread
-    assert spread
-    setting = setting | {"section": "cycles"}
-    return Trial(spread.mean < ONE_WINNER, (spread.mean,), setting, "Table 3 of its page")
-
-
-def _cycles_warn(played: Experiment, setting: Setting) -> Trial:
-    cyclic, rest = played.facts().cyclic_errors()
-    setting = setting | {"section": "cycles"}
-    return Trial(cyclic.low > rest.value, (cyclic.value, rest.value), setting)
-
-
-def _acting_gains_nothing(played: Experiment, setting: Setting) -> Trial:
-    skip, cut = (_against_sequential(played, method, setting) for method in ("Skip", "Break"))
-    errors = *skip.numbers, cut.numbers[1]
-    return Trial(not (skip.holds or cut.holds), errors, setting, f"{skip.remark} and {cut.remark}")
-
-
-def _true_labels_help(played: Experiment, setting: Setting) -> Trial:
-    first_pass, true = (played.winners("RAND1000", cheat=cheat)[0] for cheat in (False, True))
-    return gain(played.compare(first_pass, true), setting | {"section": "rounds"})
-
-
-def _iterating_changes_little(played: Experiment, setting: Setting) -> Trial:
-    first, *_, last = (each.after.value for each in played.iterations("RAND1000", ROUNDS))
-    holds = abs(last - first) < LITTLE * first
-    return Trial(holds, (first, last), setting | {"section": "rounds"})

@@ -22,7 +22,7 @@ class Trial(NamedTuple):
     """One pair of classes, or one split of some data. Its `setting` shows its `numbers`."""
 
     holds: bool
-    numbers: tuple[float, ...]
+    numbers: Sequence[float]
     setting: Setting
     remark: str = ""
 
@@ -45,7 +45,7 @@ class Case(NamedTuple):
     holds: bool
     quantity: Quantity
     shown: Trial
-    mean: tuple[float, ...]
+    mean: Sequence[float]
     failed: int
     tried: int
     unit: str
@@ -53,15 +53,8 @@ class Case(NamedTuple):
 
     @property
     def tally(self) -> str:
-        """How often it fails, or that it never does. Nothing if there is one trial."""
         tried = counted(self.tried, self.unit)
-        if self.tried == 1:
-            return ""
         return f"fails in {self.failed} of {tried}" if self.failed else f"holds in all {tried}"
-
-    @property
-    def figure(self) -> str:
-        return ("mean " if self.tried > 1 else "") + self.quantity.written(self.mean)
 
 
 class Claim(NamedTuple):
@@ -104,7 +97,7 @@ def mostly(when: str, quantity: Quantity, trials: Sequence[Trial], unit: str = "
     agreeing = sorted((trial for trial in trials if trial.holds == holds), key=_fall)
     mean = np.mean([trial.numbers for trial in trials], axis=0).tolist()
     shown = agreeing[len(agreeing) // 2]
-    return Case(when, holds, quantity, shown, tuple(mean), failed, len(trials), unit)
+    return Case(when, holds, quantity, shown, mean, failed, len(trials), unit)
 
 
 def usually_lower(when: str, quantity: Quantity, trials: Sequence[Trial]) -> Case:

@@ -1,8 +1,7 @@
 """The first paper's tables and figures, rerun on real, simulated or uploaded scores."""
 
 from pages.boards.experiment.board import board, simulation
-from pages.boards.experiment.results import result
-from pages.boards.experiment.sections import Study
+from pages.boards.experiment.results import key_of, result
 from pages.boards.experiment.settings import Settings, changed, script
 from pages.boards.experiment.words import SYMBOLS
 from pages.boards.kit.screen import Reading, Screen
@@ -10,7 +9,7 @@ from pages.boards.kit.theme import CORRECTED, PLAIN
 
 
 def readings(now: Settings) -> list[Reading]:
-    key = Study.of(now).key
+    key = key_of(now)
     errors = result(key, "run", "Sequential").comparison
     caught = result(key, "facts").rejection()
     return [

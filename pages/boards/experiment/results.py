@@ -1,8 +1,7 @@
-"""The experiment's results, each worked out once."""
+"""The experiment's results, each worked out once for a `key`."""
 
 from collections.abc import Hashable
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,80 +10,60 @@ from lrcore.experiment.runs import METHODS, Experiment, Run
 from lrcore.experiment_scenario import ExperimentScenario
 from lrcore.helpers.batches import stages
 from lrcore.sources import Task
+from pages.boards.experiment.settings import Settings
 from pages.boards.kit import cache
 
-Runs = dict[int, dict[str, Run]]  # by vocabulary size, then by method
-ROUNDS = 6  # of Figure 2
-
-
-class Origin(NamedTuple):
-    """Where the scores come from."""
-
-    recipe: ExperimentScenario
-    upload: cache.Upload = cache.NO_UPLOAD
-
-
-class Key(NamedTuple):
-    """All that a result depends on."""
-
-    origin: Origin
-    per_group: bool
-    gate: float | None
-    seed: int
+# With no more scores and groups than these, one sequential pass keeps up with a drag.
+_QUICK_SCORES, _QUICK_GROUPS = 300_000, 20
 
 
 @cache.remembered
-def task(origin: Origin) -> Task | str:
-    """The scored rows, or why an upload gives none."""
-    recipe, upload = origin
-    if recipe.source != "own":
-        return recipe.task(cache.progress())
-    try:
-        if upload.scores is not None:
-            return sources.scores_task(*upload.scores)
-        return sources.table_task(upload.features(), cache.progress())
-    except ValueError as error:
-        return str(error)
+def scored(origin: Settings) -> Task:
+    if not origin.uses_upload:
+        return ExperimentScenario(**origin.recipe).task(cache.progress())
+    if origin.upload.scores is not None:
+        return sources.scores_task(*origin.upload.scores)
+    return sources.table_task(origin.upload.features(), cache.progress())
 
 
-def scored(origin: Origin) -> Task:
-    if isinstance(found := task(origin), str):
-        raise ValueError(found)
-    return found
+def key_of(now: Settings) -> Settings:
+    """With only what a result depends on."""
+    per_group = now.per_group and scored(now.origin).groups is not None
+    return now.origin.changed(per_group=per_group, gate=now.gate, seed=now.seed)
 
 
-def row_numbers(origin: Origin) -> np.ndarray:
+def scopes(key: Settings) -> dict[bool, Settings]:
+    """The keys of the paper's one D and, where there are groups, of ours."""
+    offered = (False, True) if scored(key.origin).group_count else (False,)
+    return {per_group: key.changed(per_group=per_group) for per_group in offered}
+
+
+def row_numbers(key: Settings) -> np.ndarray:
     """An upload's rows are numbered as in its file, and any others from 1."""
-    numbers = origin.upload.row_numbers
-    return np.arange(len(scored(origin).labels)) + 1 if numbers is None else numbers
+    numbers = key.upload.row_numbers
+    return np.arange(len(scored(key.origin).labels)) + 1 if numbers is None else numbers
 
 
-@cache.remembered
-def estimates(origin: Origin, fold: int) -> dict[str, np.ndarray]:
-    """A fold's divergences, which no gate changes."""
-    return scored(origin).folds[fold].estimates()
-
-
-def experiment(key: Key, size: int = 0) -> Experiment:
+def experiment(key: Settings, size: int = 0) -> Experiment:
     """On the largest vocabulary, unless a size is given."""
-    whole = scored(key.origin)
-    folds = tuple(
-        fold._replace(estimates=partial(estimates, key.origin, number))
-        for number, fold in enumerate(whole.folds)
-    )
-    return Experiment(whole._replace(folds=folds), size or whole.sizes[-1], *key[1:])
+    task = scored(key.origin)
+    return Experiment(task, size or task.sizes[-1], key.per_group, key.gate, key.seed)
 
 
 @cache.remembered
-def result(key: Key, step: str, *arguments: Hashable) -> Any:
+def result(key: Settings, step: str, *arguments: Hashable) -> Any:
     """What the method `step` of the experiment gives."""
     return getattr(experiment(key), step)(*arguments, progress=cache.progress())
 
 
+def soon(key: Settings, *step: str) -> Any:
+    """A result of one sequential pass: at once on a small task, or else later."""
+    task = scored(key.origin)
+    is_quick = task.scores.size <= _QUICK_SCORES and task.group_count <= _QUICK_GROUPS
+    return result(key, *step) if is_quick else cache.later(result, key, *step)
+
+
 @cache.remembered
-def runs(key: Key) -> Runs:
-    table: Runs = {}
-    for size, part in stages(scored(key.origin).sizes, cache.progress()):
-        played = experiment(key, size)
-        table[size] = {name: played.run(name, step) for name, step in stages(METHODS, part)}
-    return table
+def runs(key: Settings, size: int) -> dict[str, Run]:
+    played = experiment(key, size)
+    return {name: played.run(name, step) for name, step in stages(METHODS, cache.progress())}

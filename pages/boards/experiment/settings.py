@@ -1,6 +1,6 @@
 """What the experiments let people set, and the script that repeats them."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta
 
@@ -8,12 +8,12 @@ from lrcore.experiment.runs import GATES
 from lrcore.experiment_scenario import SOURCE_FIELDS, ExperimentScenario
 from lrcore.helpers import scripts
 from lrcore.words import VOCABULARIES
-from pages.boards.experiment.results import ROUNDS, Origin
 from pages.boards.experiment.words import KINDS, SECTIONS, SOURCES
 from pages.boards.kit.links import Scenario
 from pages.boards.kit.records import one_of
 
 PENS = {-1: "Thinner", 0: "As written", 1: "1 pixel thicker", 2: "2 thicker", 3: "3 thicker"}
+ROUNDS = 6  # of Figure 2
 _RECIPE = ExperimentScenario()
 # What a script adds to the errors, by section.
 _PRINTED = {
@@ -35,7 +35,7 @@ class Settings(Scenario, frozen=True):
     """It opens on the paper's own procedure. `kind` and `row` choose the row that is drawn."""
 
     view = "experiment"
-    defaults_1: ClassVar[dict[str, Any]] = {"per_group": True, "gate": 2.0}
+    defaults_1: ClassVar = {"per_group": True, "gate": 2.0}
 
     source: Annotated[str, one_of(*SOURCES)] = "vowels"
     per_group: bool = False
@@ -57,20 +57,20 @@ class Settings(Scenario, frozen=True):
         return {x: getattr(self, x) for x in ("source", *SOURCE_FIELDS.get(self.source, ()))}
 
     @property
-    def origin(self) -> Origin:
-        return Origin(ExperimentScenario(**self.recipe), self.without().upload)
+    def origin(self) -> Self:
+        """With only those, as a key for the cache."""
+        return type(self)(upload=self.without().upload, **self.recipe)
 
     @property
-    def is_slow(self) -> bool:
-        """Whether scoring the rows may take longer than a click can wait."""
-        return self.source in ("words", "own")
+    def noun(self) -> str:
+        return "speaker" if self.source in ("vowels", "words") else "group"
 
 
 def changed(now: Settings, event: str, value: Any) -> Settings:
     if event == "gate-step":
         if value not in range(len(GATES)):
             raise ValueError("there is no such gate")
-        event, value = "gate", GATES[int(value)]
+        return now.changed(gate=GATES[int(value)])
     if (event, value) == ("source", "own") and not has_upload(now):
         raise ValueError("nothing is uploaded in this tab; open a file on the “Your data” page")
     return now.changed(**{event: value})
@@ -82,18 +82,16 @@ def has_upload(now: Settings) -> bool:
 
 def script(now: Settings) -> str:
     """Python that prints the errors of Tables 1, 2 and 4, and the numbers of the section."""
-    if not now.uses_upload:
-        task = [
-            f"task = {scripts.call('experiment_scenario.ExperimentScenario', **now.recipe)}.task()"
-        ]
-    elif now.upload.scores:
-        task = [*now.upload.reading, "task = sources.scores_task(scores, labels, groups, classes)"]
-    else:
-        task = [*now.upload.reading, "task = sources.table_task(data)"]
+    reading = now.without().upload.reading
+    task = f"{scripts.call('experiment_scenario.ExperimentScenario', **now.recipe)}.task()"
+    if now.uses_upload:
+        of_scores = "sources.scores_task(scores, labels, groups, classes)"
+        task = of_scores if now.upload.scores else "sources.table_task(data)"
     options = f"per_group={now.per_group}, gate={now.gate}, seed={now.seed}"
     return scripts.script(
-        *task,
-        f"""for size in task.sizes:
+        *reading,
+        f"""task = {task}
+for size in task.sizes:
     played = experiment.Experiment(task, size, {options})
     for method in experiment.METHODS:
         result = played.run(method).comparison

@@ -3,7 +3,6 @@
 from math import isfinite
 
 from lrcore.experiment.rejection import RowFacts
-from lrcore.experiment.runs import GATES
 from lrcore.helpers.probabilities import LEVEL
 from lrcore.significance import Comparison
 from lrcore.sources import Task
@@ -36,9 +35,8 @@ KINDS = {
     "cyclic": "No class beats all the others.",
     "still wrong": "Both answers are wrong.",
 }
-GATE_NAMES = {gate: "no gate" if gate is None else f"{gate:g}×" for gate in GATES}
 # By whether each group has its own D.
-SCOPES = {False: "the paper's", True: "ours"}
+SCOPES = {False: "The paper's", True: "Ours"}
 STYLES = {False: CORRECTED, True: CHOW_LIU._replace(dash="solid")}
 SYMBOLS = {
     "Plain": "no correction: choose the class with the largest score, its log-likelihood.",
@@ -63,21 +61,15 @@ SYMBOLS = {
 }
 
 
-def group_noun(source: str) -> str:
-    return "speaker" if source in ("vowels", "words") else "group"
-
-
 def p_value(p: float) -> str:
     """Never rounded across the level that decides a verdict."""
     digits = 4 if abs(p - LEVEL) < 1e-3 else 2
     return "p < 0.0001" if p < 1e-4 else f"p = {p:.{digits}g}"
 
 
-def about(source: str, task: Task) -> str:
-    sizes = [counted(len(task.labels), "row"), counted(len(task.classes), "class", "classes")]
-    if task.group_count:
-        sizes.append(counted(task.group_count, group_noun(source)))
-    return f"{ABOUT[source]} {', '.join(sizes)}."
+def size(task: Task, noun: str) -> str:
+    said = f"{counted(len(task.labels), 'row')}, {counted(len(task.classes), 'class', 'classes')}"
+    return f"{said}, {counted(task.group_count, noun)}" if task.group_count else said
 
 
 def formula(result: Comparison | None = None, labelled: int = 0) -> str:
@@ -108,7 +100,7 @@ def errors_verdict(results: dict[bool, Comparison], noun: str) -> str:
     return markup.verdict(
         " ".join(sentences),
         ("plain error", plain, PLAIN.colour),
-        *((SCOPES[scope], error, STYLES[scope].colour) for scope, error in tiles),
+        *((SCOPES[scope].lower(), error, STYLES[scope].colour) for scope, error in tiles),
     )
 
 
@@ -120,10 +112,8 @@ def cycles_verdict(facts: RowFacts, noun: str) -> str:
         )
     cyclic, rest = facts.cyclic_errors()
     test = facts.cycles_against(facts.margin)
-    if found.by_cycles == found.by_margin:
-        finding = "no more"
-    else:
-        finding = "more" if found.by_cycles > found.by_margin else "fewer"
+    gap = found.by_cycles - found.by_margin
+    finding = "more" if gap > 0 else "fewer" if gap else "no more"
     chance = "beyond chance" if test.p_paired < LEVEL else "within chance"
     if _too_few(test):
         chance = f"too few {noun}s to be sure"
@@ -132,21 +122,19 @@ def cycles_verdict(facts: RowFacts, noun: str) -> str:
         + (f", against {percent(rest.value, 1)} of the rest" if isfinite(rest.value) else "")
         + f". Setting them aside catches <b>{finding} errors</b> than as many of the closest calls "
         f"({chance}: {in_html(p_value(test.p_paired))}).",
-        ("by cycles", f"{found.by_cycles:,}", CYCLE.colour),
+        ("caught by cycles", f"{found.by_cycles:,}", CYCLE.colour),
         ("by margin", f"{found.by_margin:,}", PLAIN.colour),
         ("by confidence", f"{found.by_confidence:,}", CORRECTED.colour),
     )
 
 
-def rounds_verdict(rounds: list[Comparison], ceiling: Comparison, later: Comparison) -> str:
+def rounds_verdict(later: Comparison, rounds: int, ceiling: float) -> str:
     """`later` compares the first round with the last."""
-    first, last, cheat = percents(
-        rounds[0].after.value, rounds[-1].after.value, ceiling.after.value
-    )
+    first, last, cheat = percents(later.before.value, later.after.value, ceiling)
     return markup.verdict(
         f"Under RAND1000, estimating D again from each round's winners <b>{_effect(later)}</b>.",
         ("one round", first),
-        (f"{len(rounds)} rounds", last),
+        (f"{rounds} rounds", last),
         ("true labels", cheat, TRUTH.colour),
     )
 

@@ -42,7 +42,7 @@ def _heading(state: State) -> list[Item]:
     now, shown = state.scenario, screen(state.scenario.view)
     items: list[Item] = []
     if now.cited:
-        card = import_module("pages.boards.claims").card(now.cited, now)
+        card = import_module("pages.boards.claims").card(now.cited)
         items.append(Note("cited", card, "claim"))
     elif shown.title:
         items.append(Note("title", f"<h1>{shown.title}</h1><p>{shown.question}</p>", "title"))

@@ -1,10 +1,10 @@
 """/tournaments, One game: Gaussian classes in the plane, and their matches at one point."""
 
-from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lrcore.correction import split_correction
 from lrcore.plane_game import PlaneGame
@@ -17,6 +17,8 @@ from pages.boards.kit import exports, geometry
 from pages.boards.kit.items import Download
 from pages.boards.kit.screen import Gain, Reading, Screen, Sweep, field_sweep, stops
 from pages.boards.kit.theme import CORRECTED, PLAIN
+
+_GATES = (0.5, 1, 2, 4, 8, 16, 32)  # of a sweep
 
 
 def changed(now: Settings, event: str, value: Any) -> Settings:
@@ -50,7 +52,7 @@ def changed(now: Settings, event: str, value: Any) -> Settings:
 def _regripped(now: Settings, grip: int, to: np.ndarray) -> Settings:
     moved = geometry.move_grip(plane(now.world).classes[now.held], grip, to)
     others = (each for each in now.placed if each.number != now.held)
-    return now.changed(placed=(*others, Placed.values(now.held, moved)))
+    return now.changed(placed=(*others, Placed.of(now.held, moved)))
 
 
 def readings(now: Settings) -> list[Reading]:
@@ -69,18 +71,20 @@ def readings(now: Settings) -> list[Reading]:
 def sweeps(now: Settings) -> dict[str, Sweep]:
     still = now.changed(point=point(now))
     length = float(np.hypot(*now.shift))
-    direction = np.divide(now.shift, length) if length else np.array(Settings().shift)
-    sizes, gates = np.linspace(0, 2, 21).tolist(), [0.5, 1, 2, 4, 8, 16, 32]
+    direction = np.divide(now.shift, length) if length else Settings().shift
 
-    def shifted(along: Any) -> Callable[[float], Settings]:
-        return lambda size: still.changed(model="shifted", shift=np.multiply(size, along))
+    def shifted(along: ArrayLike, at: float | None) -> Sweep:
+        sizes = np.linspace(0, 2, 21)
+        return Sweep(
+            sizes.tolist(), lambda x: still.changed(model="shifted", shift=np.dot(x, along)), at
+        )
 
     return {
         "Correction": field_sweep(still, "strength", stops(now, "strength", 0.125)),
-        "Shift of the models": Sweep(sizes, shifted(direction), length * (now.model == "shifted")),
+        "Shift of the models": shifted(direction, length * (now.model == "shifted")),
         "Classes": field_sweep(still, "classes", stops(now, "classes", 3)),
-        "Gate": field_sweep(still, "gate", gates, log=True)._replace(at=now.gate or gates[-1]),
-        "Multiple of the models' shift": Sweep(sizes, shifted(now.shift), None),
+        "Gate": field_sweep(still, "gate", _GATES, log=True)._replace(at=now.gate or _GATES[-1]),
+        "Multiple of the models' shift": shifted(now.shift, None),
     }
 
 
@@ -92,11 +96,13 @@ def _error_saved(now: Settings) -> float:
 def files(now: Settings) -> list[Download]:
     game = plane(now.world)
 
-    def graph() -> str:
-        return exports.graphml(game.at(point(now)).graph(game.names))
-
     return [
-        Download("graph-file", "Graph as GraphML", "game.graphml", graph),
+        Download(
+            "graph-file",
+            "Graph as GraphML",
+            "game.graphml",
+            lambda: exports.graphml(game.at(point(now)).graph(game.names)),
+        ),
         exports.samples(game.classes, game.names, now.seed),
     ]
 
@@ -113,5 +119,5 @@ SCREEN = Screen(
     script=words.script,
     files=files,
     symbols=words.SYMBOLS,
-    gain=Gain("the correction", _error_saved),
+    gain=Gain("Error saved by the correction", _error_saved),
 )

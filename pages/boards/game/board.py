@@ -8,7 +8,7 @@ from pages.boards.game.settings import BRACKETS, Settings, plane, point
 from pages.boards.kit import cache
 from pages.boards.kit.figures import matrix
 from pages.boards.kit.items import Button, Chart, Choice, Item, Note, Slider
-from pages.boards.kit.match_graph import chart, match_graph
+from pages.boards.kit.match_graph import ARROWS, match_graph
 from pages.boards.kit.screen import Board, slider
 
 MODELS = {"exact": "Right models", "shifted": "Wrong models"}
@@ -36,23 +36,17 @@ def board(now: Settings) -> Board:
         Note("verdict", words.verdict(now, row, winner, errors), "verdict"),
     ]
 
-    graph = match_graph(names, row, winner)
-    bracket = tournament.bracket(matches, order.tolist(), names, winner)
     frames = range(len(matches) + 1)
     played = min(now.played, len(matches))
     stage = [
         *picture(now, rough),
-        chart("graph", "The matches at the point", graph, "Arrows point at winners."),
-        chart("bracket", f"{how.title} bracket", bracket, "Read it upwards.", scrub="played"),
+        Chart("graph", "The matches at the point", *match_graph(names, row, winner), ARROWS),
+        tournament.bracket(how.title, matches, order.tolist(), names, winner),
         Slider("played", "Matches played", played, frames, play=True, steppers=True),
         Note("match", words.commentary(matches, names, winner), scrub="played"),
     ]
 
-    counts = row.histogram()
-    bars = tournament.winners(counts, names)
-    winners = chart(
-        "winners", "Winners of 1,000 random orders", bars, words.lottery(counts), span=6
-    )
+    winners = tournament.winners(row.histogram(), names)
     return Board(side, stage, GRID, [winners, _correction(now.world), *_rarer(now)])
 
 
@@ -62,8 +56,8 @@ def _correction(world: Settings) -> Chart:
     source = "In closed form" if world.model == "exact" else "From the first pass"
     about = f"{source}. Its cyclic share is {split_correction(game.D).cyclic_share:.0%}."
     data = {"class": game.names} | dict(zip(game.names, game.D.T, strict=True))
-    drawn = matrix(game.D, game.names, 1.5 * abs(game.D).max()), data
-    return chart("correction", "The corrections D, row against column", drawn, about, span=6)
+    drawn = matrix(game.D, game.names, 1.5 * abs(game.D).max())
+    return Chart("correction", "The corrections D, row against column", drawn, data, about, span=6)
 
 
 def _rarer(now: Settings) -> list[Item]:

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-import msgspec
 import numpy as np
 from msgspec import Meta
 
@@ -33,25 +32,21 @@ class Placed(Record, frozen=True):
     root: tuple[Spread, Coordinate, Spread]
 
     @classmethod
-    def values(cls, number: int, shape: Gaussian) -> dict[str, Any]:
-        mean, root = (x.round(4).tolist() for x in (shape.mean, shape.root[np.tril_indices(2)]))
-        return {"number": number, "mean": mean, "root": root}
+    def of(cls, number: int, shape: Gaussian) -> Self:
+        (first, _), second = shape.root.round(4).tolist()
+        return cls(number, shape.mean.round(4).tolist(), (first, *second))
 
     def gaussian(self) -> Gaussian:
         root = np.array([[self.root[0], 0], self.root[1:]])
         return Gaussian(self.mean, root @ root.T)
 
 
-def _blade(number: int) -> Placed:
-    """One of three equal classes that lean on each other in turn, so that D is purely cyclic."""
-    turn = np.radians(90 - 120 * number)
-    cos, sin = np.cos(turn + 0.6), np.sin(turn + 0.6)
-    root = np.array([[cos, -sin], [sin, cos]]) * [0.6, 1]
-    shape = Gaussian(1.5 * np.array([np.cos(turn), np.sin(turn)]), root @ root.T)
-    return msgspec.convert(Placed.values(number, shape), Placed)
-
-
-PINWHEEL = tuple(map(_blade, range(3)))
+# Three equal classes, each a third of a turn from the last, so that D is purely cyclic.
+PINWHEEL = (
+    Placed(0, (0.0, 1.5), (0.8922, 0.3343, 0.6725)),
+    Placed(1, (1.299, -0.75), (0.6031, -0.0808, 0.9949)),
+    Placed(2, (-1.299, -0.75), (0.9383, -0.266, 0.6395)),
+)
 
 
 class Settings(Scenario, frozen=True):

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from lrcore.one_row import Match
+from lrcore.tournament.random_orders import typical_winners
+from pages.boards.kit import exports
 from pages.boards.kit.figures import Piece, axis, boxes, figure, in_pieces, labels, line
-from pages.boards.kit.match_graph import RESULTS, RING, Drawn, beats, colour
-from pages.boards.kit.text import percent
+from pages.boards.kit.items import Chart
+from pages.boards.kit.match_graph import RESULTS, RING, beats, colour
 from pages.boards.kit.theme import INK, MUTED, Style, tint
 
+_SEQUELS = {"restart": "start afresh", "fall back": "take the likeliest"}
 _ROOMY = 10  # with more classes, most labels are left out
 
 
 def bracket(
-    matches: Sequence[Match], order: Sequence[int], names: Sequence[str], winner: int
-) -> Drawn:
+    title: str, matches: Sequence[Match], order: Sequence[int], names: Sequence[str], winner: int
+) -> Chart:
     """Classes along the bottom, in their order. Frame m shows the first m matches.
 
     The last frame lifts `winner` to the top: under skip and break it need not win the last match.
@@ -51,42 +54,35 @@ def bracket(
         in_pieces(labels([], [], [], INK, "top left"), victors),
         in_pieces(labels([], [], [], INK, inwards, True), [crown]),
     ]
-    players = {float(place): names[player] for place, player in enumerate(order)}
+    players = dict(enumerate(names[player] for player in order))
     across = axis("", (-0.5, len(order) - 0.5), ticks=players, showgrid=False)
-    data = {
-        "round": [match.round for match in matches],
-        "first": [names[match.first] for match in matches],
-        "second": [names[match.second] for match in matches],
-        "winner": [names[match.winner] for match in matches],
-        "lead": [match.margin for match in matches],
-        "then": [match.then for match in matches],
-    }
-    return figure(traces, across, axis("", (0, 1.2 * top), visible=False)), data
+    drawn = figure(traces, across, axis("", (0, 1.2 * top), visible=False))
+    rows = [(x.round, names[x.winner], names[x.loser], x.margin, x.then) for x in matches]
+    data = exports.columns(["round", "winner", "loser", "lead", "then"], rows)
+    return Chart("bracket", f"{title} bracket", drawn, data, "Read it upwards.", scrub="played")
 
 
 def told(match: Match, names: Sequence[str]) -> str:
     result = beats(names[match.winner], names[match.loser], match.margin)
     if not match.cycle:
         return result + (", though less likely" if match.flipped else "")
-    sequel = {
-        "restart": "start afresh",
-        "fall back": "take the likeliest",
-        "drop": f"drop {names[match.dropped]}",
-    }
-    return f"{result} and closes a cycle: {sequel[match.then]}"
+    sequel = _SEQUELS.get(match.then, f"drop {names[match.dropped]}")
+    return f"{result} and closes a cycle: {sequel}"
 
 
-def winners(counts: np.ndarray, names: Sequence[str]) -> Drawn:
+def winners(counts: np.ndarray, names: Sequence[str]) -> Chart:
     """Only the classes that ever win have a bar, the tallest first."""
-    shares = counts / counts.sum()
-    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    shares, named = counts[ranked] / counts.sum(), np.take(names, ranked)
     traces = [
-        boxes(at - 0.4, at + 0.4, 0, shares[i], Style(colour(i))) for at, i in enumerate(ranked)
+        boxes(at - 0.4, at + 0.4, 0, shares[at], Style(colour(i))) for at, i in enumerate(ranked)
     ]
-    written = [names[i] for i in ranked]
-    if len(ranked) <= _ROOMY:
-        written = [f"{names[i]} {percent(shares[i], 0)}" for i in ranked]
-    traces.append(labels(np.arange(len(ranked)), shares[ranked], written, INK, "top center", True))
+    written = (f"{name} {share:.0%}" for name, share in zip(named, shares, strict=True))
+    traces.append(labels(np.arange(len(ranked)), shares, written, INK, "top center", True))
     x = axis("", (-0.6, max(len(ranked), 3) - 0.4), visible=False)
     drawn = figure(traces, x, axis("share of orders", (0, 1.12), percent=True))
-    return drawn, {"class": np.take(names, ranked), "orders won": counts[ranked]}
+    about = f"The paper takes the tallest bar. 2^H is {typical_winners(counts):.2f}."
+    if len(ranked) == 3:
+        about = "In a cycle of three each wins a third: to take the tallest bar is a lottery."
+    data = {"class": named, "orders won": counts[ranked]}
+    return Chart("winners", "Winners of 1,000 random orders", drawn, data, about, span=6)

@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from lrcore.helpers import scripts
 from lrcore.one_row import Match, RowGame
-from lrcore.tournament.random_orders import typical_winners
 from pages.boards.game.settings import BRACKETS, Settings, plane, point
 from pages.boards.game.tournament import told
 from pages.boards.kit import markup
@@ -39,14 +36,14 @@ def formulas(game: RowGame, matches: Sequence[Match], names: Sequence[str]) -> l
         D = round(game.scores[i] - game.scores[j] - match.margin, 2)
         shown = match.margin, round(match.margin, 2) + D, D  # rounded so that they add up
         score, plain, correction = (number(x, digits=2) for x in shown)
-        terms = (
+        html = markup.formula(
             Term("S_{ij}", score, f"{names[i]} beats {names[j]}"),
             "=",
             Term(r"\ln (p_i/p_j)", plain, "log-ratio", PLAIN.colour),
             "-",
             Term("D_{ij}", correction, "correction", CORRECTED.colour),
         )
-        written.append(markup.formula(*terms))
+        written.append(html)
     return [written[0], *written]
 
 
@@ -64,13 +61,9 @@ def verdict(now: Settings, game: RowGame, winner: int, errors: tuple[float, floa
         f"{_at_the_point(now, game, winner)} Cycles decide {undecided} of the samples. "
         f"{_on_the_whole(now, errors)}"
     )
-    top = len(game.top_cycle)
-    label = "possible winners" if top > 1 else "possible winner"
-    if now.strategy in ("skip", "break"):  # they can discard the whole top cycle
-        label = "in the top cycle"
     return markup.verdict(
         explained(sentence, SYMBOLS),
-        (label, str(top), CYCLE.colour),
+        ("in the top cycle", str(len(game.top_cycle)), CYCLE.colour),
         ("plain error", plain, PLAIN.colour),
         ("corrected", corrected, CORRECTED.colour),
     )
@@ -91,16 +84,6 @@ def _at_the_point(now: Settings, game: RowGame, winner: int) -> str:
     if names[winner] not in top:
         ending = f". Yet {names[winner]} wins, as {BRACKETS[now.strategy]} sets classes aside."
     return said + ending
-
-
-def lottery(counts: np.ndarray) -> str:
-    """What the winners of random orders show."""
-    ever = np.count_nonzero(counts)
-    if ever == 1:
-        return "One class wins in every order."
-    if ever == 3:
-        return "In a cycle of three each wins a third: to take the tallest bar is a lottery."
-    return f"The paper takes the tallest bar. 2^H is {typical_winners(counts):.2f} winners."
 
 
 def _on_the_whole(now: Settings, errors: tuple[float, float] | None) -> str:

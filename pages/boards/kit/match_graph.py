@@ -1,7 +1,6 @@
 """Who beats whom, as a picture: classes on a circle, and an arrow to the winner of each match."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -20,22 +19,16 @@ from pages.boards.kit.figures import (
     same_scale,
     xy,
 )
-from pages.boards.kit.items import Chart, Columns
+from pages.boards.kit.items import Columns
 from pages.boards.kit.text import number
 from pages.boards.kit.theme import CORRECTED, CYCLE, HUES, INK, MUTED, Style, tint
 
-Drawn = tuple[Figure, Columns]  # a figure, and the numbers that it shows
-
+ARROWS = "Arrows point at winners."
 # The layer and style of a match, by whether the correction flipped it.
 RESULTS = {False: ("likelier wins", Style(MUTED)), True: ("flipped by D", CORRECTED)}
 RING = Style(tint(CYCLE.colour, 0.3))
 _HUES = (*HUES[:6], HUES[7])  # no red, which marks cycles
 _ROOMY = 12  # with more classes, arrows are thin and have no tips
-
-
-def chart(name: str, title: str, drawn: Drawn, about: str = "", **more: Any) -> Chart:
-    picture, data = drawn
-    return Chart(name, title, picture, lambda: data, about, **more)
 
 
 def colour(place: int) -> str:
@@ -46,7 +39,9 @@ def beats(winner: str, loser: str, lead: float) -> str:
     return f"{winner} beats {loser} by {number(lead, digits=2)}"
 
 
-def match_graph(names: Sequence[str], game: RowGame, winner: int, corrected: bool = True) -> Drawn:
+def match_graph(
+    names: Sequence[str], game: RowGame, winner: int, corrected: bool = True
+) -> tuple[Figure, Columns]:
     """The table of wins `game.beats`, with a ring round `winner` and a band along one cycle.
 
     Unless the game is `corrected`, no match counts as flipped.

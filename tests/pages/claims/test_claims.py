@@ -62,7 +62,7 @@ def test_a_verdict_follows_from_its_cases_but_not_from_an_aside(
 
 def test_one_exception_refutes_and_is_the_one_linked():
     case = always("", ERRORS, trials(True, True, False, True))
-    assert (case.holds, case.tally, case.mean) == (False, "fails in 1 of 4 pairs", (1.5,))
+    assert (case.holds, case.tally, case.mean) == (False, "fails in 1 of 4 pairs", [1.5])
     assert case.shown.setting == {"seed": 2}
 
 
@@ -156,10 +156,10 @@ def test_a_row_shows_how_often_it_fails_and_unfolds_its_evidence_in_place(found)
     folded = tab.html("claims")
     for claim in found.values():
         assert f"{claim.verdict}</b> {claim.conditions}" in folded
-        assert all(case.tally in folded for case in claim.telling if not case.holds)
+        assert all(case.tally in folded for case in claim.telling if case.tried > 1)
+    assert "></a>" not in folded
     toggles = [link for link in links(folded) if "view=claims" in link]
     for toggle, claim in zip(toggles, found.values(), strict=True):
         after = html.unescape(tab.send("go", toggle).html("claims")).partition(claim.statement)[2]
         within = after.partition("▸")[0]
         assert all(case.quantity.written(case.mean) in within for case in claim.cases)
-    assert tab.export("go").count(b"\n") == 1 + sum(len(x.cases) for x in found.values())

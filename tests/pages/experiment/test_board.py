@@ -36,8 +36,8 @@ def test_it_opens_on_the_papers_procedure_with_ours_beside_it():
     assert paper.groups == 15
     for result, name in ((paper, "the paper&#x27;s"), (ours, "ours")):
         assert f"<b>{result.after.value:.2%}</b><small>{name}" in tab.html("verdict")
-    whole, *speakers = (float(row["change in error, ours"]) for row in exported(tab, "changes"))
-    assert whole == pytest.approx(ours.after.value - ours.before.value)
+    whole, *speakers = (float(row["change in points, Ours"]) for row in exported(tab, "changes"))
+    assert whole == pytest.approx(100 * (ours.after.value - ours.before.value))
     assert len(speakers) == 15 and np.mean(speakers) == pytest.approx(whole)
     before, fixed, broken, after = map(int, re.findall(r"<b>(\d+)</b>", tab.html("formula")))
     assert (before - fixed + broken, after / 990) == (after, paper.after.value)
@@ -50,7 +50,8 @@ def test_a_released_link_shows_what_its_script_printed(saved, capsys):
     exec(tab.items["script"]["text"], {})
     assert capsys.readouterr().out.splitlines() == saved["prints"]
     scope = words.SCOPES[tab.scenario.per_group]
-    plain, *shown = (float(row[f"error, {scope}"] or 0) for row in exported(tab, "strategies"))
+    rows = exported(tab, "strategies")
+    plain, *shown = (float(row["error"]) for row in rows if row["correction"] in ("", scope))
     assert [f"{plain:.2%} {x:.2%}" for x in shown] == [
         " ".join(line.split()[-2:]) for line in saved["prints"]
     ]

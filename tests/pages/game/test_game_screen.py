@@ -45,7 +45,7 @@ def test_the_formula_is_the_score_of_the_match_just_played():
     tab = Tab(f"{OPENING}&classes=5&point=[0.7,-0.4]")
     game = plane(tab.scenario.world)
     for played, match in enumerate(rows(tab, "bracket"), start=1):
-        names = match["winner"], *{match["first"], match["second"]} - {match["winner"]}
+        names = match["winner"], match["loser"]
         p, q = (game.classes[game.names.index(name)] for name in names)
         ratio = np.subtract(
             *(stats.multivariate_normal.logpdf([0.7, -0.4], c.mean, c.cov) for c in (p, q))

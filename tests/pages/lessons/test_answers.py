@@ -13,10 +13,10 @@ import pytest
 
 from lrcore import Gaussian, chernoff_information, forest_path, kl_divergence
 from lrcore.examples import FOREST_EXAMPLES
+from lrcore.experiment.runs import GATES
 from lrcore.offsets import OffsetStudy
 from pages.boards.correction.study import applied, study
 from pages.boards.decisions import settings as decisions
-from pages.boards.experiment.settings import GATES
 from pages.boards.forests.study import TITLES
 from pages.boards.frame import goals, sweeps
 from pages.boards.frame.hand_ins import HandIn
