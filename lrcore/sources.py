@@ -176,7 +176,7 @@ def held_out_task(
 def table_task(table: Dataset, progress: Progress = None) -> Task:
     """`held_out_task` where Gaussians can be fitted. Otherwise each class is a Chow-Liu tree,
     which takes categories, gaps and rare classes; the task then has no `folds`."""
-    from lrcore.tables.learning.learner import learn
+    from lrcore.tables.learning.learner import Learner
 
     features, labels, classes = table.features, table.labels, table.classes
     measured = features.select_dtypes("number").dropna().shape == features.shape
@@ -188,9 +188,11 @@ def table_task(table: Dataset, progress: Progress = None) -> Task:
     groups = several_groups(table.groups, len(labels))
     scores = np.full((len(labels), len(classes)), -np.inf)  # for a class that a fold never saw
     for held, _ in stages(_held_out(labels, ranks, groups), progress):
-        trees = learn(features[~held], labels[~held], "chow-liu", k=features.shape[1], rounds=1)
-        log_likelihoods = trees.log_probabilities(features[held]) - np.log(trees.priors)
-        scores[np.ix_(held, trees.classes)] = log_likelihoods
+        trees = Learner("chow-liu", k=features.shape[1], rounds=1).learn(
+            features[~held], labels[~held]
+        )
+        log_likelihoods = trees.predict_log_proba(features[held]) - np.log(trees.class_prior_)
+        scores[np.ix_(held, trees.classes_)] = log_likelihoods
     return scores_task(scores, labels, groups, classes)
 
 

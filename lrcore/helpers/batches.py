@@ -23,6 +23,11 @@ def split_rows(groups: ArrayLike) -> Iterator[tuple[int, np.ndarray]]:
     return zip(values.tolist(), np.split(order, starts)[1:], strict=True)
 
 
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """For work that takes `progress` from `start` to `end`."""
+    return (lambda done: progress(start + (end - start) * done)) if progress else None
+
+
 def stages(items: Collection[Item], progress: Progress) -> Iterator[tuple[Item, Progress]]:
     """Each item, with a callback for its own equal share of the progress."""
     for done, item in enumerate(items):

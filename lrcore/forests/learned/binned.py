@@ -6,13 +6,13 @@ from collections.abc import Collection
 import numpy as np
 
 from lrcore.forests.learned.counting import all_pair_counts
-from lrcore.forests.learned.families import EDGE_ROWS, Family, Form, Moments, mid_ranks, sparse_pays
+from lrcore.forests.learned.families import EDGE_ROWS, Family, Form, Moments, mid_ranks
 from lrcore.helpers.batches import blocks
 
 # With fewer rows a matrix product is as quick as packed bits, but a browser has no fast product.
 _PACKED_ROWS = 1 if sys.platform == "emscripten" else 2000
 _SMOOTHING = 2  # rows like the whole table, added to each class
-_MANY_COLUMNS = 128  # with fewer, a matrix product is the quickest way to sum by column
+_SPARSE_FROM = 5e7  # multiplications in a dense product: fewer would not repay importing SciPy
 _SPARSE_ROWS = 100  # fewer would not repay laying the pair table out for look-ups
 _LOOK_UP = 100  # what finding a cell costs, in a dense product's multiplications,
 _LOOK_UP_A_FORM = 8  # and what reading it in each form costs
@@ -84,11 +84,9 @@ class BinnedFamily(Family):
             rows[block] = part
         return rows
 
-    def summed_moments(
-        self, rows: np.ndarray, members: np.ndarray, weights: np.ndarray | None = None
-    ) -> Moments:
+    def summed_moments(self, rows: np.ndarray, members: np.ndarray, weights: np.ndarray) -> Moments:
         """Many rows that each have one level a column are counted on packed bits."""
-        whole = not self.soft and weights is None and self.all_linked
+        whole = not self.soft and self.all_linked and (weights[members] == 1).all()
         if not whole or len(members) < _PACKED_ROWS or self.sizes.max() < 2:
             return super().summed_moments(rows, members, weights)
         products = all_pair_counts(rows[members].view(np.uint8), self.sizes - 1)
@@ -122,36 +120,17 @@ class BinnedFamily(Family):
         half_pmi *= np.multiply(two_columns, 0.5, dtype=np.float32)
         return Form(np.zeros_like(moments.total), np.log(marginal), half_pmi), joint
 
-    def pair_table(self, form: Form, s: int, t: int) -> np.ndarray:
-        """One class's joint of columns s (down) and t (across), when all columns are linked."""
-        down, across = self.owner == s, self.owner == t
-        pmi = 2 * form.edge[down][:, across]
-        return np.exp(form.node[down, None] + form.node[across] + pmi)
-
     def expected_pmi(self, edge: np.ndarray, statistics: np.ndarray) -> np.ndarray:
-        terms = edge * statistics
-        if len(self.linked) < _MANY_COLUMNS:
-            member = np.eye(len(self.linked), dtype=edge.dtype)[self._place]
-            half = member.T @ terms @ member
-        else:
-            half = self._by_column(self._by_column(terms).mT)
+        member = np.eye(len(self.linked), dtype=edge.dtype)[self._place]
+        half = member.T @ (edge * statistics) @ member
         return half + half.mT
-
-    def _by_column(self, table: np.ndarray) -> np.ndarray:
-        """The rows of a pair table, summed over each column's levels."""
-        sums = table[..., self._starts, :]
-        sizes = self.sizes[self.linked]
-        for level in range(1, sizes.max()):
-            have = np.flatnonzero(sizes > level)
-            sums[..., have, :] += table[..., self._starts[have] + level, :]
-        return sums
 
     def keep(self, form: Form, adjacency: np.ndarray) -> Form:
         cells = adjacency.take(self._place, axis=-1).take(self._place, axis=-2)
         return form._replace(edge=form.edge * cells)
 
-    def collected(self, form: Form) -> tuple[np.ndarray, np.ndarray, None, np.ndarray]:
-        return form.bias, form.node, None, form.edge
+    def collected(self, form: Form) -> tuple[np.ndarray, ...]:
+        return form.bias, form.node, np.zeros_like(form.node), form.edge
 
     def node_terms(self, form: Form, z: np.ndarray) -> np.ndarray:
         return np.add.reduceat(z * form.node, self.sizes.cumsum() - self.sizes, axis=1)
@@ -160,14 +139,14 @@ class BinnedFamily(Family):
         cells, shares = self._edge_cells(rows, s, t)
         return 2 * (form.edge.take(cells) * shares).sum(axis=(0, 1)).T
 
-    def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
+    def score_rows(self, forms: Form, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
         """A row touches few cells of the pair table: look them up if that beats a dense product."""
-        s, t = np.nonzero(np.triu(joined))
+        s, t = edges
         count = len(forms.bias)
         touched = len(s) * (4 if self.soft else 1)  # a soft value lies in two levels
         cheaper = 0 < touched * (_LOOK_UP + _LOOK_UP_A_FORM * count) < forms.edge.size
-        if not (cheaper and len(rows) >= _SPARSE_ROWS and sparse_pays(len(rows) * forms.edge.size)):
-            return super().score_rows(forms, rows, joined)
+        if not cheaper or len(rows) < max(_SPARSE_ROWS, _SPARSE_FROM / forms.edge.size):
+            return super().score_rows(forms, rows, edges)
         from scipy.sparse import coo_array
 
         table = 2 * np.array(forms.edge.reshape(count, -1).T, dtype=float, order="C")
@@ -176,8 +155,8 @@ class BinnedFamily(Family):
             cells, shares = (part.ravel() for part in self._edge_cells(rows[block], s, t))
             n = len(cells) // touched
             row = np.tile(np.arange(n), touched)
-            edges = coo_array((shares, (row, cells)), shape=(n, len(table))) @ table
-            values[block] = edges + self.features(rows[block]) @ forms.node.T + forms.bias
+            terms = coo_array((shares, (row, cells)), shape=(n, len(table))) @ table
+            values[block] = terms + self.features(rows[block]) @ forms.node.T + forms.bias
         return values
 
     def beliefs(self, forests: Form, z: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from lrcore.forests.learned.families import Family, Form
 from lrcore.forests.learned.nested import adjacency
 from lrcore.forests.learned.pairs import class_pairs, class_rows, pair_numbers
 from lrcore.forests.learned.scorer import Scorer
+from lrcore.helpers.batches import Progress
 
 _SHRINKAGE = 0.5
 _BLUR = 0.1  # added to Gaussian variances, as reweighting leaves few rows that count
@@ -56,6 +57,7 @@ def boost(
     k: int,
     rounds: int,
     seed: int = 0,
+    progress: Progress = None,
 ) -> Iterator[Stage]:
     """Boost on each line of `train` (folds × rows: a row's weight, or 0), a stage at a time.
 
@@ -66,13 +68,13 @@ def boost(
     z = np.concatenate([family.features(rows[b], np.float32) for b in family.blocks(len(x))])
     members = class_rows(y)
     classes = np.arange(len(members))
-    i, j = class_pairs(len(classes)).T
-    matches = np.arange(len(train))[:, None, None] * len(i) + pair_numbers(len(classes))
+    owners = class_pairs(len(classes))
+    matches = np.arange(len(train))[:, None, None] * len(owners) + pair_numbers(len(classes))
     sides = 2 * matches[:, y] + (y[:, None] > classes)  # of each row against each class
     is_rival = y[:, None] != classes
 
     log_sizes = np.log([np.bincount(y, weights) for weights in train])
-    scorer = _prior_scorer(family, z, (log_sizes[:, i] - log_sizes[:, j]).ravel())
+    scorer = _prior_scorer(family, z, owners, -np.diff(log_sizes[:, owners]).ravel())
     margins = (log_sizes[:, y, None] - log_sizes[:, None]).astype(np.float32)
     train = train.astype(np.float32)
     done = 0
@@ -98,15 +100,19 @@ def boost(
                 values = family.score(form, z[own[block]])
                 margins[:, own[block, None], others] = values.mT * np.sign(others - c)
         done += length
+        if progress:
+            progress(done / rounds)
         yield Stage(done, scorer, margins)
 
 
-def _prior_scorer(family: Family, z: np.ndarray, log_odds: np.ndarray) -> Scorer:
+def _prior_scorer(
+    family: Family, z: np.ndarray, owners: np.ndarray, log_odds: np.ndarray
+) -> Scorer:
     """A form for each match, that holds nothing but its prior log-odds."""
     example, _ = family.fit(family.moments(z[:1]))
     node, edge = (np.zeros((len(log_odds), *part.shape), np.float32) for part in example[1:])
     links = np.zeros((len(log_odds), 2, len(family.linked), len(family.linked)), np.float32)
-    return Scorer(family, Form(log_odds.astype(np.float32), node, edge), links, per_class=False)
+    return Scorer(family, Form(log_odds.astype(np.float32), node, edge), links, owners)
 
 
 def _batches(

@@ -36,13 +36,12 @@ def held_out_margins(
     held: np.ndarray,
     method: str,
     ks: np.ndarray,
-    weights: np.ndarray | None = None,
+    weights: np.ndarray,
 ) -> np.ndarray:
     """`Nested.margins` of the `held` rows (folds × rows), each fold's in its own family."""
     folds = []
     for family, out in zip(families, held, strict=True):
-        kept_weights = None if weights is None else weights[~out]
-        nested = Nested(family, rows[~out], y[~out], method, kept_weights)
+        nested = Nested(family, rows[~out], y[~out], method, weights[~out])
         folds.append(nested.margins(rows[out], y[out], ks))
     return np.concatenate(folds, axis=1)
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from lrcore.forests import trees
 from lrcore.forests.learned.boosting import boost
-from lrcore.forests.learned.cross_validation import Judged, as_good, held_out_margins, judge
+from lrcore.forests.learned.cross_validation import as_good, held_out_margins, judge
 from lrcore.forests.learned.nested import Nested, Terms
 from lrcore.forests.learned.outcomes import Outcomes
 from lrcore.forests.learned.profile import MOST_BOOSTED_CELLS, MOST_CELLS, Profile
@@ -68,18 +68,14 @@ class TablePath(Growth):
         super().__init__(method, nested.weights.reshape(2, d, d), steps, self.training.j_divergence)
 
     @lazy
-    def validation(self) -> list[Judged]:
-        """For each k, the loss and error of five-fold cross-validation within the training rows."""
+    def chosen_k(self) -> int:
+        """The k that five-fold cross-validation picks. It never sees the held-out rows."""
         y = self._profile.y
         held = held_by_fold(deal(y))
         families = [self.nested.family] * len(held)
-        margins = held_out_margins(families, self._rows, y, held, self.method, self._ks)
-        return list(map(judge, margins))
-
-    @property
-    def chosen_k(self) -> int:
-        """The k that cross-validation picks. It never sees the held-out rows."""
-        return as_good([each.loss for each in self.validation])[0]
+        weights = np.ones(len(y))
+        margins = held_out_margins(families, self._rows, y, held, self.method, self._ks, weights)
+        return as_good([judge(each).loss for each in margins])[0]
 
     def score(self, p_edges: Edges, q_edges: Edges) -> Score:
         """The training Ĵ and held-out error of any two forests. A loop is a ValueError."""

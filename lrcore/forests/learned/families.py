@@ -10,7 +10,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from copy import copy
-from importlib.util import find_spec
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -18,7 +17,6 @@ import numpy as np
 from lrcore.helpers.batches import blocks
 
 EDGE_ROWS = 10  # a dependence seen in n rows is shrunk by n / (n + EDGE_ROWS)
-_SPARSE_FROM = 5e7  # multiplications in a dense product; fewer would not repay importing SciPy
 _MOST_KNOTS = 128  # values that stand for a column's distribution
 
 
@@ -91,20 +89,18 @@ class Family(ABC):
             second = np.einsum("...ni,...ni->...i", weighted, z)
         return Moments(weights.sum(axis=-1), first, second, products)
 
-    def summed_moments(
-        self, rows: np.ndarray, members: np.ndarray, weights: np.ndarray | None = None
-    ) -> Moments:
+    def summed_moments(self, rows: np.ndarray, members: np.ndarray, weights: np.ndarray) -> Moments:
         """The moments of the encoded `rows[members]`, however many they are."""
         total: list = [np.float64(0)] * len(Moments._fields)
         for block in self.blocks(len(members)):
             at = members[block]
             z = self.features(rows[at], self.exact)
-            part = self.moments(z, None if weights is None else weights[at])
+            part = self.moments(z, None if (weights[at] == 1).all() else weights[at])
             total = [so_far + more for so_far, more in zip(total, part, strict=True)]
         return Moments(*total)
 
-    def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
-        """encoded rows × forms. `joined` (d × d) marks every edge that any of the forms has."""
+    def score_rows(self, forms: Form, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
+        """encoded rows × forms. `edges` (2 × m) are the ends of all that any of the forms has."""
         values = np.empty((len(rows), len(forms.bias)))
         forms = forms.precise()
         for block in self.blocks(len(rows), len(forms.bias)):
@@ -116,14 +112,14 @@ class Family(ABC):
         bias, linear, squares, cross = self.collected(form)
         paired = z[..., self.paired]
         values = np.vecdot(paired @ cross, paired) + (z @ linear[..., None])[..., 0]
-        if squares is not None:
+        if squares.any():
             values += (z * z @ squares[..., None])[..., 0]
         return values + bias[..., None]
 
     def slope(self, forms: Form, z: np.ndarray) -> np.ndarray:
         """forms × rows × features: the gradient of `score`."""
         _, linear, squares, cross = self.collected(forms)
-        slope = linear[:, None] + 2 * z * (0 if squares is None else squares[:, None])
+        slope = linear[:, None] + 2 * z * squares[:, None]
         slope[..., self.paired] += 2 * z[:, self.paired] @ cross
         return slope
 
@@ -134,7 +130,7 @@ class Family(ABC):
         place[self.paired] = np.arange(cross.shape[-1])
         s = place[features][:, :, None]
         t = s.mT
-        own = 0 if squares is None else squares[:, features, None] * np.eye(features.shape[1])
+        own = squares[:, features, None] * np.eye(features.shape[1])
         return cross[:, s, t] * ((s >= 0) & (t >= 0)) + own
 
     @abstractmethod
@@ -158,8 +154,8 @@ class Family(ABC):
         """The form with the edges of the adjacent pairs alone."""
 
     @abstractmethod
-    def collected(self, form: Form) -> tuple[np.ndarray, np.ndarray, np.ndarray | None, np.ndarray]:
-        """The whole form's coefficients of 1, of z_s, of z_s² if any, and of z_s z_t."""
+    def collected(self, form: Form) -> tuple[np.ndarray, ...]:
+        """The whole form's coefficients of 1, of z_s, of z_s², and of z_s z_t."""
 
     @abstractmethod
     def node_terms(self, form: Form, z: np.ndarray) -> np.ndarray:
@@ -182,11 +178,6 @@ class Family(ABC):
     @abstractmethod
     def log_mass(self, beliefs: np.ndarray) -> np.ndarray:
         """The log of the sum, over a column's values, of the exponential of its terms."""
-
-
-def sparse_pays(multiplications: float) -> bool:
-    """Whether to leave a product to SciPy. Where that is not installed, the dense one serves."""
-    return multiplications >= _SPARSE_FROM and find_spec("scipy") is not None
 
 
 def evenly_spaced(count: int, most: int) -> np.ndarray:

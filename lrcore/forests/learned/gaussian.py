@@ -4,13 +4,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from lrcore.forests.learned.families import EDGE_ROWS, Family, Form, Moments, mid_ranks, sparse_pays
+from lrcore.forests.learned.families import EDGE_ROWS, Family, Form, Moments, mid_ranks
 from lrcore.helpers.batches import blocks
 
 _LONG_TAILED = 10  # a kurtosis; a Gaussian's is 3
 _WILD = 12  # standard deviations, at which a value is cut off
 _MOST_CORRELATED = 0.99999  # so that a column's copy still has a density
-_SPARSE_COST = 10  # of a multiplication in a sparse product, against one in a dense product
+_PICKING = 25  # what picking out two columns costs, in the multiplications of a matrix product
 
 
 class GaussianFamily(Family):
@@ -97,26 +97,22 @@ class GaussianFamily(Family):
     def keep(self, form: Form, adjacency: np.ndarray) -> Form:
         return form._replace(edge=form.edge * adjacency[..., None, :, :])
 
-    def score_rows(self, forms: Form, rows: np.ndarray, joined: np.ndarray) -> np.ndarray:
-        """Unboosted forests have at most 2d edges, so a sparse product beats the dense one."""
-        count = len(forms.bias)
-        d = len(self.sizes)
-        terms = np.count_nonzero(forms.edge[:, 3]) / 2 / count + d  # in a form
-        few_terms = self.all_linked and _SPARSE_COST * terms <= d * d
-        if not (few_terms and sparse_pays(len(rows) * count * d * d)):
-            return super().score_rows(forms, rows, joined)
-        from scipy.sparse import csr_array
-
+    def score_rows(self, forms: Form, rows: np.ndarray, edges: np.ndarray) -> np.ndarray:
+        """Unboosted forests have few edges, so only their products are worked out."""
+        s, t = edges
+        if _PICKING * len(s) > len(forms.bias) * len(self.linked) ** 2:
+            return super().score_rows(forms, rows, edges)
         bias, linear, squares, cross = self.collected(forms)
-        upper = csr_array((2 * np.triu(cross) + squares[:, None] * np.eye(d)).reshape(-1, d))
-        values = np.empty((len(rows), count))
-        for block in blocks(len(rows), d * count, cells=max(1 << 16, 64 * d * count)):
-            z = np.ascontiguousarray(self.features(rows[block]).T)
-            products = (upper @ z).reshape(count, d, -1)
-            values[block] = (np.einsum("gin,in->gn", products, z) + linear @ z).T + bias
+        factors = 2 * cross[:, s, t]
+        values = np.empty((len(rows), len(bias)))
+        for block in blocks(len(rows), len(s) + len(self.sizes), max(1 << 16, factors.size)):
+            z = self.features(rows[block]).T.copy()
+            products = z[self.linked[s]]
+            products *= z[self.linked[t]]
+            values[block] = (factors @ products + linear @ z + squares @ z**2).T + bias
         return values
 
-    def collected(self, form: Form) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    def collected(self, form: Form) -> tuple[np.ndarray, ...]:
         node = form.node.copy()
         node[..., self.paired] += form.edge[..., :3, :, :].sum(axis=-1)
         constant, linear, squares = np.moveaxis(node, -2, 0)

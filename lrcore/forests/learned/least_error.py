@@ -17,13 +17,12 @@ _MOST_EDGES = 600
 
 def grow(
     family: Family,
-    log_priors: np.ndarray,
-    psi: np.ndarray,
     rows: np.ndarray,
     classes: list[np.ndarray],
-    weights: np.ndarray | None,
+    weights: np.ndarray,
+    psi: np.ndarray,
 ) -> trees.Steps:
-    """The steps of p̂ and q̂. `log_priors`, `psi` and the rows in `classes` are p's, then q's."""
+    """The steps of p̂ and q̂. The row numbers in `classes`, and `psi`, are p's and then q's."""
     d = psi.shape[-1]
     s, t = np.triu_indices(d, 1)
     order = np.argsort(-np.abs(psi[:, s, t]).sum(axis=0), kind="stable")
@@ -33,7 +32,7 @@ def grow(
     kept = np.concatenate(samples)
     folds = np.concatenate([np.arange(len(sample)) for sample in samples]) % _FOLDS
     belongs = np.array([np.isin(kept, sample) for sample in samples])
-    mass = belongs * (1.0 if weights is None else weights[kept])
+    mass = belongs * weights[kept]
     mass *= [[len(own) / len(sample)] for own, sample in zip(classes, samples, strict=True)]
     mass += mass.sum(axis=0) / len(kept)  # a row's worth of doubt: separable rows have no loss
 
@@ -47,7 +46,7 @@ def grow(
             left_out = family.summed_moments(rows, kept[at & belongs[side]], weights)
             form, _ = family.fit(Moments(*map(np.subtract, totals[side], left_out)))
             nodes = family.node_terms(form, family.features(held)).sum(axis=1)
-            start[at] += sign * (log_priors[side] + nodes)
+            start[at] += sign * (np.log(totals[side].total) + nodes)
             terms[side][:, at] = sign * family.edge_terms(form, held, *ends.T).T
     judged = least_error.Rows(ends, start, terms, mass)
     return least_error.grow(d, ends, judged.guesses, judged.losses)[0]

@@ -32,8 +32,8 @@ class Terms(NamedTuple):
 class Nested:
     """The forests of classes `y`. All `rows`, here and below, come from `family.encode`.
 
-    Chow-Liu grows one forest a class. The other methods grow two for each pair of classes.
-    `weights` and `steps` have the leading axes of `owners`, which holds each forest's class.
+    Chow-Liu grows one forest a class, and the other methods two for each pair of classes. `owners`
+    (classes × 1, or pairs × 2) holds each forest's class. `weights` and `steps` have its axes.
     `full` is each class's log prior and marginals, with the term of every edge that it could have.
     An edge's ends are places in `family.linked`, which is all columns unless the table is wide.
     """
@@ -48,15 +48,17 @@ class Nested:
     ) -> None:
         self.family = family
         self.per_class = method == "chow-liu"
-        moments = [family.summed_moments(rows, members, row_weights) for members in class_rows(y)]
+        row_weights = np.ones(len(y)) if row_weights is None else row_weights
+        classes = class_rows(y)
+        moments = [family.summed_moments(rows, members, row_weights) for members in classes]
         form, statistics = family.fit(Moments(*map(np.stack, zip(*moments, strict=True))))
         sizes = np.bincount(y, row_weights)
         self.n_classes = len(sizes)
         self.full = form._replace(bias=np.log(sizes / sizes.sum()))
 
         if self.per_class:
-            self.owners: np.ndarray = np.arange(self.n_classes)
-            self.weights = trees.edge_weights(family.expected_pmi(form.edge, statistics))
+            self.owners = np.arange(self.n_classes)[:, None]
+            self.weights = trees.edge_weights(family.expected_pmi(form.edge, statistics))[:, None]
         else:
             self.owners = own = class_pairs(self.n_classes)
             rival = own[:, ::-1]
@@ -64,26 +66,18 @@ class Nested:
             self.weights = trees.edge_weights(means[own, own], means[own, rival])
 
         if method == LEAST_ERROR:
-            self.steps = self._least_error_steps(rows, y, row_weights)
+            grown = (
+                least_error.grow(family, rows, [classes[c] for c in pair], row_weights, psi)
+                for pair, psi in zip(self.owners, self.weights, strict=True)
+            )
+            self.steps = trees.Steps(*map(np.stack, zip(*grown, strict=True)))
         else:
             self.steps = trees.grow(self.weights, method)
 
-    def _least_error_steps(
-        self, rows: np.ndarray, y: np.ndarray, row_weights: np.ndarray | None
-    ) -> trees.Steps:
-        grown = []
-        for pair, psi in zip(self.owners, self.weights, strict=True):
-            classes = [np.flatnonzero(y == c) for c in pair]
-            log_priors = self.full.bias[pair]
-            grown.append(least_error.grow(self.family, log_priors, psi, rows, classes, row_weights))
-        return trees.Steps(*map(np.stack, zip(*grown, strict=True)))
-
     def edges(self, i: int, j: int, k: int) -> trees.Forests:
         """The edges of class i's forest and of class j's, as they face each other after k steps."""
-        s, t, used = (
-            (part[[i, j]] if self.per_class else facing(part, i, j, self.n_classes))[:, :k]
-            for part in self.steps
-        )
+        forests = facing(self.owners, i, j)
+        s, t, used = (part[forests][:, :k] for part in self.steps)
         ends = np.stack([s, t], axis=-1)
         for_i, for_j = (list(map(tuple, ends[side, used[side]].tolist())) for side in (0, 1))
         return for_i, for_j
@@ -111,8 +105,8 @@ class Nested:
             for c in range(self.n_classes):
                 scores[:, block, c] += self.family.node_terms(self.full.at(c), z).sum(axis=1)
         if self.per_class:
-            for c in self.owners:
-                scores[..., c] += self._gains(rows, ks, c, c)
+            for c in range(self.n_classes):
+                scores[..., c] += self._gains(rows, ks, c, (c, 0))
         return scores
 
     def log_ratios(self, rows: np.ndarray, ks: ArrayLike) -> np.ndarray:
@@ -140,7 +134,7 @@ class Nested:
         return margins
 
     def _gains(
-        self, rows: np.ndarray, ks: ArrayLike, c: int, forests: int | tuple | np.ndarray
+        self, rows: np.ndarray, ks: ArrayLike, c: int, forests: tuple | np.ndarray
     ) -> np.ndarray:
         """ks × rows × …: what the first k steps add in some forests of class c, given by index."""
         s, t, used = (part[forests][..., : np.max(ks)] for part in self.steps)
@@ -153,15 +147,15 @@ class Nested:
         joined = adjacency(self.steps, k)
         links = (np.where(self.weights, self.weights, _FAINT) * joined).astype(np.float32)
         if self.per_class:
-            return Scorer(self.family, self.family.keep(self.full, joined), links, per_class=True)
-        bias, node, edge = self.full
-        edges = np.empty((len(self.owners), *edge.shape[1:]))
+            return Scorer(
+                self.family, self.family.keep(self.full, joined[:, 0]), links, self.owners
+            )
+        form = Form(*(np.empty((len(self.owners), *part.shape[1:])) for part in self.full))
         for pair, classes in enumerate(self.owners):  # one at a time, to spare memory
-            own, rival = self.family.keep(self.full.at(classes), joined[pair]).edge
-            edges[pair] = own - rival
-        i, j = self.owners.T
-        form = Form(bias[i] - bias[j], node[i] - node[j], edges)
-        return Scorer(self.family, form, links, per_class=False, full=self.full)
+            forests = self.family.keep(self.full.at(classes), joined[pair])
+            for part, (own, rival) in zip(form, forests, strict=True):
+                part[pair] = own - rival
+        return Scorer(self.family, form, links, self.owners, self.full)
 
 
 def adjacency(steps: trees.Steps, k: int) -> np.ndarray:

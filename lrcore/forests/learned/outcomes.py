@@ -80,8 +80,8 @@ class Outcomes(NamedTuple):
         return np.nan_to_num(curve.false_alarm), np.nan_to_num(curve.recall)
 
     def auc(self, test: int) -> float:
-        false_alarm, recall = self.roc(test)
-        return float(np.trapezoid(recall, false_alarm))
+        """NaN if the rows are of one class."""
+        return roc(self.log_odds[test], self.is_p).auc
 
     def __repr__(self) -> str:
         errors = np.array2string(self.error, precision=3, threshold=12)

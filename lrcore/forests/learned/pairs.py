@@ -23,7 +23,8 @@ def pair_numbers(n_classes: int) -> np.ndarray:
     return numbers
 
 
-def facing(pairs: np.ndarray, i: int, j: int, n_classes: int) -> np.ndarray:
-    """Of an array of pairs × 2 sides, class i's entry against j, and then j's against i."""
-    sides = pairs[pair_numbers(n_classes)[i, j]]
-    return sides if i < j else sides[::-1]
+def facing(owners: np.ndarray, i: int, j: int) -> tuple[np.ndarray, ...]:
+    """The index in `owners` of class i's forest against j, and then of j's against i."""
+    theirs = np.isin(owners, (i, j))
+    places = np.argwhere(theirs & theirs.all(axis=1, keepdims=True))
+    return tuple((places if i < j else places[::-1]).T)

@@ -58,12 +58,10 @@ class Profile:
     def telling_gaps(self) -> np.ndarray:
         """The columns in which some classes clearly have more gaps than others."""
         gaps = np.isnan(self.sample)
-        sizes = np.bincount(self._labels)
-        beyond_chance = 2 + 4 * np.sqrt(len(sizes) - 1)  # about three standard deviations
+        beyond_chance = 2 + 4 * np.sqrt(self.n_classes - 1)  # about three standard deviations
         telling = gaps.any(axis=0)
         for j in np.flatnonzero(telling):
-            counts = np.bincount(self._labels, gaps[:, j])
-            telling[j] = _excess(np.array([counts, sizes - counts])) > beyond_chance
+            telling[j] = association(gaps[:, j], self._labels) > beyond_chance
         return telling
 
     def binned(self, soft: bool) -> Family:
@@ -160,23 +158,26 @@ FAMILIES: dict[str, Callable[[Profile], Family]] = {
 def _is_unordered(column: np.ndarray, y: np.ndarray) -> bool:
     """Whether the values clearly tell of the class, and bins would lose much of that."""
     known = ~np.isnan(column)
-    value, label = (np.unique(part[known], return_inverse=True)[1] for part in (column, y))
-    counts = np.zeros((value.max() + 1, label.max() + 1))
-    np.add.at(counts, (value, label), 1)
-
-    bins = np.floor(mid_ranks(column)[1] * np.clip(len(counts) // 2, _MOST_SOFT_BINS, _MOST_BINS))
-    binned = np.add.reduceat(counts, np.unique(bins, return_index=True)[1])
-    beyond_chance = 10 * np.sqrt(counts.size)  # seven standard deviations, or more
-    beyond_bins = 1.6 * _excess(binned)  # bins keep far more than 1/1.6 of a smooth trend
-    return bool(_excess(counts) > max(beyond_chance, beyond_bins))
+    values, ranks = mid_ranks(column)
+    value = np.searchsorted(values, column[known])
+    labels = y[known]
+    bins = np.floor(ranks * np.clip(len(values) // 2, _MOST_SOFT_BINS, _MOST_BINS))
+    beyond_chance = 10 * np.sqrt(len(values) * len(np.unique(labels)))  # seven standard deviations
+    beyond_bins = 1.6 * association(bins[value], labels)  # bins keep far more of a smooth trend
+    return bool(association(value, labels) > max(beyond_chance, beyond_bins))
 
 
-def _excess(table: np.ndarray) -> float:
-    """The G statistic of a table of counts, less its degrees of freedom."""
+def association(levels: np.ndarray, y: np.ndarray, weight: float = 1) -> float:
+    """The G statistic of levels against classes, less its degrees of freedom: about 0 by chance.
+
+    Each row counts as `weight` independent ones.
+    """
+    level, label = (np.unique(part, return_inverse=True)[1] for part in (levels, y))
+    table = np.zeros((level.max() + 1, label.max() + 1))
+    np.add.at(table, (level, label), weight)
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
     seen = table > 0
-    g = 2 * table[seen] @ np.log(table[seen] / expected[seen])
-    return g - (len(table) - 1) * (table.shape[1] - 1)
+    return 2 * table[seen] @ np.log(table[seen] / expected[seen]) - level.max() * label.max()
 
 
 def balanced_sample(y: np.ndarray, most: int) -> np.ndarray:

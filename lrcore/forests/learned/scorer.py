@@ -1,14 +1,12 @@
 """Fitted forests, which score rows and split each score into its terms."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from lrcore.forests.learned.families import Family, Form
 from lrcore.forests.learned.gaps import Regression, marginal_gain
-from lrcore.forests.learned.pairs import class_pairs, facing, pair_numbers
-from lrcore.forests.trees import Pairs
+from lrcore.forests.learned.pairs import facing, pair_numbers
 from lrcore.helpers.batches import blocks
 
 _FEWEST_ROWS = 20  # that repay a step of `clear_winners`
@@ -17,19 +15,23 @@ _NEGLIGIBLE = 1e-9  # a share of a mix, as a part of the largest
 
 
 class Scorer(NamedTuple):
-    """A form for each class if `per_class`, or else for each of `class_pairs`.
+    """A form for each line of `owners`: the log density of one class, or the log-ratio of two.
 
-    `links` holds each forest's edge weights between linked columns: classes × d × d, or
-    pairs × 2 × d × d. Gaps need the `full` forms of the classes, from which the forests of pairs
-    were cut, or after boosting a `regression`.
+    `links` (forms × sides × d × d) holds each forest's edge weights between linked columns. Gaps
+    need the `full` forms of the classes, from which the forests of pairs were cut, or after
+    boosting a `regression`.
     """
 
     family: Family
     form: Form
     links: np.ndarray
-    per_class: bool
+    owners: np.ndarray
     full: Form | None = None
     regression: Regression | None = None
+
+    @property
+    def per_class(self) -> bool:
+        return self.owners.shape[1] == 1
 
     def scores(self, x: np.ndarray, gaps: np.ndarray | None = None, scale: float = 1) -> np.ndarray:
         """Each form's value, as rows × forms, whatever the cells marked as `gaps` may hold.
@@ -38,10 +40,11 @@ class Scorer(NamedTuple):
         """
         family = self.family
         rows = family.encode(x)
+        if gaps is not None:
+            rows = np.where(gaps, family.blank, rows)
+        values = family.score_rows(self.form, rows, _edges(self.links))
         if gaps is None:
-            return family.score_rows(self.form, rows, _joined(self.links))
-        rows = np.where(gaps, family.blank, rows)
-        values = family.score_rows(self.form, rows, _joined(self.links))
+            return values
 
         incomplete = np.flatnonzero(gaps.any(axis=1))
         beliefs_a_row = len(self.links) * x.shape[1] * family.sizes.max()
@@ -56,9 +59,9 @@ class Scorer(NamedTuple):
 
     def _marginal_gain(self, z: np.ndarray, gaps: np.ndarray) -> np.ndarray:
         if self.full is None:
-            return marginal_gain(self.family, self.form, self.links != 0, z, gaps)
+            return marginal_gain(self.family, self.form, self.links[:, 0] != 0, z, gaps)
         gains = []
-        for side, owners in enumerate(class_pairs(self._n_classes).T):
+        for side, owners in enumerate(self.owners.T):
             joined = self.links[:, side] != 0
             forests = self.family.keep(self.full.at(owners), joined)
             gains.append(marginal_gain(self.family, forests, joined, z, gaps))
@@ -71,8 +74,8 @@ class Scorer(NamedTuple):
         ties and champions with too few rows to repay a step are left at −1.
         """
         rows = self.family.encode(x)
-        joined = _joined(self.links)
-        size = self._n_classes
+        edges = _edges(self.links)
+        size = self.owners.max() + 1
         numbers = pair_numbers(size)
         winners = np.full(len(x), -1)
         champions = np.zeros(len(x), dtype=int)  # −1 once a row is settled
@@ -81,7 +84,7 @@ class Scorer(NamedTuple):
             c = waiting.argmax()
             at = np.flatnonzero(champions == c)
             others = np.delete(np.arange(size), c)
-            values = self.family.score_rows(self.form.at(numbers[c, others]), rows[at], joined)
+            values = self.family.score_rows(self.form.at(numbers[c, others]), rows[at], edges)
             margins = np.insert(values * np.sign(others - c), c, np.inf, axis=1)
             winners[at[margins.min(axis=1) > _NEAR_TIE]] = c
             unbeaten[at] &= margins < 0
@@ -89,50 +92,34 @@ class Scorer(NamedTuple):
             champions[at] = np.where(unbeaten[at].any(axis=1), conquerors, -1)
         return winners
 
-    @property
-    def _n_classes(self) -> int:
-        """N, from the N(N − 1)/2 pairs."""
-        return math.isqrt(2 * len(self.links)) + 1
-
     def match(self, i: int, j: int) -> np.ndarray:
         """The mix of the forms that is the log-ratio of class i over class j."""
-        mix = np.zeros(len(self.links))
-        if self.per_class:
-            mix[[i, j]] = 1, -1
-        else:
-            mix[pair_numbers(self._n_classes)[i, j]] = np.sign(j - i)
+        forms, _ = facing(self.owners, i, j)
+        mix = np.zeros(len(self.owners))
+        mix[forms] = np.where(self.owners[forms, 0] == i, 1, -1)
         return mix
-
-    def mixed(self, mix: np.ndarray) -> "Scorer":
-        """The sum of the forms, each times its share, as one form."""
-        used = np.flatnonzero(np.abs(mix) > _NEGLIGIBLE * np.abs(mix).max())
-        form = Form(*(np.tensordot(mix[None, used], part, 1) for part in self.form.at(used)))
-        return Scorer(self.family, form, _joined(self.links[used])[None], per_class=False)
-
-    def forests(self, i: int, j: int) -> np.ndarray:
-        """The edge weights of the forests of classes i and j, as they face each other."""
-        return self.links[[i, j]] if self.per_class else facing(self.links, i, j, self._n_classes)
 
     def shifted(self, offsets: np.ndarray) -> "Scorer":
         """With an offset added to each class's score, and in double precision."""
-        if not self.per_class:
-            i, j = class_pairs(len(offsets)).T
-            offsets = offsets[i] - offsets[j]
         bias, node, edge = self.form.precise()
-        return self._replace(form=Form(bias + offsets, node, edge))
+        shift = np.subtract.reduce(offsets[self.owners.T])
+        return self._replace(form=Form(bias + shift, node, edge))
 
-    def split(self, x: np.ndarray, mix: np.ndarray) -> tuple[float, np.ndarray, np.ndarray, Pairs]:
-        """A mix of the forms as a constant, rows × columns, rows × edges, and the edges' ends."""
+    def split(self, x: np.ndarray, mix: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The sum of the forms, each times its share in `mix`, split into its terms.
+
+        They are a constant, rows × columns, and rows × edges. Last come the edges' ends, 2 × edges,
+        as places in `family.linked`.
+        """
         family = self.family
-        mixed = self.mixed(mix)
-        form = mixed.form.at(0)
-        places = np.argwhere(np.triu(mixed.links[0]))
+        used = np.flatnonzero(np.abs(mix) > _NEGLIGIBLE * np.abs(mix).max())
+        form = Form(*(np.tensordot(mix[used], part, 1) for part in self.form.at(used)))
+        ends = _edges(self.links[used])
         rows = family.encode(x)
         nodes = family.node_terms(form, family.features(rows))
-        edges = family.edge_terms(form, rows, *places.T)
-        return float(form.bias), nodes, edges, list(map(tuple, family.linked[places].tolist()))
+        return form.bias, nodes, family.edge_terms(form, rows, *ends), ends
 
 
-def _joined(links: np.ndarray) -> np.ndarray:
-    """d × d: the edges that any forest has."""
-    return np.any(links, axis=tuple(range(links.ndim - 2)))
+def _edges(links: np.ndarray) -> np.ndarray:
+    """2 × m: the ends of the edges that any forest has."""
+    return np.argwhere(np.triu(links.any(axis=(0, 1)))).T

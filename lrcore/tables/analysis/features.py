@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lrcore.helpers.batches import Progress
+from lrcore.helpers.batches import Progress, part_of
 from lrcore.helpers.probabilities import LEVEL
 from lrcore.rescoring import Rescored, rescore
 from lrcore.significance import Rate, compare, rate
@@ -24,7 +24,7 @@ from lrcore.tables import (
 )
 from lrcore.tables.analysis.probabilities import Calibrator, Scored
 from lrcore.tables.analysis.result import Analysis, Costs, check_costs, interval
-from lrcore.tables.analysis.validation import Rival, Validation, part_of
+from lrcore.tables.analysis.validation import Rival, Validation
 from lrcore.tables.analysis.why import Why
 from lrcore.tables.files.limits import check
 from lrcore.tables.learning.explanation import Term

@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lrcore.helpers.batches import Progress, split_rows, stages
+from lrcore.helpers.batches import Progress, part_of, split_rows, stages
 from lrcore.helpers.lazy import lazy
 from lrcore.rescoring import rescore
 from lrcore.significance import Comparison, compare
 from lrcore.tables import Dataset, Question, Schema, listed
 from lrcore.tables.learning.explanation import Term, by_size
 from lrcore.tables.learning.folds import assign_folds, time_columns
-from lrcore.tables.learning.learner import Learned, learn
+from lrcore.tables.learning.learner import Learner
 from lrcore.tables.learning.selection import MOST_PAIRED_CLASSES, Setting, best
 
 if TYPE_CHECKING:
@@ -50,28 +50,28 @@ class Rival(NamedTuple):
 class Fitted(NamedTuple):
     """A model that speaks of all the table's classes, though it has `seen` only some."""
 
-    learned: Learned | None  # None if it saw one class
+    learned: Learner | None  # None if it saw one class
     seen: list[int]
     classes: int
 
     def scores(self, features: pd.DataFrame) -> np.ndarray:
         """Log probabilities."""
         scores = np.full((len(features), self.classes), -np.inf)
-        scores[:, self.seen] = self.learned.log_probabilities(features) if self.learned else 0
+        scores[:, self.seen] = self.learned.predict_log_proba(features) if self.learned else 0
         return scores
 
     def terms(self, row: pd.DataFrame, i: int, j: int) -> list[Term]:
-        learned, sides = self._knowing(i, j)
-        return learned.explain(row, *sides).terms
+        learned, (winner, rival) = self._knowing(i, j)
+        return learned.explain(row, rival, winner).terms
 
-    def graphs(self, i: int, j: int) -> "tuple[nx.Graph, nx.Graph]":
+    def graphs(self, i: int, j: int) -> "tuple[nx.Graph, ...]":
         learned, sides = self._knowing(i, j)
         return learned.graphs(*sides)
 
-    def _knowing(self, *sides: int) -> tuple[Learned, list[int]]:
+    def _knowing(self, *sides: int) -> tuple[Learner, list[int]]:
         if self.learned is None or not set(sides) <= set(self.seen):
             raise ValueError("this row's model saw no row of one of these classes")
-        return self.learned, [self.seen.index(side) for side in sides]
+        return self.learned, [self.learned.classes_[self.seen.index(side)] for side in sides]
 
 
 class Validation:
@@ -113,7 +113,7 @@ class Validation:
         self.few_units = self.folds.are_grouped and self.folds.units.max() < _FEW_UNITS
         if self.groups is not None:
             self._check_spread(self.groups)
-        self._searches: dict[int | None, Learned] = {}  # by the fold that each leaves out
+        self._searches: dict[int | None, Learner] = {}  # by the fold that each leaves out
         if not self.few_units:
             self._search(None, part_of(progress, 0, _SEARCH_SHARE))
             progress = part_of(progress, _SEARCH_SHARE, 1)
@@ -124,7 +124,7 @@ class Validation:
     def final(self) -> Fitted:
         """The model for new rows, which learns from all of these."""
         whole = self._search(None)
-        return Fitted(whole, self._order[whole.classes].tolist(), len(self.data.classes))
+        return Fitted(whole, self._order[whole.classes_].tolist(), len(self.data.classes))
 
     def model_of(self, at: int) -> Fitted:
         return self.models[self.folds.held[:, at].argmax()]
@@ -172,13 +172,13 @@ class Validation:
         if alone:
             self.notes.append(f"In one group only, so always missed if held out: {listed(alone)}.")
 
-    def _search(self, without: int | None, progress: Progress = None) -> Learned:
+    def _search(self, without: int | None, progress: Progress = None) -> Learner:
         if without not in self._searches:
             rows = self.folds.numbers != without
-            plan: dict = (
-                {"folds": self.folds} if without is None else {"groups": self.folds.units[rows]}
+            groups = self.folds.numbers if without is None else self.folds.units[rows]
+            found = Learner().learn(
+                self.features[rows], self._y[rows], groups=groups, progress=progress
             )
-            found = learn(self.features[rows], self._y[rows], **plan, progress=progress)
             self._searches[without] = found
         return self._searches[without]
 
@@ -197,21 +197,18 @@ class Validation:
             scores[held] = model.scores(features[held])
         return scores
 
-    def _learn(self, name: str, fold: int, train: np.ndarray, progress: Progress) -> Learned:
+    def _learn(self, name: str, fold: int, train: np.ndarray, progress: Progress) -> Learner:
         search = self._search(fold if self.few_units else None, progress)
         if self.few_units and name == self.names[-1]:
             return search
-        setting = search.setting
-        if tried := list(filter(MODELS[name], search.tried)):
+        setting = search.setting_
+        if tried := list(filter(MODELS[name], search.trials_)):
             own = best(tried, without=None if self.few_units else fold)
-            refined = setting.scale / best(search.tried).scale  # as the search did for its own
+            refined = setting.scale / best(search.trials_).scale  # as the search did for its own
             setting = own._replace(scale=own.scale * refined)
-        return learn(self.features[train], self._y[train], setting=setting, progress=progress)
-
-
-def part_of(progress: Progress, start: float, end: float) -> Progress:
-    """For work that takes `progress` from `start` to `end`."""
-    return (lambda done: progress(start + (end - start) * done)) if progress else None
+        return Learner().learn(
+            self.features[train], self._y[train], setting=setting, progress=progress
+        )
 
 
 def _sample(data: Dataset) -> np.ndarray:

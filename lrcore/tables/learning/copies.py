@@ -27,7 +27,7 @@ _JUMP = 2  # times the distance before it
 
 def originals(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The row that each row is a copy or a near copy of, or else itself."""
-    _, first, same = np.unique(_fingerprints(x), return_index=True, return_inverse=True)
+    _, first, same = np.unique(_as_bytes(x), return_index=True, return_inverse=True)
     if len(first) == len(x):
         return _near_originals(x, labels)
     found = first[_near_originals(x[first], labels[first])][same]
@@ -37,15 +37,10 @@ def originals(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return found
 
 
-def _fingerprints(x: np.ndarray) -> np.ndarray:
-    """A number for each row that only equal rows share: a random mix of the bits of its cells."""
-    prints = np.empty(len(x), dtype=np.uint64)
-    odd = np.random.default_rng(0).integers(1 << 63, size=x.shape[1], dtype=np.uint64) * 2 + 1
-    for block in blocks(*x.shape):
-        cells = np.add(x[block], 0, dtype=float)  # −0 becomes 0
-        bits = np.where(np.isnan(cells), np.inf, cells).view(np.uint64)
-        prints[block] = (bits ^ bits >> 32) @ odd
-    return prints
+def _as_bytes(x: np.ndarray) -> np.ndarray:
+    """Each row as one value, which only equal rows share."""
+    cells = np.add(x, 0, order="C", dtype=float)  # −0 becomes 0
+    return np.fmin(cells, np.inf).view(f"V{8 * x.shape[1]}").ravel()  # and every NaN the same
 
 
 def _expected_twins(x: np.ndarray, same: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ An array of numbers needs no pandas, which the browser lacks.
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,7 +35,7 @@ class Columns:
 
     def learn(self, rows: Rows, y: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         """Learn the columns from training rows of classes `y`, and return those rows as numbers."""
-        if isinstance(rows, np.ndarray) and not np.isnan(rows[0]).any():  # no column is empty
+        if is_numbers(rows) and not np.isnan(rows[0]).any():  # no column is empty
             self.names = _numbered(rows)
             self._all_numbers = True
             return self._finite(rows)
@@ -69,7 +69,7 @@ class Columns:
             names = [str(name) for name in rows.columns]
             if names != self.names and sorted(names) == sorted(self.names):
                 raise ValueError("the columns must be in the same order as in training")
-        elif self._all_numbers and rows.shape[1] == len(self.names):
+        elif is_numbers(rows) and self._all_numbers and rows.shape[1] == len(self.names):
             return self._finite(rows)
         x = self._schema.read(_frame(rows))
         for j, merged in self._merged.items():
@@ -96,7 +96,7 @@ def may_hold_gaps(x: np.ndarray) -> bool:
 
 
 def as_rows(table: AnyTable) -> Rows:
-    """A pandas data frame, or a two-dimensional array of real numbers.
+    """A pandas data frame, or a two-dimensional array.
 
     scikit-learn's checks of an estimator ask for these very words in the errors.
     """
@@ -113,8 +113,8 @@ def as_rows(table: AnyTable) -> Rows:
                 f"expected a table of rows × columns, not shape {rows.shape}. "
                 "Reshape your data with .reshape(-1, 1) if it is one column"
             )
-        rows = rows if is_plain(rows.dtype) else _frame(rows)
-    if not isinstance(rows, np.ndarray) and any(dtype.kind == "c" for dtype in rows.dtypes):
+    dtypes = [rows.dtype] if isinstance(rows, np.ndarray) else rows.dtypes
+    if any(dtype.kind == "c" for dtype in dtypes):
         raise ValueError("Complex data not supported")
     if 0 in rows.shape:
         lacks = "feature(s)" if len(rows) else "sample(s)"
@@ -139,9 +139,9 @@ def class_numbers(y: ArrayLike, rows: int) -> tuple[np.ndarray, np.ndarray]:
     return codes, classes
 
 
-def is_plain(dtype: object) -> bool:
-    """Whether it is one of NumPy's own types of real number."""
-    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
+def is_numbers(rows: Rows) -> TypeGuard[np.ndarray]:
+    """Whether it is an array of real numbers."""
+    return isinstance(rows, np.ndarray) and rows.dtype.kind in "biuf"
 
 
 def _frame(rows: Rows) -> pd.DataFrame:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 _SHOWN = 5  # terms, in print
@@ -72,13 +71,3 @@ class Explanation(NamedTuple):
 def by_size(terms: Iterable[Term]) -> list[Term]:
     """The largest first, and none that is zero."""
     return sorted((term for term in terms if term.value), key=lambda term: -abs(term.value))
-
-
-def named(
-    names: list[str], nodes: np.ndarray, edges: dict[tuple[int, int], float]
-) -> list[pd.Series]:
-    """Node and edge terms by their columns' names, the largest first."""
-    ends = np.array(list(edges), dtype=int).reshape(-1, 2)
-    pairs = pd.MultiIndex.from_arrays(np.array(names, dtype=object)[ends.T], names=["s", "t"])
-    both = pd.Series(nodes, names), pd.Series(edges.values(), pairs, dtype=float)
-    return [terms.sort_values(key=abs, ascending=False, kind="stable") for terms in both]

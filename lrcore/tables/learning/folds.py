@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lrcore.forests.learned.profile import association
 from lrcore.helpers.batches import split_rows
 from lrcore.helpers.fitting import FOLDS, deal, held_by_fold
 from lrcore.tables.learning.copies import originals
@@ -86,7 +87,8 @@ def assign_folds(
         The rows are in the order in which they came. If they resemble their neighbours, and not
         merely as they are sorted by some columns, each fold is then one stretch of them.
     times
-        The columns that hold a time. To be sorted by one of these is to be a log.
+        The columns known to hold a time. To be sorted by one of these, or by any column that
+        behaves like a clock, is to be a log.
 
     >>> assign_folds([0, 1, 0, 1, 0, 1], groups=[7, 7, 8, 8, 9, 9])
     3 folds of 6 rows. Each group was held out whole.
@@ -125,7 +127,10 @@ def _is_log(x: np.ndarray, labels: np.ndarray, times: Sequence[int]) -> bool:
     at = np.flatnonzero(np.diff(labels[by_class]) == 0)
     at = at[:: len(at) // _MOST_PAIRS + 1]
     rows, next_rows = by_class[at], by_class[at + 1]
-    keys, tied = _sort_keys(x[rows], x[next_rows], times)
+    steps = x[next_rows] - x[rows]
+    never_still = np.flatnonzero((steps > 0).all(axis=0) | (steps < 0).all(axis=0))
+    clocks = [j for j in never_still if not _tells_of_class(x[:, j], labels)]
+    keys, tied = _sort_keys(steps, [*times, *clocks])
     rows, next_rows = rows[tied], next_rows[tied]
     if len(rows) < _FEWEST_PAIRS:
         return False
@@ -135,7 +140,7 @@ def _is_log(x: np.ndarray, labels: np.ndarray, times: Sequence[int]) -> bool:
     for column in x.T[:: x.shape[1] // _MOST_COLUMNS + 1]:
         values = column[[rows, next_rows]]
         ranks = np.searchsorted(np.sort(values, axis=None), values).astype(float)
-        if _goes_both_ways(*ranks):
+        if _goes_both_ways(ranks[1] - ranks[0]):
             ranks -= (np.bincount(stretch, ranks.mean(axis=0)) / np.bincount(stretch))[stretch]
             correlations.append(2 * ranks[0] @ ranks[1] / (ranks**2).sum())
     if not correlations:
@@ -146,39 +151,51 @@ def _is_log(x: np.ndarray, labels: np.ndarray, times: Sequence[int]) -> bool:
     return bool(np.mean(correlations) > max(enough, chance))
 
 
-def _sort_keys(
-    rows: np.ndarray, next_rows: np.ndarray, times: Sequence[int]
-) -> tuple[np.ndarray, np.ndarray]:
+def _tells_of_class(column: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether classes keep to parts of its range, more than runs of them would by chance.
+
+    A measurement that the rows are sorted by may do so. A clock does not.
+    """
+    in_order = labels[np.argsort(column)]
+    part = np.arange(len(labels)) * FOLDS // len(labels)
+    deviation = np.sqrt(2 * (FOLDS - 1) * labels.max())
+    return association(part, in_order, _runs(in_order) / len(labels)) > _BEYOND_CHANCE * deviation
+
+
+def _sort_keys(steps: np.ndarray, times: list[int]) -> tuple[np.ndarray, np.ndarray]:
     """The columns that the rows are sorted by, before any time; and the neighbours tied in those.
 
     A key goes only one way between the neighbours that earlier keys leave tied.
     """
-    differ = abs(next_rows - rows) > 0
-    keys = np.zeros(rows.shape[1], dtype=bool)
+    differ = abs(steps) > 0
+    keys = np.zeros(steps.shape[1], dtype=bool)
     while True:
         tied = ~differ[:, keys].any(axis=1)
-        one_way = ~_goes_both_ways(rows[tied], next_rows[tied])
-        in_time_order = (one_way & differ[tied].any(axis=0))[list(times)].any()
+        one_way = ~_goes_both_ways(steps[tied])
+        in_time_order = (one_way & differ[tied].any(axis=0))[times].any()
         if in_time_order or (one_way == keys).all():
             return keys, tied
         keys = one_way
 
 
-def _goes_both_ways(values: np.ndarray, next_values: np.ndarray) -> np.ndarray:
-    return np.logical_and((next_values > values).any(axis=0), (next_values < values).any(axis=0))
+def _goes_both_ways(steps: np.ndarray) -> np.ndarray:
+    return np.logical_and((steps > 0).any(axis=0), (steps < 0).any(axis=0))
+
+
+def _runs(labels: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(labels))) + 1
 
 
 def _in_runs(labels: np.ndarray) -> bool:
     """Whether the class changes under half as often as by chance, but not just by sorting."""
-    shares = np.bincount(_numbered(labels)) / len(labels)
-    changes = np.mean(np.diff(labels) != 0)
-    return changes < (1 - shares @ shares) / 2 and not _sorted_by_class(labels)
+    shares = np.bincount(labels) / len(labels)
+    by_chance = len(labels) * (1 - shares @ shares)
+    return _runs(labels) < by_chance / 2 and not _sorted_by_class(labels)
 
 
 def _sorted_by_class(labels: np.ndarray) -> bool:
     """Whether there are too few runs to give each fold a run of each class."""
-    runs = int(np.count_nonzero(np.diff(labels))) + 1
-    return runs < FOLDS * len(np.unique(labels))
+    return _runs(labels) < FOLDS * len(np.unique(labels))
 
 
 def _blocks(labels: np.ndarray, count: int) -> np.ndarray:

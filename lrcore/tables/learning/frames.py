@@ -7,7 +7,7 @@ from lrcore.forests.learned.chow_liu import tree_of_levels
 from lrcore.forests.learned.curves import TablePath, p_or_q
 from lrcore.forests.path import Edge
 from lrcore.helpers.batches import blocks
-from lrcore.tables.learning.encoding import AnyTable, Columns, Rows, as_rows, is_plain
+from lrcore.tables.learning.encoding import AnyTable, Columns, as_rows, is_numbers
 
 _FEW_LEVELS = 16  # whole numbers under this are taken as they are, used or not
 
@@ -61,7 +61,7 @@ def chow_liu_tree(table: AnyTable) -> list[Edge]:
     [(0, 2)]
     """
     rows = as_rows(table)
-    codes = _bytes(rows)
+    codes = _bytes(np.asarray(rows))
     if codes is None or codes.max() >= _FEW_LEVELS:
         import pandas as pd
 
@@ -70,24 +70,17 @@ def chow_liu_tree(table: AnyTable) -> list[Edge]:
     return tree_of_levels(codes)
 
 
-def _bytes(table: Rows) -> np.ndarray | None:
+def _bytes(table: np.ndarray) -> np.ndarray | None:
     """The table as bytes, if it holds only whole numbers from 0 to 255."""
-    if not isinstance(table, np.ndarray):
-        dtypes = set(table.dtypes)
-        if not all(map(is_plain, dtypes)):
-            return None
-        table = table.to_numpy(np.result_type(*dtypes))
-    if table.dtype in (np.uint8, bool):
-        return table.astype(np.uint8, copy=False)
+    if not is_numbers(table):
+        return None
+    if table.dtype == np.uint8:
+        return table
     codes = np.empty_like(table, dtype=np.uint8)
     source, target = (table.T, codes.T) if table.flags.f_contiguous else (table, codes)
     for block in blocks(*source.shape):  # checked while it is still in the cache
-        part = source[block]
-        ones = np.equal(part, 1, out=target[block].view(bool))
-        binary = ones.tobytes() == (part != 0).tobytes()
-        if not binary:
-            with np.errstate(invalid="ignore"):
-                target[block] = part
-            if (target[block] != part).any():
-                return None
+        with np.errstate(invalid="ignore"):
+            target[block] = source[block]
+        if (target[block] != source[block]).any():
+            return None
     return codes

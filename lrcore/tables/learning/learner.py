@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lrcore.forests.learned.nested import Terms
-from lrcore.forests.learned.pairs import class_pairs, pair_numbers
+from lrcore.forests.learned.pairs import facing
 from lrcore.forests.learned.profile import Profile
-from lrcore.forests.learned.scorer import Scorer
-from lrcore.helpers.batches import Progress, blocks, split_rows
-from lrcore.helpers.checks import check_groups, check_weights
+from lrcore.helpers.batches import Progress, blocks, part_of, split_rows
+from lrcore.helpers.checks import check_weights
 from lrcore.helpers.probabilities import log_softmax
 from lrcore.tables.learning.encoding import AnyTable, Columns, as_rows, class_numbers, may_hold_gaps
-from lrcore.tables.learning.explanation import Explanation, Importances, named
-from lrcore.tables.learning.folds import Folds
+from lrcore.tables.learning.explanation import Explanation, Importances
 from lrcore.tables.learning.selection import Search, Setting, Wanted
 from lrcore.tournament.matches import Corrected, Pairwise
 from lrcore.tournament.strategies import Game
@@ -27,7 +24,7 @@ from lrcore.tournament.strategies import Game
 if TYPE_CHECKING:
     import networkx as nx
 
-LEAST_LEAD = 1e-9  # lifts a tournament's winner to the top of its row's scores
+_LEAST_LEAD = 1e-9  # of a tournament's winner, in its row's scores
 _MANY_CLASSES = 20  # from here on, playing only the matches that matter saves time
 _MOST_REPEATED = 5_000_000  # cells of a table whose whole weights are written out as rows
 _BLOCK = 1 << 21  # scores worked out at a time
@@ -37,137 +34,212 @@ _TYPICAL_MATCHES = 50  # in their commonest matches
 _SEARCH_SHARE = 0.8  # of the time of a fit
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Learned:
-    """The result of `learn`. Classes i and j, and the columns of scores, are places in `classes`.
+@dataclass(eq=False)
+class Learner:
+    """`ForestClassifier` without scikit-learn, which is slow to import.
 
-    `X` is a table like the training one, and `x` is `columns.read(X)`.
+    Within it, classes i and j are places in `classes_`, `x` is a table as numbers, and `values` are
+    the scaled values of the forms of `model_`.
+
+    >>> Learner(k=0, rounds=1).learn([[0.1], [0.3], [2.0], [2.4]], [0, 0, 1, 1]).predict([[3]])
+    array([1])
     """
 
-    classes: np.ndarray
-    priors: np.ndarray
-    columns: Columns
-    scorer: Scorer
-    setting: Setting
-    tried: list[Setting]
-    marginalised: np.ndarray  # the columns in which a gap tells nothing of the class
+    method: str = "auto"
+    k: int | str = "auto"
+    rounds: int | str = "auto"
+    numeric: str = "auto"
 
-    def __repr__(self) -> str:
-        numeric, method, k, rounds = self.setting[:4]
-        return f"{method} forests for {len(self.classes)} classes: {numeric}, {k=}, {rounds=}"
+    def learn(
+        self,
+        X: AnyTable,
+        labels: ArrayLike,
+        weights: ArrayLike | None = None,
+        groups: np.ndarray | None = None,
+        setting: Setting | None = None,
+        seed: int = 0,
+        progress: Progress = None,
+    ) -> Self:
+        """Search and fit; or fit, as it is, a `setting` that a search has tried.
+
+        `groups` are numbers from 0. Those of folds make the search use these folds.
+        """
+        table = as_rows(X)
+        y, self.classes_ = class_numbers(labels, len(table))
+        counts = np.ones(len(y))
+        if weights is not None:
+            rows, counts = _weighted_rows(check_weights(weights, len(y)), table.shape[1])
+            table = table.take(rows, axis=0)
+            y, self.classes_ = class_numbers(self.classes_[y[rows]], len(rows))
+            groups = None if groups is None else groups[rows]
+        if groups is not None and not np.ptp(groups):  # a lone group cannot be held out
+            groups = None
+
+        self._columns = Columns()
+        profile = Profile(self._columns.learn(table, y, groups), y, self._columns.categories)
+        search = Search(
+            profile, Wanted(self.method, self.k, self.rounds, self.numeric), counts, seed
+        )
+        self.trials_: list[Setting] = []
+        if setting is None:
+            setting, self.trials_ = search.choose(groups, part_of(progress, 0, _SEARCH_SHARE))
+        self.model_ = search.fit(
+            setting, part_of(progress, _SEARCH_SHARE if self.trials_ else 0, 1)
+        )
+        if progress:
+            progress(1)
+
+        family = self.model_.family
+        self.setting_ = setting._replace(k=min(setting.k, len(family.linked) - 1))
+        self.numeric_, self.method_, self.k_, self.rounds_, *_ = self.setting_
+        self.scale_ = setting.scale
+        self.class_prior_ = search.priors
+        self._marginalised = ~(family.gaps & profile.telling_gaps)  # where a gap tells nothing
+        return self
 
     def predict(self, X: AnyTable) -> np.ndarray:
-        x = self.columns.read(X)
-        size = len(self.classes)
-        winners = np.full(len(x), -1)
-        if size == 2 and not may_hold_gaps(x):  # one form is half the work of two
-            log_ratio = self.scorer.mixed(self.scorer.match(0, 1)).scores(x)[:, 0]
-            winners = (log_ratio < 0).astype(int)
-        elif size >= _MANY_CLASSES and not self.scorer.per_class and not may_hold_gaps(x):
-            for part in blocks(len(x), size, _BLOCK):
-                winners[part] = self.scorer.clear_winners(x[part])
-        if (rest := winners < 0).any():
-            winners[rest] = self.scores(x if rest.all() else x[rest]).argmax(axis=1)
-        return self.classes[winners]
+        x = self._read(X)
+        size = len(self.classes_)
+        if size < _MANY_CLASSES or self.model_.per_class or may_hold_gaps(x):
+            return self.classes_[self._scores(x).argmax(axis=1)]
+        parts = blocks(len(x), size, _BLOCK)
+        winners = np.concatenate([self.model_.clear_winners(x[part]) for part in parts])
+        unclear = winners < 0
+        winners[unclear] = self._scores(x[unclear]).argmax(axis=1)
+        return self.classes_[winners]
 
-    def log_probabilities(self, X: AnyTable) -> np.ndarray:
-        return log_softmax(self.scores(self.columns.read(X)))
+    def predict_proba(self, X: AnyTable) -> np.ndarray:
+        return np.exp(self.predict_log_proba(X))
 
-    def scores(self, x: np.ndarray) -> np.ndarray:
-        """n × N log probabilities, up to a constant a row.
+    def predict_log_proba(self, X: AnyTable) -> np.ndarray:
+        return log_softmax(self.predict_joint_log_proba(X))
 
-        Where each pair of classes has its own forests, they are the log confidences of the
-        tournament, whose winner is lifted to the top.
+    def predict_joint_log_proba(self, X: AnyTable) -> np.ndarray:
+        """The n × N score matrix, priors included. Its softmax is `predict_proba`.
+
+        If each class has one forest, it is the log prior plus `scale_` × the log-likelihood of the
+        standardised or binned columns. Otherwise it holds the log confidences of the tournament,
+        whose winner is lifted to the top.
         """
-        parts = blocks(len(x), len(self.scorer.links), _BLOCK)
-        return np.concatenate([self._scores(self._values(x[part])) for part in parts])
+        return self._scores(self._read(X))
 
-    def game(self, x: np.ndarray) -> Game:
-        """The tournament that decides these rows."""
+    def tournament(self, X: AnyTable) -> Game:
+        """The game that decides these rows, with its confidence, cycles and winner histogram."""
+        x = self._read(X)
+        size = len(self.classes_)
+        if self.model_.per_class or size == 2:
+            return Game(Corrected(self._scores(x), np.zeros((size, size))), "random")
         return self._game(self._values(x))
 
-    def explain(self, row: AnyTable, i: int | None = None, j: int | None = None) -> Explanation:
-        """Why one row favours class i, by default its winner, over j, by default the next best."""
-        x = self.columns.read(one_row(row))
+    def explain(
+        self, row: AnyTable, rival: Hashable = None, winner: Hashable = None
+    ) -> Explanation:
+        """Why one row favours `winner` over `rival`: by default, its two likeliest classes."""
+        x = self._read(_one_row(row))
         if len(x) != 1:
             raise ValueError(f"explain takes one row, not {len(x)}")
-        ranking = np.argsort(-self.scores(x)[0], kind="stable").tolist()
-        i = ranking[0] if i is None else i
-        j = next(c for c in ranking if c != i) if j is None else j
-        if i == j:
-            raise ValueError(f"{self.classes.tolist()[j]!r} is not another class")
-        terms = self.terms(x[0], i, j)
-        nodes, edges = named(self.columns.names, terms.nodes, terms.edges)
-        return Explanation(self.classes[i], self.classes[j], terms.total, terms.prior, nodes, edges)
-
-    def terms(self, row: np.ndarray, i: int, j: int) -> Terms:
-        """One row of numbers' score of class i less that of class j, split into its terms."""
-        [values] = self._values(row[None])
-        [scores] = self._scores(values[None])
+        [scores] = self._scores(x)
+        i, j = self._two(winner, rival, np.argsort(-scores, kind="stable").tolist())
+        [values] = self._values(x)
         mix = self._mix(values, i) - self._mix(values, j)
-        prior, [nodes], [by_edge], ends = self.scorer.split(row[None], mix * self.setting.scale)
-        edges = dict(zip(ends, by_edge.tolist(), strict=True))
-        if (gaps := np.isnan(row) & self.marginalised).any():
-            nodes[gaps] = 0
-            edges |= {(s, t): 0.0 for s, t in edges if gaps[s] or gaps[t]}
+        constant, [nodes], [edges], ends = self.model_.split(x, mix * self.scale_)
+
+        if (gaps := np.isnan(x[0]) & self._marginalised).any():
+            columns = self.model_.family.linked[ends]
+            nodes[gaps] = edges[gaps[columns].any(axis=0)] = 0
             # What marginalising adds comes through the gaps' edges, unless forests are boosted.
-            joined = gaps & np.isin(np.arange(len(row)), list(edges))
-            shared = joined if joined.any() and self.setting.rounds == 1 else gaps
-            nodes[shared] = (mix @ values - Terms(prior, nodes, edges).total) / shared.sum()
-        return Terms(float(scores[i] - scores[j]) - Terms(0, nodes, edges).total, nodes, edges)
+            joined = gaps & np.isin(np.arange(len(gaps)), columns)
+            shared = joined if joined.any() and self.rounds_ == 1 else gaps
+            nodes[shared] = (mix @ values - constant - nodes.sum() - edges.sum()) / shared.sum()
+        log_odds = float(scores[i] - scores[j])
+        prior = float(log_odds - nodes.sum() - edges.sum())
+        return Explanation(
+            *self.classes_[[i, j]], log_odds, prior, *self._named(nodes, edges, ends)
+        )
 
     def importances(self, X: AnyTable) -> Importances:
         """Each term's mean distance from its usual value, between a row's two likeliest classes."""
-        x = self.columns.read(X)
+        x = self._read(X)
         x = x[np.random.default_rng(0).permutation(len(x))[:_TYPICAL_ROWS]]
-        size = len(self.classes)
-        i, j = np.sort(np.argsort(-self.scores(x), kind="stable")[:, :2]).T
+        size = len(self.classes_)
+        i, j = np.sort(np.argsort(-self._scores(x), kind="stable")[:, :2]).T
         matches = sorted(split_rows(i * size + j), key=lambda match: -len(match[1]))
         matches = matches[:_TYPICAL_MATCHES]
-        unit = self.setting.scale / sum(len(rows) for _, rows in matches)
+        unit = self.scale_ / sum(len(rows) for _, rows in matches)
 
         nodes = np.zeros(x.shape[1])
-        edges = defaultdict[tuple[int, int], float](float)
+        edges = np.zeros(self.model_.links.shape[2:])
         for pair, rows in matches:
-            _, *terms, ends = self.scorer.split(x, self.scorer.match(*divmod(pair, size)))
+            _, *terms, ends = self.model_.split(x, self.model_.match(*divmod(pair, size)))
             by_node, by_edge = (unit * np.abs(t[rows] - t.mean(axis=0)).sum(axis=0) for t in terms)
             nodes += by_node
-            for edge, moved in zip(ends, by_edge, strict=True):
-                edges[edge] += moved
-        return Importances(*named(self.columns.names, nodes, edges))
+            edges[*ends] += by_edge
+        return self._named(nodes, edges[edges > 0], np.argwhere(edges > 0).T)
 
-    def graphs(self, i: int = 0, j: int = 1) -> tuple[nx.Graph, nx.Graph]:
-        """The forests of two classes as they face each other, on the column names."""
+    def graphs(self, first: Hashable = None, second: Hashable = None) -> tuple[nx.Graph, ...]:
+        """The forests of two classes as they face each other, by default the first two.
+
+        Nodes are column names. After boosting, a graph is the weighted union of its rounds.
+        """
         import networkx as nx
 
-        names = [self.columns.names[column] for column in self.scorer.family.linked]
-        graphs = nx.empty_graph(self.columns.names), nx.empty_graph(self.columns.names)
-        for graph, links in zip(graphs, self.scorer.forests(i, j), strict=True):
-            ends = np.argwhere(np.triu(links))
-            graph.add_weighted_edges_from((names[s], names[t], float(links[s, t])) for s, t in ends)
+        i, j = self._two(first, second, range(2))
+        names = self._columns.names
+        graphs = nx.empty_graph(names), nx.empty_graph(names)
+        forests = self.model_.links[facing(self.model_.owners, i, j)]
+        for graph, links in zip(graphs, forests, strict=True):
+            ends = np.argwhere(np.triu(links)).T
+            weights = links[*ends].tolist()
+            graph.add_weighted_edges_from(zip(*self._names(ends), weights, strict=True))
         return graphs
 
+    def _read(self, X: AnyTable) -> np.ndarray:
+        return self._columns.read(X)
+
+    def _two(self, first: Hashable, second: Hashable, order: Sequence[int]) -> tuple[int, int]:
+        """The places of two classes. One that is not named is the first free one in `order`."""
+        classes = list(self.classes_)
+        for label in (first, second):
+            if label is not None and label not in classes:
+                raise ValueError(f"{label!r} is not a class")
+        i = order[0] if first is None else classes.index(first)
+        j = next(c for c in order if c != i) if second is None else classes.index(second)
+        if i == j:
+            raise ValueError(f"{second!r} is not another class")
+        return i, j
+
+    def _names(self, ends: np.ndarray) -> np.ndarray:
+        """2 × edges: the names of their ends."""
+        return np.array(self._columns.names, dtype=object)[self.model_.family.linked[ends]]
+
+    def _named(self, nodes: np.ndarray, edges: np.ndarray, ends: np.ndarray) -> Importances:
+        """Terms by their columns' names, the largest first."""
+        pairs = pd.MultiIndex.from_arrays(self._names(ends), names=["s", "t"])
+        both = pd.Series(nodes, self._columns.names), pd.Series(edges, pairs)
+        return Importances(*(t.sort_values(key=abs, ascending=False, kind="stable") for t in both))
+
     def _values(self, x: np.ndarray) -> np.ndarray:
-        gaps = np.isnan(x) & self.marginalised if may_hold_gaps(x) else None
-        return self.setting.scale * self.scorer.scores(x, gaps, self.setting.scale)
+        gaps = np.isnan(x) & self._marginalised if may_hold_gaps(x) else None
+        return self.scale_ * self.model_.scores(x, gaps, self.scale_)
 
     def _game(self, values: np.ndarray) -> Game:
-        size = len(self.classes)
-        if self.scorer.per_class or size == 2:
-            scores = values if self.scorer.per_class else values * [0.5, -0.5]
-            return Game(Corrected(scores, np.zeros((size, size))), "random")
-        first, second = np.eye(size)[class_pairs(size).T]
+        """Of classes that meet in pairs."""
+        first, second = np.eye(len(self.classes_))[self.model_.owners.T]
         odds = np.exp(values.clip(-_OVERFLOW, _OVERFLOW))
         log_confidences = -np.log1p(1 / odds @ first + odds @ second)
         return Game(Pairwise(values, log_confidences), "random")
 
-    def _scores(self, values: np.ndarray) -> np.ndarray:
-        if self.scorer.per_class:
-            return values
-        game = self._game(values)
-        scores = game.matches.scores.copy()
-        behind = np.flatnonzero(scores.argmax(axis=1) != game.winners)
-        scores[behind, game.winners[behind]] = scores[behind].max(axis=1) + LEAST_LEAD
+    def _scores(self, x: np.ndarray) -> np.ndarray:
+        scores = np.empty((len(x), len(self.classes_)))
+        for part in blocks(len(x), len(self.model_.owners), _BLOCK):
+            values = self._values(x[part])
+            if self.model_.per_class:
+                scores[part] = values
+            elif len(self.classes_) == 2:
+                scores[part] = values @ [[0.5, -0.5]]
+            else:
+                game = self._game(values)
+                scores[part] = lifted(game.matches.scores, game.winners)
         return scores
 
     def _mix(self, values: np.ndarray, c: int) -> np.ndarray:
@@ -176,82 +248,31 @@ class Learned:
         A log confidence is the mean of the class's margins, each weighted by that rival's chance of
         winning, less the entropy of those weights.
         """
-        classes = np.arange(len(self.classes))
-        if self.scorer.per_class:
-            return (classes == c).astype(float)
-        forms = pair_numbers(len(classes))[c]
-        signs = np.sign(classes - c)
-        chances = np.exp(log_softmax(-signs * values[forms]))
-        return np.bincount(forms, signs * chances, len(values))
+        signs = np.subtract.reduce(self.model_.owners.T == c, dtype=float)  # of c, in each form
+        if self.model_.per_class:
+            return signs
+        rival_odds = abs(signs) * np.exp((-signs * values).clip(max=_OVERFLOW))
+        return signs * rival_odds / (1 + rival_odds.sum())
 
 
-def learn(
-    X: AnyTable,
-    labels: ArrayLike,
-    method: str = "auto",
-    k: int | str = "auto",
-    rounds: int | str = "auto",
-    numeric: str = "auto",
-    *,
-    weights: ArrayLike | None = None,
-    groups: ArrayLike | None = None,
-    folds: Folds | None = None,
-    setting: Setting | None = None,
-    seed: int = 0,
-    progress: Progress = None,
-) -> Learned:
-    """`ForestClassifier.fit` without scikit-learn, which is slow to import.
-
-    Parameters
-    ----------
-    folds
-        Those for the search, in place of its own.
-    setting
-        One that a search has tried, to fit as it is.
-
-    >>> learn([[0.1], [0.3], [2.0], [2.4]], ["low", "low", "high", "high"], k=0, rounds=1)
-    chow-liu forests for 2 classes: gaussian, k=0, rounds=1
-    """
-    table = as_rows(X)
-    y, classes = class_numbers(labels, len(table))
-    units = None if groups is None else check_groups(groups, len(y))
-    fold_numbers = None
-    if folds is not None:
-        fold_numbers, units, _ = folds
-    if weights is not None:
-        rows, weights = _weighted_rows(check_weights(weights, len(y)), table.shape[1])
-        table = table.take(rows, axis=0)
-        y, classes = class_numbers(classes[y[rows]], len(rows))
-        units, fold_numbers = (None if of is None else of[rows] for of in (units, fold_numbers))
-    if units is not None and not np.ptp(units):  # a lone group cannot be held out
-        units = None
-
-    columns = Columns()
-    profile = Profile(columns.learn(table, y, units), y, columns.categories)
-    search = Search(profile, Wanted(method, k, rounds, numeric), weights, seed)
-    tell = progress or (lambda _: None)
-    tried: list[Setting] = []
-    if setting is None:
-        setting, tried = search.choose(units, fold_numbers, lambda done: tell(_SEARCH_SHARE * done))
-    start = _SEARCH_SHARE if tried else 0
-    scorer = search.fit(setting, lambda done: tell(start + (1 - start) * done))
-    tell(1)
-
-    setting = setting._replace(k=min(setting.k, len(scorer.family.linked) - 1))
-    marginalised = ~(scorer.family.gaps & profile.telling_gaps)
-    return Learned(classes, search.priors, columns, scorer, setting, tried, marginalised)
+def lifted(scores: np.ndarray, winners: np.ndarray) -> np.ndarray:
+    """`scores`, changed in place so that each row's winner is at the top."""
+    behind = np.flatnonzero(scores.argmax(axis=1) != winners)
+    scores[behind, winners[behind]] = scores[behind].max(axis=1) + _LEAST_LEAD
+    return scores
 
 
-def one_row(row: AnyTable) -> AnyTable:
+def _one_row(row: AnyTable) -> AnyTable:
     """A series, a dict or a list of values as a table. A table stays as it is."""
     if isinstance(row, pd.Series | dict):
         return pd.DataFrame([dict(row.items())])
     return [row] if np.ndim(row) == 1 else row
 
 
-def _weighted_rows(weights: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray | None]:
+def _weighted_rows(weights: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
     """Row numbers and their weights. Whole weights count rows; others are scaled to a mean of 1."""
     if not (weights % 1).any() and weights.sum() * width <= _MOST_REPEATED:
-        return np.repeat(np.arange(len(weights)), weights.astype(int)), None
+        rows = np.repeat(np.arange(len(weights)), weights.astype(int))
+        return rows, np.ones(len(rows))
     rows = np.flatnonzero(weights)
     return rows, weights[rows] / weights[rows].mean()

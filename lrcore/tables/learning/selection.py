@@ -21,6 +21,7 @@ from lrcore.forests.learned.scorer import Scorer
 from lrcore.forests.path import LEAST_ERROR
 from lrcore.helpers.batches import Progress, stages
 from lrcore.helpers.checks import check_count
+from lrcore.helpers.fitting import FOLDS
 from lrcore.helpers.lazy import lazy
 from lrcore.rescoring.calibration import calibrate
 from lrcore.tables.learning.folds import assign_folds, leaving_every_class
@@ -111,7 +112,7 @@ class Wanted(NamedTuple):
 class Search:
     """Trying and fitting settings on one table, whose rows count by their `weights`."""
 
-    def __init__(self, profile: Profile, wanted: Wanted, weights: np.ndarray | None, seed: int):
+    def __init__(self, profile: Profile, wanted: Wanted, weights: np.ndarray, seed: int):
         self.profile = profile
         self.wanted = wanted
         self.weights = weights
@@ -119,7 +120,7 @@ class Search:
         self.priors = _shares(profile.y, weights)
 
     def choose(
-        self, groups: np.ndarray | None, folds: np.ndarray | None, progress: Progress
+        self, groups: np.ndarray | None, progress: Progress
     ) -> tuple[Setting, list[Setting]]:
         """The best setting, calibrated on its held-out rows, and all that were tried."""
         settings = self.wanted.settings(self.profile)
@@ -127,7 +128,7 @@ class Search:
             settings = settings[:1]
             if groups is None:
                 return settings[0], []
-        held = self._held(groups, folds)
+        held = self._held(groups)
         if not held.any():
             return settings[0], []
         pool = self._pool
@@ -177,19 +178,24 @@ class Search:
         rows = balanced_sample(y, int(max(most, least)))
         rows = rows[np.lexsort((y[rows], *x[rows, :8].T))]  # a few columns break nearly every tie
         rows = np.random.default_rng(self.seed).permutation(rows)
-        weights = np.ones(len(rows)) if self.weights is None else self.weights[rows]
+        weights = self.weights[rows]
         return _Pool(rows, x[rows], y[rows], weights, _shares(y[rows], weights))
 
-    def _held(self, groups: np.ndarray | None, folds: np.ndarray | None) -> np.ndarray:
-        """folds × pool. The dearer they are, the more are left empty."""
+    def _held(self, groups: np.ndarray | None) -> np.ndarray:
+        """folds × pool. The dearer they are, the more are left empty.
+
+        If there are few enough groups, each is the fold of its own number.
+        """
         rows, x, y, *_ = self._pool
-        if folds is None:
-            held = assign_folds(y, x, None if groups is None else groups[rows], seed=self.seed).held
+        if groups is None:
+            held = assign_folds(y, x, seed=self.seed).held
+        elif groups.max() < FOLDS:
+            held = groups[rows] == np.arange(groups.max() + 1)[:, None]
         else:
-            held = folds[rows] == np.arange(folds.max() + 1)[:, None]
+            held = assign_folds(y, groups=groups[rows], seed=self.seed).held
         held = leaving_every_class(held, y)
-        if not held.any() and (groups is not None or folds is not None):  # a group to each class
-            return self._held(None, None)
+        if not held.any() and groups is not None:  # each class is in one group
+            return self._held(None)
 
         nodes = self.profile.n_classes * x.shape[1]
         terms_a_fold = nodes * (nodes + len(y) / 4)
@@ -215,9 +221,8 @@ class Search:
         ks = np.array([top])
         if self.wanted.k == "auto":
             ks = np.unique(np.geomspace(1, top + 1, _KS).round().astype(int) - 1)
-        weights = None if self.weights is None else pool.weights
         rows = families[0].encode(pool.x)
-        margins = held_out_margins(families, rows, pool.y, held, most.method, ks, weights)
+        margins = held_out_margins(families, rows, pool.y, held, most.method, ks, pool.weights)
         return ((most._replace(k=int(k)), each) for k, each in zip(ks, margins, strict=True))
 
     def _by_round(
@@ -238,10 +243,7 @@ class Search:
     ) -> Iterator[Stage]:
         _, x, y, weights, _ = self._pool
         _, method, k, rounds, *_ = setting
-        for stage in boost(family, x, y, train * weights, method, k, rounds, self.seed):
-            if progress:
-                progress(stage.rounds / rounds)
-            yield stage
+        return boost(family, x, y, train * weights, method, k, rounds, self.seed, progress)
 
 
 class _Pool(NamedTuple):
@@ -269,6 +271,6 @@ def _as_good(tried: Sequence[Setting], without: int | None = None) -> list[Setti
     return [tried[place] for place in as_good(losses)]
 
 
-def _shares(y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+def _shares(y: np.ndarray, weights: np.ndarray) -> np.ndarray:
     sizes = np.bincount(y, weights)
     return sizes / sizes.sum()

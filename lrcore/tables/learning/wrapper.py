@@ -22,7 +22,7 @@ from lrcore.helpers.probabilities import log_softmax
 from lrcore.tables.learning.encoding import AnyTable, class_numbers
 from lrcore.tables.learning.estimator import RandomState, check_target, seed_of
 from lrcore.tables.learning.folds import assign_folds, leaving_every_class
-from lrcore.tables.learning.learner import LEAST_LEAD
+from lrcore.tables.learning.learner import lifted
 from lrcore.tournament.matches import Corrected
 from lrcore.tournament.strategies import Game, check_strategy
 
@@ -132,8 +132,7 @@ class TournamentClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         game, correction = self._game(self._scores(X), self.strength_)
         logs = log_softmax(game.matches.scores)
         logs -= np.log(np.exp(logs) @ np.exp(correction.T.clip(-_OVERFLOW, _OVERFLOW)) + _TINY)
-        logs[game.matches.rows, game.winners] = logs.max(axis=1) + LEAST_LEAD
-        return np.exp(log_softmax(logs))
+        return np.exp(log_softmax(lifted(logs, game.winners)))
 
     def predict_log_proba(self, X: AnyTable) -> np.ndarray:
         with np.errstate(divide="ignore"):

@@ -73,8 +73,7 @@ def test_summaries_agree_with_scikit_learn_and_scipy():
 
 def test_held_out_rows_influence_nothing_that_is_learned():
     path, other = path_of(), path_of(held=X[:200].assign(noise=1e6, colour="new"))
-    assert path.validation == other.validation
-    assert path.chosen_k == 1
+    assert path.chosen_k == other.chosen_k == 1
     curve = path.boosting(10)
     assert_array_equal(curve.training.log_odds, other.boosting(10).training.log_odds)
     assert curve.rounds[[0, -1]].tolist() == [1, 10]
@@ -94,3 +93,7 @@ def test_a_tie_says_q_as_the_exact_error_does(method, columns):
     rows = np.ones((4, columns))
     held = table_path(rows, [0, 1, 0, 1], rows, [1, 1, 1, 0], method).held_out
     assert (held.error[0], held.confusion(0).tolist()) == (0.75, [[0, 3], [0, 1]])
+
+
+def test_rows_of_one_class_have_no_auc():
+    assert np.isnan(table_path(X, Y == 0, X[Y == 0], Y[Y == 0] == 0).held_out.auc(1))

@@ -1,5 +1,3 @@
-import sys
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -9,7 +7,7 @@ from lrcore.classes.discrete import Discrete
 from lrcore.forests.learned.binned import BinnedFamily
 from lrcore.forests.learned.gaussian import GaussianFamily
 from lrcore.forests.learned.nested import Nested
-from lrcore.forests.learned.pairs import class_pairs
+from lrcore.forests.learned.pairs import class_pairs, facing
 from lrcore.forests.trees import METHODS
 from tests.oracles import forests as oracle
 from tests.oracles.gaussians import random_gaussian
@@ -59,7 +57,7 @@ def test_scores_are_those_of_smoothed_forest_models(kind, method):
 
     model = Nested(family, family.encode(x), Y, method).scorer(2)
     if model.per_class:
-        expected = [score(c, links) for c, links in enumerate(model.links)]
+        expected = [score(c, links) for c, [links] in enumerate(model.links)]
     else:
         games = zip(class_pairs(3), model.links, strict=True)
         expected = [score(i, links[0]) - score(j, links[1]) for (i, j), links in games]
@@ -100,30 +98,9 @@ def test_one_cumulative_sum_and_each_explanation_match_the_model_at_every_k(fami
             terms = nested.terms(rows[row], Y[row], rival, k)
             expected = model.match(Y[row], rival) @ values[:, row]
             assert_allclose([margins[row, rival], terms.total], expected, atol=1e-5)
-            links = model.forests(Y[row], rival)
+            links = model.links[facing(model.owners, Y[row], rival)]
             assert set(terms.edges) == set(edges_of(links.any(0)))
             assert list(map(sorted, nested.edges(Y[row], rival, k))) == list(map(edges_of, links))
-
-
-def test_an_edges_table_is_the_smoothed_count_of_its_two_columns():
-    x = np.random.default_rng(0).integers([2, 3, 2], size=(len(Y), 3))
-    family = BinnedFamily(x, x, range(3), 4, soft=False)
-    every = np.array([[a, b, c] for a in range(2) for b in range(3) for c in range(2)])
-    joint = np.exp(oracle.discrete_log_density(every, x[Y == 1], x, [(0, 1)])).reshape(2, 3, 2)
-    form = Nested(family, family.encode(x), Y, "chow-liu").full.at(1)
-    assert_allclose(family.pair_table(form, 0, 1), joint.sum(axis=2), rtol=1e-6)
-
-
-@pytest.mark.parametrize("numeric", ["gaussian", "bins"])
-def test_large_products_need_no_scipy(numeric, monkeypatch):
-    monkeypatch.setattr("lrcore.forests.learned.families._SPARSE_FROM", 0)
-    x = np.random.default_rng(0).normal(size=(len(Y), 40)) + Y[:, None]
-    family = GaussianFamily(x) if numeric == "gaussian" else BinnedFamily(x, x, [], 4, False)
-    model = Nested(family, family.encode(x), Y, "discriminative").scorer(2)
-    sparse = model.scores(x)
-    for name in ("scipy", "scipy.sparse"):
-        monkeypatch.setitem(sys.modules, name, None)
-    assert_allclose(model.scores(x), sparse, atol=1e-10)
 
 
 def test_only_long_tails_are_ranked_and_features_are_standard():
@@ -138,7 +115,7 @@ def test_only_long_tails_are_ranked_and_features_are_standard():
 
 @pytest.mark.parametrize("soft", [False, True])
 def test_looking_cells_up_gives_the_scores_of_the_dense_product(soft, monkeypatch):
-    monkeypatch.setattr("lrcore.forests.learned.families._SPARSE_FROM", 0)
+    monkeypatch.setattr("lrcore.forests.learned.binned._SPARSE_FROM", 0)
     x = numbers()
     x[::9, 1] = np.nan
     family = BinnedFamily(x, x, [], 8, soft)
@@ -150,8 +127,7 @@ def test_looking_cells_up_gives_the_scores_of_the_dense_product(soft, monkeypatc
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_the_sparse_gaussian_product_gives_the_scores_of_the_dense_one(method, monkeypatch):
-    monkeypatch.setattr("lrcore.forests.learned.families._SPARSE_FROM", 0)
+def test_the_sparse_gaussian_product_gives_the_scores_of_the_dense_one(method):
     x = np.random.default_rng(0).normal(size=(len(Y), 40)).cumsum(axis=1) + Y[:, None]
     family = GaussianFamily(x)
     model = Nested(family, x, Y, method).scorer(20)

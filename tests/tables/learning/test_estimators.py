@@ -10,7 +10,7 @@ from scipy.special import softmax
 from sklearn import config_context
 from sklearn.datasets import load_digits, load_iris, make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.exceptions import UnsetMetadataPassedError
+from sklearn.exceptions import NotFittedError, UnsetMetadataPassedError
 from sklearn.linear_model import LogisticRegression, RidgeClassifier, SGDClassifier
 from sklearn.model_selection import (
     FixedThresholdClassifier,
@@ -415,3 +415,14 @@ def test_a_models_own_threshold_is_refused_by_name_unless_nothing_would_move_it(
         TournamentClassifier(make_pipeline(StandardScaler(), inner)).fit(x, y)
     kept = TournamentClassifier(inner, strength=0).fit(x, y)
     assert_array_equal(kept.predict(x), inner.fit(x, y).predict(x))
+
+
+def test_an_array_of_mixed_values_has_no_names_of_its_own():
+    x, y = mixed_table(100, 0)
+    model = ForestClassifier(k=1, rounds=1)
+    assert not hasattr(model.fit(x.to_numpy(), y), "feature_names_in_")
+    expected = model.fit(x, y).predict_proba(x)
+    with pytest.warns(UserWarning, match="does not have valid feature names"):
+        assert_array_equal(model.predict_proba(x.to_numpy()), expected)
+    with pytest.raises(NotFittedError):
+        ForestClassifier().graphs()

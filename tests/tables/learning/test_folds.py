@@ -102,9 +102,26 @@ def test_a_log_stays_one_beside_its_clock_or_a_column_that_seldom_changes(seed):
     rng = np.random.default_rng(seed)
     drifting = lfilter([1], [1, -0.95], rng.normal(size=(600, 3)), axis=0)
     y, step = np.repeat(rng.integers(2, size=60), 10), np.arange(600)
-    for beside, times in (([step], [0]), ([step // 200], []), ([step // 200, step % 200], [1])):
+    uneven_countdown = -rng.exponential(size=600).cumsum()
+    for beside, times in (
+        ([step], []),
+        ([uneven_countdown], []),
+        ([step // 2], [0]),
+        ([step // 200], []),
+        ([step // 200, step % 200], [1]),
+    ):
         x = np.column_stack([*beside, drifting])
         assert assign_folds(y, x, in_order=True, times=times).kind == "blocks"
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("effect", [lambda size: 2 * size, lambda size: 3 * abs(size) - 2])
+def test_a_sort_by_a_measurement_that_tells_of_the_class_is_no_clock(effect, seed):
+    rng = np.random.default_rng(seed)
+    size = np.sort(rng.normal(size=600))
+    x = size[:, None] + [0, 0.3, 0.3] * rng.normal(size=(600, 3))
+    y = effect(size) + rng.logistic(size=600) > 0
+    assert assign_folds(y, x, in_order=True).kind == "rows"
 
 
 def test_times_are_known_by_their_type_or_their_name():
