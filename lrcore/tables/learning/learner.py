@@ -248,7 +248,7 @@ class Learner:
         A log confidence is the mean of the class's margins, each weighted by that rival's chance of
         winning, less the entropy of those weights.
         """
-        signs = np.subtract.reduce(self.model_.owners.T == c, dtype=float)  # of c, in each form
+        signs = np.subtract.reduce(c == self.model_.owners.T, dtype=float)  # of c, in each form
         if self.model_.per_class:
             return signs
         rival_odds = abs(signs) * np.exp((-signs * values).clip(max=_OVERFLOW))
