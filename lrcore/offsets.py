@@ -30,7 +30,10 @@ SHAPES: dict[str, tuple[list[float], ...]] = {
 }
 
 _ROUNDING = 1e-12  # a smaller offset is 0, and errors this close are equal
-_SCAN = 13  # offsets in each finer scan for the least error
+# The first scan for the least error, in standard deviations: a log-ratio's tails can be long.
+_DEVIATIONS = np.sinh(np.linspace(-4, 4, 15))
+_DOUBTED = 6, 3, 0, 0  # in each finer scan, the gaps that are searched besides those at the least
+_CUTS = 17  # across each gap
 
 
 def fitted_models(p: TrueClass, q: TrueClass, samples: int, seed: int = 0) -> Models:
@@ -66,6 +69,7 @@ def reshaped(p: Gaussian, rival: Gaussian, shape: str) -> Mixture:
     if shape not in SHAPES:
         raise ValueError(f"the shape must be one of {', '.join(SHAPES)}, not {shape!r}")
     weights, means, variances = SHAPES[shape]
+    p = as_gaussian(p)
     step = _one_deviation(p, rival.mean - p.mean)
     parts = zip(means, variances, strict=True)
     return Mixture(weights, [Gaussian(p.mean + far * step, wide * p.cov) for far, wide in parts])
@@ -127,6 +131,8 @@ class OffsetStudy:
     best            -1.0000  0.1587
     """
 
+    rough = False  # for a moving picture: `best` and a Mixture's integrals stop early
+
     def __init__(
         self,
         p: TrueClass,
@@ -162,7 +168,7 @@ class OffsetStudy:
 
     @lazy
     def corrected(self) -> Mark:
-        return self._mark(_offset(*self.estimated))
+        return self._mark(-self.evidence.mean.mean())
 
     @lazy
     def closed_form(self) -> Mark:
@@ -195,28 +201,34 @@ class OffsetStudy:
 
     @lazy
     def best(self) -> Mark:
-        """Scan where either class's log-ratios lie, scan twice more finely, then fit a parabola."""
-        thresholds = self.evidence.around(np.linspace(-4, 4, 13))
-        offsets = np.union1d(0.0, (-thresholds - self.log_odds).round(9))
-        for _ in range(2):
-            low, _, high = offsets.take(_around_least(self.errors(offsets)), mode="clip")
-            offsets = np.linspace(low, high, _SCAN)
-        errors = self.errors(offsets)
-        before, least, after = errors.take(_around_least(errors), mode="clip")
-        found = [0.0, offsets[errors.argmin()]]
-        if (bend := before - 2 * least + after) > 0:
-            found.append(found[1] + (before - after) / bend * (offsets[1] - offsets[0]) / 2)
+        """The error can have several dips, so each scan also cuts up the gaps that may hide one.
 
-        # No offset wins a tie, so that exact models are best at exactly 0.
-        errors = self.errors(found)
-        first = np.argmax(errors <= errors.min() * (1 + 10 * _ROUNDING))
-        return Mark(float(found[first]), float(errors[first]))
+        Misses fall with the offset and false alarms rise, so no error within a gap is under the
+        misses at its top plus the false alarms at its bottom.
+        """
+        known = self._mistakes(np.append(0.0, -self.evidence.around(_DEVIATIONS) - self.log_odds))
+        for doubted in (0,) if self.rough else _DOUBTED:
+            offsets, misses, alarms = np.unique(known, axis=0).T
+            least = (misses + alarms).argmin()
+            gaps = np.append((misses[1:] + alarms[:-1]).argsort()[:doubted], [least - 1, least])
+            finer = np.linspace(*offsets.take([gaps, gaps + 1], mode="clip"), _CUTS)[1:-1]
+            known = np.vstack([known, self._mistakes(finer.ravel())])
+
+        # The smallest offset wins a tie, so that exact models are best at exactly 0.
+        offsets, errors = known[:, 0], known[:, 1:].sum(axis=1)
+        tied = errors <= errors.min() * (1 + 10 * _ROUNDING)
+        found = np.where(tied, abs(offsets), np.inf).argmin()
+        return Mark(float(offsets[found]), float(errors[found]))
+
+    def _mistakes(self, offsets: np.ndarray) -> np.ndarray:
+        """A row an offset: itself, and the shares of all cases that are misses and false alarms."""
+        rates = self.evidence.tails(-offsets - self.log_odds).diagonal(0, 0, -1)
+        return np.column_stack([offsets, rates * self._shares])
 
     @lazy
     def divergences(self) -> tuple[float, float]:
         if not self._mixed:
-            p, q = self._gaussians
-            return kl_divergence(p, q), kl_divergence(q, p)
+            return kl_divergence(self.p, self.q), kl_divergence(self.q, self.p)
         under_p, under_q = (float(masses @ ratio) for _, masses, ratio in self._lattices)
         return under_p, -under_q
 
@@ -228,7 +240,8 @@ class OffsetStudy:
     @property
     def mean_log_ratio(self) -> float:
         """E[L] over both classes. The paper's derivation takes it to be 0."""
-        return self.prior * self.divergences[0] - (1 - self.prior) * self.divergences[1]
+        for_p, for_q = self.divergences
+        return self._shares @ [for_p, -for_q]
 
     @lazy
     def bayes_error(self) -> float:
@@ -267,16 +280,20 @@ class OffsetStudy:
     @lazy
     def _lattices(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """For each class: points, their masses, and the true log-ratio at each."""
-        lattices = map(lattice, (self.p, self.q))
+        lattices = (lattice(each, self.rough) for each in (self.p, self.q))
         return [(x, masses, self.p.logpdf(x) - self.q.logpdf(x)) for x, masses in lattices]
 
     def _mark(self, offset: float) -> Mark:
-        offset = float(offset) if abs(offset) > _ROUNDING else 0.0
+        offset = float(_settled(offset))
         return Mark(offset, float(self.errors(offset)))
 
     def __repr__(self) -> str:
-        marks = {"plain": self.plain, "first_pass()": self.first_pass()}
-        marks |= {"closed_form": self.closed_form, "corrected": self.corrected}
+        marks = {
+            "plain": self.plain,
+            "first_pass()": self.first_pass(),
+            "closed_form": self.closed_form,
+            "corrected": self.corrected,
+        }
         if self.knows_truth:
             marks["least_squares"] = self.least_squares
         marks["best"] = self.best
@@ -289,7 +306,7 @@ def first_passes(evidence: Evidence, prior: float, log_odds: float) -> Iterator[
     shares = prior, 1 - prior
     for_p = for_q = np.zeros(())
     while True:
-        offset = _offset(for_p, for_q)
+        offset = _settled((for_q - for_p) / 2)
         threshold = -log_odds - offset
         # Each is indexed by [the test's answer, q then p; the true class, p then q].
         chances, partial_means = evidence.sides(threshold)
@@ -302,11 +319,5 @@ def first_passes(evidence: Evidence, prior: float, log_odds: float) -> Iterator[
         for_p, for_q = np.where(named.all(axis=0), (given_p, -given_q), 0.0)
 
 
-def _offset(for_p: Any, for_q: Any) -> Any:
-    """−D̂_ij, from D̂(i‖j) and D̂(j‖i)."""
-    offset = (for_q - for_p) / 2
+def _settled(offset: Any) -> Any:
     return np.where(abs(offset) > _ROUNDING, offset, 0.0)
-
-
-def _around_least(values: np.ndarray) -> np.ndarray:
-    return values.argmin() + np.array([-1, 0, 1])

@@ -43,6 +43,18 @@ def test_no_offset_on_a_fine_grid_beats_the_best(seed):
     assert study.best.error <= study.errors(np.linspace(-15, 15, 601)).min() + 1e-6
 
 
+@pytest.mark.parametrize(
+    ("q", "models", "prior"),
+    [
+        (Gaussian(2, 1), (Gaussian(2, 1), Gaussian(0, 1)), 0.5),  # no test beats always saying one
+        (Gaussian(0, 1.2), (Gaussian(0, 1), Gaussian(0, 4)), 0.9),  # far out in a long tail
+    ],
+)
+def test_the_best_offset_is_found_however_far_it_lies(q, models, prior):
+    study = offsets.OffsetStudy(Gaussian(0, 1), q, models, prior)
+    assert study.best.error <= study.errors(np.linspace(-40, 40, 161)).min() + 1e-9
+
+
 def test_with_exact_models_the_correction_is_the_closed_form_and_zero_is_best():
     study = OffsetStudy(P, Q, prior=0.2)
     assert study.corrected.offset == pytest.approx(-kl_correction(P, Q))

@@ -10,7 +10,7 @@ from lrcore.classes.gaussian import Gaussian, GaussianLike, Seed, as_gaussian, c
 MOST_INTEGRATED = 2  # dimensions in which a lattice of points still gives an accurate integral
 
 # Consecutive Fibonacci numbers: their lattice covers a square evenly, along every direction.
-_POINTS, _STRIDE = 46_368, 28_657
+_FINE, _ROUGH = (46_368, 28_657), (2584, 1597)
 _REACH = 7  # standard deviations, beyond which lies 3e-12 of a Gaussian
 
 
@@ -73,7 +73,7 @@ def as_mixture(true_class: GaussianLike | Mixture) -> Mixture:
     return true_class if isinstance(true_class, Mixture) else Mixture([1], [true_class])
 
 
-def lattice(true_class: TrueClass) -> tuple[np.ndarray, np.ndarray]:
+def lattice(true_class: TrueClass, rough: bool) -> tuple[np.ndarray, np.ndarray]:
     """Points x and their masses, such that `masses @ f(x)` is the mean of f over the class."""
     mixture = as_mixture(true_class)
     if mixture.dim > MOST_INTEGRATED:
@@ -81,8 +81,9 @@ def lattice(true_class: TrueClass) -> tuple[np.ndarray, np.ndarray]:
             "the true log-ratio of a Mixture has no closed form, and is integrated in "
             f"{MOST_INTEGRATED} dimensions at most, not {mixture.dim}"
         )
-    steps = np.outer(np.arange(_POINTS), [1, _STRIDE][: mixture.dim]) % _POINTS
-    z = _REACH * (2 * steps / _POINTS - 1)
+    count, stride = _ROUGH if rough else _FINE
+    steps = np.outer(np.arange(count), [1, stride][: mixture.dim]) % count
+    z = _REACH * (2 * steps / count - 1)
     density = np.exp(-np.einsum("ni,ni->n", z, z) / 2)
     points = np.vstack([each.mean + z @ each.root.T for each in mixture.components])
     return points, np.outer(mixture.weights, density / density.sum()).ravel()

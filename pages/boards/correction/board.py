@@ -4,7 +4,7 @@ from pages.boards.correction import charts, details, table, words
 from pages.boards.correction.changes import draggable
 from pages.boards.correction.picture import picture
 from pages.boards.correction.settings import ESTIMATES, EXAMPLES, MODELS, SHAPES, Settings
-from pages.boards.correction.study import remembered_luck, without_draw
+from pages.boards.correction.study import remembered_luck, sketch, study, without_draw
 from pages.boards.kit import cache
 from pages.boards.kit.items import Button, Choice, Item, Note, Slider
 from pages.boards.kit.screen import Board, slider, stops
@@ -12,8 +12,8 @@ from pages.boards.kit.screen import Board, slider, stops
 _GRID = '"classes divergences" 1fr "classes error" 1fr / 3fr 2fr'
 _GRID_WITH_LUCK = '"classes divergences" 1.15fr "luck error" 1fr / 3fr 2fr'
 _SAMPLES = (*range(3, 20), *range(20, 100, 5), 100, 150, 200, 300, 500, 1000, 2000)
-_ROUGH, _SMOOTH = 17, 61  # points on a curve, during a drag and after it
 _FINER = ("rounds", "scale")  # the sliders that lie below the first screen
+_OF_A_TABLE = "<small>Errors are those of Gaussians fitted to the columns named below.</small>"
 _HELP = {
     "estimate": "First pass: the paper's procedure, with no labels. Models alone: their closed "
     "form. True labels: the paper's cheating experiment.",
@@ -29,17 +29,17 @@ _HELP = {
 
 def board(now: Settings) -> Board:
     key = now.without()
+    found = sketch(key) if cache.moving() else study(key)
     fitted = now.model == "fitted"
     luck = cache.later(remembered_luck, without_draw(now)) if fitted else None
     side = [
         Note("formula", words.formula(key), "formula"),
         *_controls(now),
-        Note("verdict", words.verdict(key, luck), "verdict"),
+        Note("verdict", words.verdict(key, found, luck), "verdict"),
     ]
-    detail = _ROUGH if cache.moving() else _SMOOTH
-    stage = _stage(key, now.pinned and now.pinned.without(), detail)
+    stage = [*picture(key), charts.evidence(key, found), charts.error(key, found, now.pinned)]
     if fitted:
-        stage = [*stage, charts.luck(key)]
+        stage.append(charts.luck(key))
 
     estimate = Choice(
         "estimate",
@@ -51,17 +51,11 @@ def board(now: Settings) -> Board:
         span=6,
     )
     finer = [each for each in sliders(now) if each.name in _FINER]
-    below = [estimate, *finer, Note("working", words.working(key)), *details.below(key)]
+    below = [estimate, *finer, *details.below(key, found)]
     if now.uses_upload:
-        brief, full = table.columns(now)
-        side.append(Note("fitted", brief))
-        below.insert(0, Note("columns", full))
+        side.append(Note("fitted", _OF_A_TABLE))
+        below.insert(0, Note("columns", table.columns(now)))
     return Board(side, stage, _GRID_WITH_LUCK if fitted else _GRID, below)
-
-
-@cache.remembered
-def _stage(now: Settings, pinned: Settings | None, detail: int) -> list[Item]:
-    return [*picture(now), charts.evidence(now, detail), charts.error(now, pinned, detail)]
 
 
 def sliders(now: Settings) -> list[Slider]:
@@ -116,15 +110,4 @@ def _controls(now: Settings) -> list[Item]:
 
 def _example(now: Settings) -> str:
     """An example's title stands only while the setting is still that example."""
-    for title, fields in _examples().items():
-        if all(getattr(now, name) == value for name, value in fields.items()):
-            return title
-    return "given"
-
-
-@cache.remembered
-def _examples() -> dict[str, dict[str, object]]:
-    return {
-        title: {name: Settings.read_field(name, value) for name, value in fields.items()}
-        for title, fields in EXAMPLES.items()
-    }
+    return next((title for title, x in EXAMPLES.items() if now.changed(**x) == now), "given")

@@ -1,15 +1,15 @@
 """The main picture's companions: the evidence in each class, the error by offset, and luck."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from lrcore.classes.error import model_evidence
+from lrcore.offsets import OffsetStudy
 from pages.boards.correction.settings import ALPHA, Settings
 from pages.boards.correction.study import (
     DRAWS,
     applied,
     classes,
+    margins,
     plain_error,
     remembered_luck,
     study,
@@ -24,41 +24,37 @@ from pages.boards.kit.text import number
 from pages.boards.kit.theme import CORRECTED, INK, MUTED, PLAIN, TRUTH, P, Q, Style
 
 OFFSET = "offset added to i's score"
-LEAST_SQUARES = Style(INK, "dashdot", "square-open")
+STYLES = {
+    "plain": PLAIN,
+    "corrected": CORRECTED,
+    "best offset": TRUTH,
+    ALPHA: Style(INK, "dashdot", "square-open"),
+}
 
 _MEANS_OF = {
     "first-pass": "Means of the cases that the test calls i, and j.",
     "closed-form": "On the models' own cases. The means are D(i‖j) and −D(j‖i).",
     "true-labels": "Each class's own mean, from the true labels.",
 }
+_ROUGH, _SMOOTH = 17, 61  # points on a curve, during a drag and after it
 _SAMPLE_SIZES = (5, 8, 12, 20, 40, 80, 200)
 
 
-class Spot(NamedTuple):
-    """A named point, which is a layer of its own."""
-
-    name: str
-    x: float
-    y: float
-    style: Style
-    position: str  # of its label
-    label: str = ""  # if it says more than the name
-
-
-def spots(*marked: Spot) -> list[Trace]:
-    traces = []
-    for name, x, y, style, position, label in marked:
-        traces += [
-            points([x], [y], style, name, 12, showlegend=False),
-            labels([x], [y], [label or name], style.colour, position, True, legendgroup=name),
-        ]
-    return traces
+def spot(
+    name: str, x: float, y: float, style: Style, position: str, label: str = ""
+) -> list[Trace]:
+    """A named point, which is a layer of its own. Its `label` may say more than the name."""
+    return [
+        points([x], [y], style, name, 12, showlegend=False),
+        labels([x], [y], [label or name], style.colour, position, True, legendgroup=name),
+    ]
 
 
-def evidence(now: Settings, detail: int) -> Chart:
+def evidence(now: Settings, found: OffsetStudy) -> Chart:
     """The axis runs from right to left, so that class i lies on the left."""
-    found = study(now)
-    mark, (for_i, for_j) = applied(now)
+    detail = _ROUGH if found.rough else _SMOOTH
+    mark = applied(now)
+    for_i, for_j = margins(now, now.estimate)
     from_models = now.estimate == "closed-form"
     exact = model_evidence(*found.models) if from_models else found.evidence
 
@@ -87,7 +83,7 @@ def evidence(now: Settings, detail: int) -> Chart:
             ]
 
     across = axis("← for i · evidence L̂ᵢⱼ · for j →", (high, low), showgrid=False)
-    drawn = figure(traces, across, axis("density, to equal peaks", (0, 1.6), ticks={}))
+    drawn = figure(traces, across, axis("scaled density", (0, 1.6), ticks={}))
     data = {
         "class": np.repeat(["i", "j"], detail),
         "evidence": values.ravel(),
@@ -98,9 +94,9 @@ def evidence(now: Settings, detail: int) -> Chart:
     return Chart("divergences", title, drawn, lambda: data, _MEANS_OF[now.estimate])
 
 
-def error(now: Settings, pinned: Settings | None, detail: int) -> Chart:
-    found = study(now)
-    marks = {"plain": 0.0, "corrected": applied(now).mark.offset, "best offset": found.best.offset}
+def error(now: Settings, found: OffsetStudy, pinned: Settings | None) -> Chart:
+    detail = _ROUGH if found.rough else _SMOOTH
+    marks = {"plain": 0.0, "corrected": applied(now).offset, "best offset": found.best.offset}
     if found.knows_truth:
         marks[ALPHA] = found.alpha
     ends = rounded(min(marks.values()) - 1, max(marks.values()) + 1)
@@ -122,7 +118,6 @@ def error(now: Settings, pinned: Settings | None, detail: int) -> Chart:
             | {"legendgroup": "Bayes error"},
         ]
 
-    styles = {"plain": PLAIN, "corrected": CORRECTED, "best offset": TRUTH, ALPHA: LEAST_SQUARES}
     for name, x in marks.items():
         # The two tests are named over the curve and the two yardsticks under it, clear of the line.
         rising = x > found.best.offset
@@ -130,7 +125,7 @@ def error(now: Settings, pinned: Settings | None, detail: int) -> Chart:
         under = "bottom right" if rising else "bottom left"
         position = over if name in ("plain", "corrected") else under
         label = f"α* = {number(x)}" if name == ALPHA else name
-        traces += spots(Spot(name, x, errors[offsets == x][0], styles[name], position, label))
+        traces += spot(name, x, errors[offsets == x][0], STYLES[name], position, label)
 
     top = rounded(0, 1.05 * np.max([*curves.values()]))[1]
     up = axis("", (min(0, floor - 0.15 * top), top), percent=True)  # with room for labels under
@@ -145,17 +140,16 @@ def luck(now: Settings) -> Chart:
     fewest = classes(now)[0].dim + 2
     sizes = (fewest, *(size for size in _SAMPLE_SIZES if size > fewest))
     here = max(now.samples, fewest)
-    this_draw = {"plain": plain_error(now), "corrected": applied(now).mark.error}
-    styles = PLAIN, CORRECTED
+    this_draw = {"plain": plain_error(now), "corrected": applied(now).error}
 
     curves = Curves("training samples", sizes)
     by_size = cache.later(_by_size, without_draw(now, "samples"), sizes)
     if by_size is not None:
-        for name, errors, style in zip(this_draw, by_size, styles, strict=True):
-            add_mean(curves, errors, style, name)
+        for name, errors in zip(this_draw, by_size, strict=True):
+            add_mean(curves, errors, STYLES[name], name)
     traces = curves.traces
-    for (name, y), style in zip(this_draw.items(), styles, strict=True):
-        traces.append(points([here], [y], style, size=11, legendgroup=name))
+    for name, y in this_draw.items():
+        traces.append(points([here], [y], STYLES[name], size=11, legendgroup=name))
     traces.append(labels([here], [max(this_draw.values())], ["this draw"], INK, "top right"))
 
     highest = max(*this_draw.values(), *curves.heights)

@@ -1,42 +1,42 @@
 """Below the first screen, for those who hold the paper."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from lrcore.classes.gaussian import correction_terms
-from lrcore.offsets import Pass
+from lrcore.offsets import OffsetStudy, Pass
 from pages.boards.correction import words
-from pages.boards.correction.charts import LEAST_SQUARES, OFFSET, Spot, spots
-from pages.boards.correction.picture import cases
-from pages.boards.correction.settings import ALPHA, ESTIMATES, Settings
-from pages.boards.correction.study import applied, classes, study
+from pages.boards.correction.charts import OFFSET, STYLES, spot
+from pages.boards.correction.picture import cases, scores
+from pages.boards.correction.settings import ALPHA, BAYES, ESTIMATES, Settings
+from pages.boards.correction.study import applied, classes, margins, passes, study
 from pages.boards.kit import cache
 from pages.boards.kit.figures import axis, figure, line, points, rounded
-from pages.boards.kit.items import Chart, Item, Note, Table
+from pages.boards.kit.items import Chart, Columns, Item, Note, Table
 from pages.boards.kit.text import number, percent
-from pages.boards.kit.theme import CORRECTED, MUTED, PLAIN, TRUTH, P, Q, Style
+from pages.boards.kit.theme import CORRECTED, MUTED, TRUTH, P, Q, Style
+
+_WITHOUT_ROUNDS = {"models alone": Style(MUTED, "dashdot"), "true labels": TRUTH}
 
 
-def below(now: Settings) -> list[Item]:
-    """What takes many integrals follows once a drag has ended, unless the drag leaves it as is."""
-    found = study(now)
-    estimates = cache.later(_estimates, now.without("estimate"))
-    rounds = cache.later(_all_rounds, now.without("estimate", "rounds"))
-    items = [
-        Note("how", words.HOW),
-        estimates or _waiting("terms"),
-        _by_round(now, rounds) if rounds else _waiting("by-round"),
-    ]
+def below(now: Settings, found: OffsetStudy) -> list[Item]:
+    """All of it follows a drag, but for the rounds beyond those in force, at an integral each."""
+    estimates = _estimates(now, found)
+    rounds = cache.later(_all_rounds, now.without("estimate", "rounds")) or passes(
+        now.without("estimate")
+    )
+    items = [Note("how", words.HOW), _terms(estimates), _by_round(now, rounds, estimates)]
     if found.knows_truth:
-        items.append(Note("assumption", words.derivation(found)))
-        items += cache.later(_least_squares, now) or map(_waiting, ("log-ratio", "cost"))
+        marks = {"plain": 0.0, "corrected": applied(now).offset, ALPHA: found.alpha}
+        items += [
+            Note("assumption", words.derivation(found)),
+            _true_against_believed(now, marks),
+            _cost(found, marks),
+        ]
     thirds = [replace(item, span=4) for item in items]
     return [*thirds, Note("formulas", words.equations(now), span=8), _ratio(now)]
-
-
-def _waiting(name: str) -> Chart:
-    return Chart.awaited(name, "…")
 
 
 @cache.remembered
@@ -44,80 +44,61 @@ def _all_rounds(now: Settings) -> list[Pass]:
     return study(now).passes(now.bounds("rounds")[1])
 
 
-@cache.remembered
-def _least_squares(now: Settings) -> list[Chart]:
-    return [_true_against_believed(now), _cost(now)]
-
-
-@cache.remembered
-def _estimates(now: Settings) -> Table:
-    rows = {}
-    for estimate, title in ESTIMATES.items():
-        mark, margins = applied(now.changed(estimate=estimate))
-        rows[title] = (*margins, -mark.offset, mark.error)
-    found = study(now)
+def _estimates(now: Settings, found: OffsetStudy) -> Columns:
+    rows = {title: margins(now, estimate) for estimate, title in ESTIMATES.items()}
     if found.knows_truth:
-        for_i, for_j = found.divergences
-        correction = (for_i - for_j) / 2
-        rows["True classes"] = (for_i, for_j, correction, float(found.errors(-correction)))
-
-    headings = "D(i‖j)", "D(j‖i)", "Dᵢⱼ", "Pr(err)"
-    exact = dict(zip(headings, zip(*rows.values(), strict=True), strict=True))
-    shown = {
-        name: [percent(x) if name == "Pr(err)" else number(x) for x in column]
-        for name, column in exact.items()
+        rows["True classes"] = found.divergences
+    for_i, for_j = np.transpose([*rows.values()])
+    corrections = (for_i - for_j) / 2
+    return {
+        "From": list(rows),
+        "D(i‖j)": for_i,
+        "D(j‖i)": for_j,
+        "Dᵢⱼ": corrections,
+        "Pr(err)": found.errors(-corrections),
     }
-    first = {"From": list(rows)}
+
+
+def _terms(estimates: Columns) -> Table:
+    written: dict[str, Callable[..., str]] = {"From": str, "Pr(err)": percent}
+    shown = {name: [*map(written.get(name, number), x)] for name, x in estimates.items()}
     about = "The margins in nats, and the error with that Dᵢⱼ."
-    return Table("terms", "Each estimate", first | shown, about, lambda: first | exact)
+    return Table("terms", "Each estimate", shown, about, lambda: estimates)
 
 
-def _by_round(now: Settings, passes: list[Pass]) -> Chart:
-    found = study(now)
-    rounds = np.arange(len(passes))
-    offsets, errors = np.transpose([each.mark for each in passes])
+def _by_round(now: Settings, done: list[Pass], estimates: Columns) -> Chart:
+    rounds = np.arange(len(done))
+    offsets, errors = np.transpose([each.mark for each in done])
     data = {"round": rounds, "offset": offsets, "Pr(err), first pass": errors}
+    ends = now.bounds("rounds")
     traces = [line(rounds, errors, CORRECTED, "first pass")]
-    for name, level, style in (
-        ("models alone", found.closed_form.error, Style(MUTED, "dashdot")),
-        ("true labels", found.corrected.error, TRUTH),
-    ):
-        data[f"Pr(err), {name}"] = levels = [level] * len(rounds)
-        traces.append(line(rounds, levels, style, name, 1.6))
+    levels = estimates["Pr(err)"][1:3]
+    for (name, style), level in zip(_WITHOUT_ROUNDS.items(), levels, strict=True):
+        data[f"Pr(err), {name}"] = [level] * len(rounds)
+        traces.append(line(ends, [level] * 2, style, name, 1.6))
     if now.estimate == "first-pass":
         traces.append(points([now.rounds], [errors[now.rounds]], CORRECTED))
 
-    highest = max(*errors, found.closed_form.error, found.corrected.error)
-    up = axis("Pr(err)", (0, rounded(0, highest)[1]), percent=True)
-    drawn = figure(traces, axis("rounds", (0, rounds[-1]), dtick=1), up)
+    up = axis("Pr(err)", (0, rounded(0, max(*errors, *levels))[1]), percent=True)
+    drawn = figure(traces, axis("rounds", ends, dtick=1), up)
     about = "Round 0 is the plain test."
     return Chart("by-round", "Error, round by round", drawn, lambda: data, about)
 
 
-def _offsets(now: Settings) -> list[tuple[str, float, Style]]:
-    return [
-        ("plain", 0.0, PLAIN),
-        ("corrected", applied(now).mark.offset, CORRECTED),
-        (f"least: {ALPHA}", study(now).alpha, LEAST_SQUARES),
-    ]
-
-
-def _true_against_believed(now: Settings) -> Chart:
+def _true_against_believed(now: Settings, marks: dict[str, float]) -> Chart:
     """What α* is for: it is the one level line that lies closest to these points."""
-    found = study(now)
-    rows = cases(now)
-    x = np.vstack(rows)
-    believed = found.models[0].logpdf(x) - found.models[1].logpdf(x) + found.log_odds
-    misfit = found.p.logpdf(x) - found.q.logpdf(x) + found.true_log_odds - believed
-    of_i = np.arange(len(x)) < len(rows[0])
+    x, of_i = cases(now)
+    score = scores(now, x)
+    believed = score["plain"]
+    misfit = score[BAYES] - believed
 
     ends = rounded(believed.min(), believed.max())[::-1]
     traces = [
         points(believed[of_i], misfit[of_i], P, "i", 5),
         points(believed[~of_i], misfit[~of_i], Q, "j", 5),
-        *(line(ends, [y, y], style, name, 2) for name, y, style in _offsets(now)),
+        *(line(ends, [y, y], STYLES[name], _named(name), 2) for name, y in marks.items()),
     ]
-    heights = [*misfit, *(y for _, y, _ in _offsets(now))]
+    heights = [*misfit, *marks.values()]
     up = axis("true score − models' score", rounded(min(heights) - 0.5, max(heights) + 0.5))
     drawn = figure(traces, axis("models' score, L̂ + R̂", ends), up)
     data = {"class": np.where(of_i, "i", "j"), "models' score": believed, "missing": misfit}
@@ -125,20 +106,24 @@ def _true_against_believed(now: Settings) -> Chart:
     return Chart("log-ratio", "What the models' score lacks", drawn, lambda: data, about)
 
 
-def _cost(now: Settings) -> Chart:
-    found = study(now)
-    names, marked, styles = zip(*_offsets(now), strict=True)
-    ends = rounded(min(marked) - 1, max(marked) + 1)
-    alphas = np.linspace(ends[0], ends[1], 41)
+def _cost(found: OffsetStudy, marks: dict[str, float]) -> Chart:
+    ends = rounded(min(marks.values()) - 1, max(marks.values()) + 1)
+    alphas = np.union1d(np.linspace(ends[0], ends[1], 41), [*marks.values()])
     costs = found.cost(alphas)
-    positions = "top center", "top center", "bottom center"
     traces = [line(alphas, costs, Style(MUTED))]
-    traces += spots(*map(Spot, names, marked, found.cost(marked), styles, positions))
+    for name, x in marks.items():
+        position = "bottom center" if name == ALPHA else "top center"
+        traces += spot(_named(name), x, costs[alphas == x][0], STYLES[name], position)
     top = rounded(0, costs.max())[1]
     drawn = figure(traces, axis(f"α: the {OFFSET}", ends), axis("𝓛(α)", (-0.1 * top, top)))
     data = {"alpha": alphas, "cost": costs}
     about = "The mean of (true score − models' score − α)²."
     return Chart("cost", "The paper's cost 𝓛(α)", drawn, lambda: data, about)
+
+
+def _named(mark: str) -> str:
+    """Here α* is the point, so it is not the layer of that name, which is off at first."""
+    return f"least: {mark}" if mark == ALPHA else mark
 
 
 def _ratio(now: Settings) -> Chart:
@@ -153,7 +138,7 @@ def _ratio(now: Settings) -> Chart:
     traces = [
         line(ratios, terms.total, defined, "by definition"),
         line(ratios, terms.printed, Style(MUTED, "dashdot"), "as printed", 1.6),
-        *spots(Spot("now", here, correction_terms(p, q).total, defined, "top left")),
+        *spot("now", here, correction_terms(p, q).total, defined, "top left"),
     ]
     both = np.append(terms.total, terms.printed)
     across = axis("variance of i ÷ variance of j", ratios[[0, -1]], log=True)

@@ -10,7 +10,7 @@ from lrcore.classes.mixture import Mixture, TrueClass, as_mixture
 from lrcore.offsets import training_rows
 from pages.boards.correction.changes import apart, draggable
 from pages.boards.correction.settings import BAYES, RESHAPE, Settings
-from pages.boards.correction.study import applied, classes, study
+from pages.boards.correction.study import applied, classes, study, truth
 from pages.boards.kit import geometry
 from pages.boards.kit.figures import (
     Figure,
@@ -90,11 +90,11 @@ def picture(now: Settings) -> list[Item]:
     return [chart, Handles("grips", "classes", [grip for each in held for grip in _handles(each)])]
 
 
-def cases(now: Settings) -> list[np.ndarray]:
-    """Rows of each class, as many as its prior asks. With one seed, they follow a drag."""
+def cases(now: Settings) -> tuple[np.ndarray, np.ndarray]:
+    """Rows, and which are of class i: as many as its prior asks. They follow a drag."""
     found = study(now)
-    of_i = round(_CASES * now.prior)
-    return [found.p.sample(_CASES, 0)[:of_i], found.q.sample(_CASES, 1)[of_i:]]
+    of_i = np.arange(_CASES) < round(_CASES * now.prior)
+    return np.where(of_i[:, None], found.p.sample(_CASES, 0), found.q.sample(_CASES, 1)), of_i
 
 
 def _shown(now: Settings) -> list[Shown]:
@@ -147,31 +147,29 @@ def _window(shown: list[Shown], usual: np.ndarray = _USUAL_WINDOW) -> np.ndarray
     return usual if fits and fills else np.array([rounded(min(x), max(x)) for x in needed])
 
 
-def _scores(now: Settings, at: np.ndarray) -> dict[str, np.ndarray]:
+def scores(now: Settings, at: np.ndarray) -> dict[str, np.ndarray]:
     """Each test's score at some points. It says i above zero."""
     found = study(now)
     plain = geometry.log_ratio(found.models, at) + found.log_odds
     return {
         BAYES: found.p.logpdf(at) - found.q.logpdf(at) + found.true_log_odds,
         "plain": plain,
-        "corrected": plain + applied(now).mark.offset,
+        "corrected": plain + applied(now).offset,
     }
 
 
 def _samples(now: Settings) -> tuple[np.ndarray, np.ndarray]:
     """The rows to draw, and which are of class i: the training samples, if there are any."""
-    found = study(now)
-    if now.model == "fitted":
-        rows = [x[:_MOST_ROWS] for x in training_rows(found.p, found.q, now.samples, now.seed)]
-    else:
-        rows = cases(now)
-    return np.vstack(rows), np.repeat([True, False], [len(x) for x in rows])
+    if now.model != "fitted":
+        return cases(now)
+    rows = [x[:_MOST_ROWS] for x in training_rows(*truth(now), now.samples, now.seed)]
+    return np.vstack(rows), np.repeat([True, False], len(rows[0]))
 
 
 def _dots(now: Settings, rows: np.ndarray, of_i: np.ndarray, places: np.ndarray) -> list[Trace]:
     """Training samples are all solid. Cases are judged by the corrected test."""
     places = places.astype(np.float32)
-    wrong = (_scores(now, rows)["corrected"] > 0) != of_i
+    wrong = (scores(now, rows)["corrected"] > 0) != of_i
     traces = []
     for own, style in ((of_i, P), (~of_i, Q)):
         if now.model == "fitted":
@@ -194,8 +192,7 @@ def _label(place: Any, text: str, style: Style, layer: str, position: str) -> Tr
 def _boundary_label(now: Settings, place: Any, name: str) -> Trace:
     """The plain and the corrected boundary are named on the sides that face outwards."""
     p_model, q_model = study(now).models
-    moved_towards_i = applied(now).mark.offset < 0
-    moved_left = moved_towards_i == (p_model.mean[0] < q_model.mean[0])
+    moved_left = applied(now).offset * (p_model.mean[0] - q_model.mean[0]) > 0
     side = "left" if moved_left != (name == "plain") else "right"
     return _label(place, name, _BOUNDARIES[name], name, f"middle {side}")
 
@@ -222,8 +219,8 @@ def _on_a_line(now: Settings, shown: list[Shown]) -> Figure:
     top = 1.15 * rounded(0, max(y.max() for _, _, y in outlines))[1]
 
     fine = np.linspace(ends[0], ends[1], 1000)
-    scores = _scores(now, fine[:, None])
-    corrected = scores["corrected"]
+    score = scores(now, fine[:, None])
+    corrected = score["corrected"]
     cuts = np.concatenate([ends[:1], geometry.crossings(fine, corrected), ends[1:]])
     in_turn = (P, Q) if corrected[0] > 0 else (Q, P)
     traces = [
@@ -243,7 +240,7 @@ def _on_a_line(now: Settings, shown: list[Shown]) -> Figure:
     traces += _dots(now, rows, of_i, np.column_stack([rows, -depths]))
 
     for name, style in _BOUNDARIES.items():
-        places = geometry.crossings(fine, scores[name])
+        places = geometry.crossings(fine, score[name])
         upright = joined(np.array([[x, -_STRIP * top], [x, top]]) for x in places)
         traces.append(line(*upright, style, name, **_UNLISTED))
         level = 0.82 if name == BAYES else 0.89
@@ -268,14 +265,14 @@ def _in_the_plane(now: Settings, shown: list[Shown]) -> Figure:
     round_circles = 0.1 < spans[0] / spans[1] < 10
     reach = spans.max() * np.array([1.1, 0.9]) if round_circles else spans / 2  # the plot may grow
     grid = geometry.grid(np.column_stack([centre - reach, centre + reach]), 81, 67)
-    scores = _scores(now, grid)
+    score = scores(now, grid)
 
     traces = [
         area(*joined(geometry.regions(grid, lead)), style, opacity=_SHADE, legendgroup="regions")
-        for style, lead in ((P, scores["corrected"]), (Q, -scores["corrected"]))
+        for style, lead in ((P, score["corrected"]), (Q, -score["corrected"]))
     ]
     corners = centre + spans * [[x, y] for y in (0.47, -0.47) for x in (-0.42, 0.42)]
-    traces += _answers(corners, _scores(now, corners)["corrected"])
+    traces += _answers(corners, scores(now, corners)["corrected"])
     traces += _ellipses(shown)
     rows, of_i = _samples(now)
     traces += _dots(now, rows, of_i, rows)
@@ -286,7 +283,7 @@ def _in_the_plane(now: Settings, shown: list[Shown]) -> Figure:
         traces.append(_label(lowest, each.name, each.style, "models", "bottom center"))
 
     for name, style in _BOUNDARIES.items():
-        paths = geometry.contours(grid, scores[name], 0)
+        paths = geometry.contours(grid, score[name], 0)
         traces.append(line(*joined(paths), style, name, 2.8, **_UNLISTED))
         if paths:
             along = np.vstack(paths)
@@ -310,8 +307,8 @@ def _projected(now: Settings, shown: list[Shown]) -> Figure:
     origin = (p.mean + q.mean) / 2
     rows, of_i = _samples(now)
     places = (rows - origin) @ view.T
-    scores = _scores(now, rows)
-    turned = (scores["plain"] > 0) != (scores["corrected"] > 0)
+    score = scores(now, rows)
+    turned = (score["plain"] > 0) != (score["corrected"] > 0)
     flat = []
     for each in shown:
         weights, parts = zip(*each.parts, strict=True)

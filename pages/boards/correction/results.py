@@ -25,7 +25,7 @@ _SWEPT = 25  # values of one parameter, at most
 
 def readings(now: Settings) -> list[Reading]:
     found = study(now)
-    mark = applied(now).mark
+    mark = applied(now)
     fitted = now.model == "fitted"
     made = [
         Reading("D̂ᵢⱼ", -mark.offset),

@@ -1,5 +1,6 @@
 """What a setting asks of the core: two classes, their models, and the correction applied."""
 
+from copy import copy
 from itertools import islice
 
 import numpy as np
@@ -11,7 +12,7 @@ from lrcore.classes.gaussian import Gaussian
 from lrcore.classes.mixture import TrueClass
 from lrcore.classes.quadratic import Quadratic
 from lrcore.helpers.checks import check_prior
-from lrcore.offsets import OffsetStudy, Pass
+from lrcore.offsets import Mark, OffsetStudy, Pass
 from pages.boards.correction.settings import Settings
 from pages.boards.correction.table import fit
 from pages.boards.kit import cache
@@ -52,6 +53,13 @@ def _study(now: Settings) -> OffsetStudy:
     return OffsetStudy(*truth(now), models(now), now.prior, now.assumed_prior)
 
 
+def sketch(now: Settings) -> OffsetStudy:
+    """For a drag: its best offset, and what a shape needs integrated, are only near enough."""
+    rough = copy(study(now))
+    rough.rough = True
+    return rough
+
+
 @cache.remembered
 def passes(now: Settings) -> list[Pass]:
     """From the plain test to the last round."""
@@ -62,15 +70,22 @@ def plain_error(now: Settings) -> float:
     return passes(now.without("estimate"))[0].mark.error
 
 
-def applied(now: Settings) -> Pass:
-    """The correction in force: its offset and error, and the two divergences behind it."""
+def margins(now: Settings, estimate: str) -> tuple[float, float]:
+    """D̂(i‖j) and D̂(j‖i), by one of the three estimates."""
     found = study(now)
-    if now.estimate == "true-labels":
-        return Pass(found.corrected, found.estimated)
-    if now.estimate == "closed-form":
+    if estimate == "true-labels":
+        return found.estimated
+    if estimate == "closed-form":
         p, q = found.models
-        return Pass(found.closed_form, (kl_divergence(p, q), kl_divergence(q, p)))
-    return passes(now.without())[-1]
+        return kl_divergence(p, q), kl_divergence(q, p)
+    return passes(now.without("estimate"))[-1].estimated
+
+
+def applied(now: Settings) -> Mark:
+    """The correction in force."""
+    if now.estimate == "first-pass":
+        return passes(now.without())[-1].mark
+    return study(now).corrected if now.estimate == "true-labels" else study(now).closed_form
 
 
 def without_draw(now: Settings, *names: str) -> Settings:

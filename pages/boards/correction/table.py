@@ -8,8 +8,6 @@ from pages.boards.correction.settings import MOST_DIMENSIONS, Settings
 from pages.boards.kit import cache
 from pages.boards.kit.text import counted, in_html
 
-_MOST_NAMED = 50  # columns in one sentence
-
 
 class Fit(NamedTuple):
     """Gaussians for two classes of a table, the columns that they cover, and the gaps filled."""
@@ -37,7 +35,7 @@ def fit(upload: cache.Upload, first: int, second: int) -> Fit:
         raise ValueError("Gaussians need a column that varies within both classes")
     parts = [part[used] for part in parts]
     p, q = (Gaussian.fit(x.fillna(x.mean()), x.shape[1] / sum(x.shape)) for x in parts)
-    return Fit((p, q), list(map(str, used)), sum(int(x.isna().sum().sum()) for x in parts))
+    return Fit((p, q), used, sum(int(x.isna().sum().sum()) for x in parts))
 
 
 def _as_numbers(column: Any) -> Any:
@@ -47,27 +45,21 @@ def _as_numbers(column: Any) -> Any:
     return column.isin(column.mode()[:1]).astype(float).mask(column.isna())
 
 
-def columns(now: Settings) -> tuple[str, str]:
-    """Which columns the Gaussians cover: in brief, and by name."""
+def columns(now: Settings) -> str:
+    """Which columns the Gaussians cover."""
+    from lrcore.tables import listed
+
     features = now.upload.features().features
-    every = list(map(str, features))
     _, used, gaps = fit(now.upload, now.first, now.second)
-    covered = f"{len(used)} of {counted(len(every), 'column')}"
-    brief = f"<small>Errors are those of Gaussians fitted to {covered}, named below.</small>"
-
-    full = f"<p><b>Columns used:</b> {_listed(used)}.</p>"
+    said = [f"Columns used: {listed(used, MOST_DIMENSIONS)}."]
     if features[used[0]].dtype == "category":
-        full += "<p>No column of numbers varies within both classes, so each category counts "
-        full += "as 1 for its commonest value, and 0 for the others.</p>"
-    if left := [name for name in every if name not in used]:
+        said.append(
+            "No column of numbers varies within both classes, so each category counts as 1 for "
+            "its commonest value, and 0 for the others."
+        )
+    if left := [name for name in features if name not in used]:
         why = f"categories beside numbers, constant in a class, or beyond {MOST_DIMENSIONS}"
-        full += f"<p><b>Left out</b> ({why}): {_listed(left)}.</p>"
+        said.append(f"Left out ({why}): {listed(left, MOST_DIMENSIONS)}.")
     if gaps:
-        full += f"<p>{counted(gaps, 'gap')} took the mean of the class.</p>"
-    return brief, full
-
-
-def _listed(names: list[str]) -> str:
-    named = in_html(", ".join(names[:_MOST_NAMED]))
-    unnamed = len(names) - _MOST_NAMED
-    return f"{named} and {unnamed:,} more" if unnamed > 0 else named
+        said.append(f"{counted(gaps, 'gap')} took the mean of the class.")
+    return in_html(" ".join(said))

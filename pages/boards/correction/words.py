@@ -3,7 +3,7 @@
 from lrcore.classes.gaussian import correction_terms
 from lrcore.offsets import OffsetStudy
 from pages.boards.correction.settings import Settings
-from pages.boards.correction.study import DRAWS, applied, classes, plain_error, study
+from pages.boards.correction.study import DRAWS, applied, classes, margins, plain_error, study
 from pages.boards.kit import markup
 from pages.boards.kit.luck import Luck
 from pages.boards.kit.markup import Term, maths
@@ -67,15 +67,14 @@ def formula(now: Settings) -> str:
         "+",
         prior,
         "-",
-        Term(r"\hat D_{ij}", number(-applied(now).mark.offset), "the correction", CORRECTED.colour),
+        Term(r"\hat D_{ij}", number(-applied(now).offset), "the correction", CORRECTED.colour),
         Term("> 0", "", "then say i"),
     )
 
 
-def verdict(now: Settings, luck: Luck | None) -> str:
+def verdict(now: Settings, found: OffsetStudy, luck: Luck | None) -> str:
     """For fitted models it speaks of the mean over draws, once `luck` has come."""
-    found = study(now)
-    errors = [plain_error(now), applied(now).mark.error]
+    errors = [plain_error(now), applied(now).error]
     names = ["plain error", "cheating" if now.estimate == "true-labels" else "corrected"]
     plain, corrected = percents(*errors)
     if luck:
@@ -85,7 +84,7 @@ def verdict(now: Settings, luck: Luck | None) -> str:
     elif now.model == "fitted":
         sentence = f"<b>This is one draw,</b> which may be luck. The mean of {DRAWS} follows."
     else:
-        sentence = _outcome(now, alike=plain == corrected)
+        sentence = _outcome(now, found, alike=plain == corrected)
     if found.knows_truth:
         errors.append(found.bayes_error)
         names.append("best possible")
@@ -93,13 +92,13 @@ def verdict(now: Settings, luck: Luck | None) -> str:
     return markup.verdict(sentence, *zip(names, percents(*errors), colours, strict=False))
 
 
-def _outcome(now: Settings, alike: bool) -> str:
-    (offset, error), margins = applied(now)
+def _outcome(now: Settings, found: OffsetStudy, alike: bool) -> str:
+    offset, error = applied(now)
     if not offset:
         why = "the two classes' mean margins are equal"
         if now.estimate == "first-pass" and not now.rounds:
             why = "round 0 is the plain test"
-        elif now.estimate == "first-pass" and not any(margins):
+        elif now.estimate == "first-pass" and not any(margins(now, "first-pass")):
             why = "the test always gives the same answer"
         return f"<b>No correction:</b> {why}."
 
@@ -111,11 +110,10 @@ def _outcome(now: Settings, alike: bool) -> str:
     if saved > 0:
         why = f"the plain test gave {loser} too much room, and the correction takes some back"
         return f"<b>It helps{how}:</b> {why}."
-    return f"<b>It hurts{how}:</b> {_why_it_hurts(now, offset, loser)}."
+    return f"<b>It hurts{how}:</b> {_why_it_hurts(now, offset, found.best.offset, loser)}."
 
 
-def _why_it_hurts(now: Settings, offset: float, loser: str) -> str:
-    best = study(now).best.offset
+def _why_it_hurts(now: Settings, offset: float, best: float, loser: str) -> str:
     if now.models_are_right and now.assumed == now.prior:
         return "exact models leave nothing to correct"
     if best * offset > 0 and abs(best) < abs(offset):
@@ -123,15 +121,6 @@ def _why_it_hurts(now: Settings, offset: float, loser: str) -> str:
     if (now.prior - now.assumed) * offset < 0:
         return f"it takes room from {loser}, which is commoner than the test assumes"
     return f"taking room from {loser} costs more than it gains"
-
-
-def working(now: Settings) -> str:
-    """The correction in force, in a sentence."""
-    mark, (for_i, for_j) = applied(now)
-    return (
-        f"By this estimate, i's cases lead by {number(for_i)} on average, and j's by "
-        f"{number(for_j)}. Half the gap, {number(-mark.offset)}, comes off i's score."
-    )
 
 
 def derivation(found: OffsetStudy) -> str:
@@ -153,8 +142,7 @@ def derivation(found: OffsetStudy) -> str:
         "<p><b>Where the correction comes from.</b> The paper looks for the [offset] α that "
         f"brings the models' score closest to the true score:</p>{cost}"
         f"<p>A mean square is least at the mean, so</p>{least}<table>{cells}</table>"
-        f"<p>The least cost need not give the least error, which is at the offset "
-        f"{number(found.best.offset)}.</p>",
+        "<p>The least cost need not give the least error.</p>",
         {term: SYMBOLS[term] for term in ("offset", "D̂ᵢⱼ", "α*")},
     )
 

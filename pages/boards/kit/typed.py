@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -33,6 +34,7 @@ class Pair(Record, frozen=True):
         parts = (part.tolist() for part in (p.mean, p.cov, q.mean, q.cov))
         return dict(zip(cls.fields(), parts, strict=True))
 
+    @lru_cache(16)  # noqa: B019 (one request checks and reads a pair many times)
     def classes(self) -> tuple[Gaussian, Gaussian]:
         return Gaussian(self.mean_p, self.cov_p), Gaussian(self.mean_q, self.cov_q)
 

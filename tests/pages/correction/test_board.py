@@ -192,10 +192,20 @@ def test_the_script_prints_the_readings(events, capsys):
     assert printed == pytest.approx([*readings(tab).values()], abs=1e-9) and not tab.notices
 
 
-def test_a_drag_keeps_every_item_in_its_place():
-    tab = opened()
+@pytest.mark.parametrize("shape", ["gaussian", "skew"])
+def test_during_a_drag_every_item_is_in_its_place_and_near_its_numbers_at_rest(shape):
+    tab = opened(shape=shape)
     regions = tab.regions
-    assert tab.ask(events=[("i0", [-1, 1])], moving="i0") and tab.regions == regions
+    for event, value in [("i0", [-1.1, 1.1]), ("shift", -0.35)]:
+        tab.ask(events=[(event, value)], moving=event)
+        moving = tab.items
+        tab.refresh()
+        assert tab.regions == regions and moving.keys() == tab.items.keys()
+        assert moving["terms"]["columns"] == tab.items["terms"]["columns"]
+        for name in ("log-ratio", "cost", "by-round"):
+            drawn, at_rest = (items[name]["figure"]["data"] for items in (moving, tab.items))
+            assert len(drawn) == len(at_rest)
+            assert drawn[-1]["y"] == pytest.approx(at_rest[-1]["y"], abs=0.01)
 
 
 def flat_pair(mean, variance):

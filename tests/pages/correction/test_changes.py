@@ -1,5 +1,7 @@
 """One action after another on /correction."""
 
+from html import unescape
+
 import numpy as np
 import pytest
 
@@ -60,8 +62,9 @@ def test_a_table_with_categories_and_gaps_names_the_columns_used(tmp_path):
     (path := tmp_path / "own.csv").write_text("\n".join(["<i>tall,wide,colour,kind", *rows]))
     tab = Tab("view=correction", Upload("own.csv", dataset(read_table(path), "kind")))
     said = tab.send("source", "own").html("columns")
-    assert "&lt;i&gt;tall, wide." in said and ": colour." in said and "6 gaps" in said
-    assert "2 of 3 columns" in tab.html("fitted") and "grips" not in tab.items
+    assert "<i>" not in said and "6 gaps" in said
+    assert "used: '<i>tall', 'wide'." in unescape(said) and ": 'colour'." in unescape(said)
+    assert "Gaussians fitted" in tab.html("fitted") and "grips" not in tab.items
     assert first_mean(tab) == pytest.approx(sizes[1::2, 0].mean() + 1)  # class "n" comes first
     link = tab.link
     for event, value in (("i0", [0, 0]), ("model", "hand")):  # its numbers stay out of the link

@@ -111,7 +111,7 @@ def _(student):
 
 @checks("What Dᵢⱼ measures")
 def _(student):
-    assert applied(student.scenario).mark.offset == 0
+    assert applied(student.scenario).offset == 0
     for now in student.drag("i1", np.arange(-4.5, 4.6, 0.7)):
         p, q = now.pair.classes()
         correction = student.readings["D̂ᵢⱼ"]
@@ -123,14 +123,14 @@ def _(student):
 def _(student):
     for now in student.drag("j0", np.linspace(-4.5, 4.5, 12)):
         found = study(now)
-        assert applied(now).mark.error > found.plain.error == pytest.approx(found.bayes_error)
+        assert applied(now).error > found.plain.error == pytest.approx(found.bayes_error)
         assert "It hurts" in student.verdict
 
 
 def shares_undone(student):
     """Of the error that each shift adds, the share that the correction takes away."""
     for now in student.stops("shift", 4):
-        found, mark = study(now), applied(now).mark
+        found, mark = study(now), applied(now)
         assert found.bayes_error == pytest.approx(tail(1.2)) and "hurts" not in student.verdict
         if now.shift:
             assert np.sign(mark.offset) == -np.sign(now.shift)  # a positive shift favours i
@@ -145,7 +145,7 @@ def _(student):
 
 @checks("Better answers, better labels")
 def _(student):
-    errors = [applied(now).mark.error for now in student.stops("rounds")]
+    errors = [applied(now).error for now in student.stops("rounds")]
     assert rising([*np.diff(errors), 0])
     assert errors[-1] == pytest.approx(tail(1.2), abs=1e-6)
     assert student.step.correct == round(100 * tail(1.2), 2)
@@ -161,7 +161,7 @@ def _(student):
 def _(student):
     for now in student.stops("prior", 7):
         found = study(now)
-        assert applied(now).mark.offset == pytest.approx(0, abs=1e-12)
+        assert applied(now).offset == pytest.approx(0, abs=1e-12)
         assert found.least_squares.offset == pytest.approx(np.log(now.prior / (1 - now.prior)))
         assert found.least_squares.error == pytest.approx(found.bayes_error)
 
@@ -197,14 +197,14 @@ def _(student):
 @checks("A rare class misleads the first pass")
 def _(student):
     for now in student.stops("prior", 4):
-        helps_i = applied(now).mark.offset > 0
+        helps_i = applied(now).offset > 0
         assert helps_i == (now.prior < 0.5)
-        assert applied(now).mark.error > study(now).plain.error == pytest.approx(tail(1))
+        assert applied(now).error > study(now).plain.error == pytest.approx(tail(1))
 
 
 @checks("Outliers drag the mean")
 def _(student):
-    assert applied(student.move("shape", "outliers")).mark.offset < 0
+    assert applied(student.move("shape", "outliers")).offset < 0
 
 
 @checks("One draw is luck")
