@@ -23,18 +23,14 @@ def split_rows(groups: ArrayLike) -> Iterator[tuple[int, np.ndarray]]:
     return zip(values.tolist(), np.split(order, starts)[1:], strict=True)
 
 
-def part_of(progress: Progress, start: float, end: float) -> Progress:
+def part_of(progress: Progress, start: float, end: float) -> Callable[[float], object]:
     """For work that takes `progress` from `start` to `end`."""
-    return (lambda done: progress(start + (end - start) * done)) if progress else None
+    return lambda done: progress and progress(start + (end - start) * done)
 
 
 def stages(items: Collection[Item], progress: Progress) -> Iterator[tuple[Item, Progress]]:
     """Each item, with a callback for its own equal share of the progress."""
     for done, item in enumerate(items):
-
-        def share(fraction: float, done: int = done) -> None:
-            if progress:
-                progress((done + fraction) / len(items))
-
+        share = part_of(progress, done / len(items), (done + 1) / len(items))
         yield item, share
         share(1)

@@ -110,8 +110,8 @@ class Classified(Analysis):
         where = repr(new.table.name) if new else what
         using = f"{self.model} and then rescoring" if adapted.any() else self.model
         lines = [
-            f"Expect about {error.value:.1%} errors on {where} {interval(error)}, "
-            f"using {using}{self.at_stakes}."
+            f"Expect about {error.value:.1%} errors on {where} {interval(error)}{self.at_stakes}, "
+            f"using {using}."
         ]
         if new and (actual := self.actual_error(new)):
             lines.append(
@@ -135,21 +135,19 @@ class Classified(Analysis):
                 "ignore",
             )
         if self.shuffled_error is not None:
-            before = " before costs or thresholds" if self.has_stakes else ""
             yield Note(
                 f"{self.validation.folds.reason} That is right if new rows come later or from "
                 f"elsewhere. If the order means nothing, expect {self.shuffled_error:.1%} errors "
-                f"instead{before}.",
+                "instead, with equal costs.",
                 "any-order",
             )
 
     def comparison(self) -> list[str]:
         """Sentences on how the simpler models and the paper's correction fare."""
-        errors = dict(self.trials)
-        own = errors[self.model]
-        best = min(errors, key=lambda model: errors[model].before.value)
+        own = self.trials[-1].errors
+        best, least = min(self.trials, key=lambda each: each.errors.before.value)
         lines = ["These errors are before costs or thresholds."] if self.has_stakes else []
-        if errors[best].before.value < own.before.value:
+        if least.before.value < own.before.value:
             luck = "beyond" if best in self.better else "within"
             lines.append(f"The lead of {best} is {luck} chance.")
         effect = "makes no difference beyond chance"
@@ -196,11 +194,9 @@ class Classified(Analysis):
         logs = self.scored.logs[at]
         i = int(self.decisions()[at])
         j = next(int(c) for c in np.argsort(-logs, kind="stable") if c != i)
-        model = self.validation.model_of(at)
-        features = self.validation.features.iloc[[at]]
-        calibration = self.calibrator.plain
-        rescoring = logs - calibration.log_probabilities(self.scores[[at]])[0]
-        return Why(self, self.data, model, calibration, int(row), features, (i, j), rescoring)
+        model = self.validation.models[self.validation.folds.held[:, at].argmax()]
+        rescoring = logs - self.calibrator.plain.log_probabilities(self.scores[[at]])[0]
+        return Why(self, model, int(row), self.validation.features.iloc[[at]], (i, j), rescoring)
 
     def held_out(self, probabilities: bool = False) -> pd.DataFrame:
         """Every row of the table, predicted by a model that did not learn from it.
@@ -225,11 +221,14 @@ class Classified(Analysis):
         scores = self.validation.scores_without(empty) if empty else self.scores
         rehearsal = self.calibrator.scored(self.scored.rows, _plain(scores))
         rescored = 0.0  # Nothing shows what rescoring gains where columns are empty.
-        if self.outcome.adapted.any() and not empty:
-            rescored = float(min(scored.outcome.adapted.mean() / self.outcome.adapted.mean(), 1))
-        if self.outcome.adapted.any() and (plain := np.sum(~scored.outcome.adapted)):
-            allowed = f"{plain:,} rows were left plain, and the error to expect allows for that."
-            notes.append(f"{scored.outcome.reason} So {allowed}")
+        held_out_share = self.outcome.adapted.mean()
+        if held_out_share and not empty:
+            rescored = float(min(scored.outcome.adapted.mean() / held_out_share, 1))
+        if held_out_share and (plain := np.sum(~scored.outcome.adapted)):
+            notes.append(
+                f"{scored.outcome.reason} So {plain:,} rows were left plain, and the error to "
+                "expect allows for that."
+            )
         if empty:
             notes.append(f"The error to expect allows for knowing nothing of {listed(empty)}.")
         labels, names = self.data.labels_of(table)
@@ -304,8 +303,7 @@ def classify_table(
     table = read_table(source)
     data = dataset(table, target, group, kinds)
     checked = check_costs(costs, data.classes)
-    if progress:
-        progress(0)
+    rest = part_of(progress, _SHUFFLED, 1)
     validation = Validation(data, not any_order, part_of(progress, 0, _TESTED))
     scores, labels = validation.scores, validation.labels
     shuffled_error = None
@@ -313,14 +311,11 @@ def classify_table(
         shuffled = Validation(data, False, part_of(progress, _TESTED, _SHUFFLED))
         shuffled_error = float(np.mean(shuffled.scores.argmax(axis=1) != labels))
     if data.group:
-        rest = part_of(progress, _SHUFFLED, 1)
         outcome = rescore(scores, labels, validation.groups, "auto", rest, validation.priors)
     else:
         outcome = _plain(scores, labels)
     calibrator = Calibrator(scores, labels, outcome, offsets=False)
-    if progress:
-        progress(1)
-    roles = {"target": target, "group": group, "kinds": dict(kinds or {})}
+    rest(1)
     return Classified(
         table=table,
         classes=data.classes,
@@ -331,7 +326,12 @@ def classify_table(
         scored=calibrator.scored(data.rows[validation.used], outcome),
         notes=data.notes + validation.notes,
         function="classify_table",
-        arguments={**roles, "any_order": any_order},
+        arguments={
+            "target": target,
+            "group": group,
+            "kinds": dict(kinds or {}),
+            "any_order": any_order,
+        },
         costs=checked,
         validation=validation,
         calibrator=calibrator,

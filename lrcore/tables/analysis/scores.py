@@ -166,7 +166,6 @@ def rescore_table(
     groups = check_groups(found.groups, len(labels))
     fair = known | ~unspoken_for(logs, outcome.scores, groups, known)
     calibrator = Calibrator(logs, labels, outcome, offsets=True)
-    roles = {"label": label, "group": group, "ignore": list(ignore), "scores": list(scores)}
     return RescoredTable(
         table=table,
         classes=found.classes,
@@ -176,7 +175,13 @@ def rescore_table(
         scored=calibrator.scored(found.rows, outcome, fair),
         notes=found.notes,
         function="rescore_table",
-        arguments={**roles, "method": method},
+        arguments={
+            "label": label,
+            "group": group,
+            "ignore": list(ignore),
+            "scores": list(scores),
+            "method": method,
+        },
         costs=checked,
         columns=found.columns,
     ).with_decisions(decisions)

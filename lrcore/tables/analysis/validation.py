@@ -7,7 +7,7 @@ test. Each fold then has a search of its own, and the error's variance is counte
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,9 +21,6 @@ from lrcore.tables.learning.explanation import Term, by_size
 from lrcore.tables.learning.folds import assign_folds, time_columns
 from lrcore.tables.learning.learner import Learner
 from lrcore.tables.learning.selection import MOST_PAIRED_CLASSES, Setting, best
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 # The settings that each model may choose from. The last that fits the table predicts.
 MODELS: dict[str, Callable[[Setting], bool]] = {
@@ -60,15 +57,8 @@ class Fitted(NamedTuple):
         scores[:, self.seen] = self.learned.predict_log_proba(features) if self.learned else 0
         return scores
 
-    def terms(self, row: pd.DataFrame, i: int, j: int) -> list[Term]:
-        learned, (winner, rival) = self._knowing(i, j)
-        return learned.explain(row, rival, winner).terms
-
-    def graphs(self, i: int, j: int) -> "tuple[nx.Graph, ...]":
-        learned, sides = self._knowing(i, j)
-        return learned.graphs(*sides)
-
-    def _knowing(self, *sides: int) -> tuple[Learner, list[int]]:
+    def knowing(self, *sides: int) -> tuple[Learner, list[int]]:
+        """The model itself, and its own numbers for these classes."""
         if self.learned is None or not set(sides) <= set(self.seen):
             raise ValueError("this row's model saw no row of one of these classes")
         return self.learned, [self.learned.classes_[self.seen.index(side)] for side in sides]
@@ -125,9 +115,6 @@ class Validation:
         """The model for new rows, which learns from all of these."""
         whole = self._search(None)
         return Fitted(whole, self._order[whole.classes_].tolist(), len(self.data.classes))
-
-    def model_of(self, at: int) -> Fitted:
-        return self.models[self.folds.held[:, at].argmax()]
 
     def scores_without(self, names: list[str]) -> np.ndarray:
         """The held-out scores, had these features been empty."""

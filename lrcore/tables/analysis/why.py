@@ -6,18 +6,19 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lrcore.helpers.lazy import lazy
 from lrcore.helpers.probabilities import log_softmax
-from lrcore.rescoring.calibration import Calibration
-from lrcore.tables import Dataset, Field, listed
-from lrcore.tables.analysis.result import Analysis
+from lrcore.tables import Field, listed
 from lrcore.tables.analysis.validation import Fitted
 from lrcore.tables.learning.explanation import Term
+
+if TYPE_CHECKING:
+    from lrcore.tables.analysis.features import Classified
 
 _STEPS = 32  # values tried across a column, and again between the two that straddle a flip
 _MOST_TRIED = 100  # features
@@ -54,10 +55,8 @@ class Why:
         What rescoring added to its log probabilities. It stays as values change.
     """
 
-    result: Analysis
-    data: Dataset
+    result: Classified
     model: Fitted
-    calibration: Calibration
     row: int
     features: pd.DataFrame
     sides: tuple[int, int]
@@ -101,7 +100,8 @@ class Why:
         uncalibrated = self._lead(self.model.scores(self.features)[0])
         steps = {"calibration": self.log_odds - shift - uncalibrated, "rescoring": shift}
         taken = [Term(kind, (), value) for kind, value in steps.items() if abs(value) > _ROUNDING]
-        return self.model.terms(self.features, *self.sides) + taken
+        learned, (winner, rival) = self.model.knowing(*self.sides)
+        return learned.explain(self.features, rival, winner).terms + taken
 
     def changed(self, values: Mapping[str, object]) -> Why:
         """The same row and model with some values changed. None makes a gap.
@@ -109,7 +109,7 @@ class Why:
         A date may be given as one, as text such as `2024-01-31`, or in seconds since 1970.
         """
         features = self.features.copy(deep=False)
-        fields = {field.name: field for field in self.data.fields}
+        fields = {field.name: field for field in self.result.data.fields}
         for name, value in values.items():
             if name not in fields:
                 raise ValueError(f"there is no feature {name!r}; there are {listed([*fields])}")
@@ -123,7 +123,8 @@ class Why:
         Numbers stay within the table's range. In a wide table the 100 weightiest are tried.
         """
         values = self.values
-        known = self.data.features.iloc[:: len(self.data.features) // _MOST_ROWS + 1]
+        table = self.result.data.features
+        known = table.iloc[:: len(table) // _MOST_ROWS + 1]
         names = dict.fromkeys([*(name for term in self.terms for name in term.features), *values])
         tries = {name: _choices(known[name], values[name]) for name in list(names)[:_MOST_TRIED]}
         found = self._first_flips(tries)
@@ -152,7 +153,7 @@ class Why:
         return self._log_probabilities(self.features)[0]
 
     def _log_probabilities(self, rows: pd.DataFrame) -> np.ndarray:
-        calibrated = self.calibration.log_probabilities(self.model.scores(rows))
+        calibrated = self.result.calibrator.plain.log_probabilities(self.model.scores(rows))
         return log_softmax(calibrated + self.rescoring)
 
     def _lead(self, logs: np.ndarray) -> float:
@@ -207,9 +208,10 @@ def _choices(column: pd.Series, now: float | str) -> np.ndarray:
 
 
 def _between(start: float, end: float, column: pd.Series) -> np.ndarray:
-    """Steps towards `end`, in whole numbers if the column holds only those."""
-    values = np.linspace(start, end, _STEPS + 1)[1:]
-    return values if (column % 1).any() else values.round()
+    """Steps towards `end`, to as many decimals as they need, or whole if the column's are."""
+    values, step = np.linspace(start, end, _STEPS + 1, retstep=True)
+    decimals = -np.log10(abs(step)) // 1 + 1 if (column % 1).any() else 0
+    return values[1:].round(int(decimals))
 
 
 def _size(column: pd.Series, now: float | str, new: float | str) -> float:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pages.boards.kit.figures import Trace, axis, band, boxes, figure, labels, line, points, rounded
+from pages.boards.kit.figures import Trace, axis, band, boxes, figure, labels, line, rounded
 from pages.boards.kit.items import Chart, Handle, Handles, Item
 from pages.boards.kit.theme import INK, MUTED, TRUTH, P, Q, Style
 
@@ -133,7 +133,6 @@ def cost(curve: Curve, at: Curve, stakes: Stakes, bayes: Curve, across: str) -> 
         line([bayes.threshold] * 2, [0, top], TRUTH, "Bayes' threshold", 1.5, showlegend=False),
         labels([bayes.threshold], [top], ["Bayes"], position="bottom right")
         | {"legendgroup": "Bayes' threshold"},
-        points([at.threshold], [stakes.cost(at)], Style(INK), size=5),
     ]
     drawn = figure(traces, axis(across, (reach, -reach)), axis("cost a case", (0, top)))
     data = {"threshold": curve.threshold, "expected cost": y[1:-1]}

@@ -28,11 +28,7 @@ _PEOPLE = 100  # drawn under the axis
 _STRIP = 0.2  # the share of the height that they take
 _RING_AT = 0.94  # the height of the threshold's handle, as a share of the top
 _CLEAR = "\xa0" * 4  # keeps a label clear of a handle
-
-
-class Patient(NamedTuple):
-    place: float  # in the picture
-    evidence: float
+_ABOUT = f"Solid areas are mistakes. Dots: {_PEOPLE} people, with × for the misjudged."
 
 
 class Curves(NamedTuple):
@@ -78,10 +74,10 @@ def evidence_at(now: Settings, x: float) -> float:
     return float(geometry.log_ratio(models(now.world), np.array([[x]]))[0])
 
 
-def patient(now: Settings) -> Patient:
+def patient(now: Settings) -> float:
+    """Their place in the picture."""
     low, high = window(now)
-    place = float(np.clip(now.reading if shows_marker(now) else now.evidence, low, high))
-    return Patient(place, evidence_at(now, place))
+    return float(np.clip(now.reading if shows_marker(now) else now.evidence, low, high))
 
 
 def picture(now: Settings, threshold: float) -> list[Item]:
@@ -112,7 +108,7 @@ def picture(now: Settings, threshold: float) -> list[Item]:
     if shows_marker(now) and now.source == "given":
         handles += _class_handles(now)
     if now.section == "one":
-        here = patient(now).place
+        here = patient(now)
         traces += _patient(now, here, curves)
         handles.append(
             Handle("patient", "Observation", here, 0, axes="x", text="x", layer="This patient")
@@ -127,17 +123,9 @@ def picture(now: Settings, threshold: float) -> list[Item]:
     drawn = figure(traces, across, axis("how common", (-_STRIP * top, top), ticks={}))
     data = {title: x} | {f"density, {name}": y for name, y in zip(NAMES, heights, strict=True)}
     return [
-        Chart("classes", "Who is called ill", drawn, lambda: data, _about(now)),
+        Chart("classes", "Who is called ill", drawn, lambda: data, _ABOUT),
         Handles("class-handles", "classes", handles),
     ]
-
-
-def _about(now: Settings) -> str:
-    said = {
-        "Outcomes": "Solid areas are mistakes.",
-        "People": f"Dots: {_PEOPLE} people, with × for the misjudged.",
-    }
-    return " ".join(words for layer, words in said.items() if layer not in now.hidden)
 
 
 def _curves(now: Settings, threshold: float) -> Curves:

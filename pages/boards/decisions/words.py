@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from lrcore.helpers.checks import check_prior
 from pages.boards.decisions.decay import exponents
 from pages.boards.decisions.panels import Curve
-from pages.boards.decisions.picture import patient
+from pages.boards.decisions.picture import evidence_at, patient
 from pages.boards.decisions.settings import Settings
 from pages.boards.kit import markup
 from pages.boards.kit.markup import Term
@@ -29,9 +30,10 @@ SYMBOLS = {
 }
 
 
-def bayes_rule(prior: float, evidence: float) -> str:
-    """Bayes' rule in odds, where `evidence` is the log-likelihood ratio."""
-    before = np.log(prior / (1 - prior))
+def bayes_rule(now: Settings) -> str:
+    """Bayes' rule in odds, for the patient."""
+    before = check_prior(now.prior)
+    evidence = evidence_at(now, patient(now))
     return markup.formula(
         Term(r"\frac{P(\text{ill})}{P(\text{well})}", _odds(before), "prior odds"),
         r"\times",
@@ -94,7 +96,7 @@ def _one_reading(now: Settings, at: Curve, bayes: Curve) -> str:
     else:
         way = "more" if excess > 0 else "less"
         how = f"costs {number(abs(excess))} {way} than [Bayes' threshold]"
-    evidence = patient(now).evidence
+    evidence = evidence_at(now, patient(now))
     called = "ill" if evidence > at.threshold else "well"
     return (
         f"Patient x is <b>called {called}</b>: their [evidence] is {number(evidence, digits=2)}, "

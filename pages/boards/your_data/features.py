@@ -12,6 +12,7 @@ from pages.boards.kit.text import in_html
 from pages.boards.kit.theme import BOOSTED, DISCRIMINATIVE, INK, P, Q, Style
 from pages.boards.your_data.figures import (
     TERM_WIDTH,
+    Bar,
     awaited,
     bars,
     listing,
@@ -58,11 +59,11 @@ def _kinds(job: Job) -> Table:
 def importance(job: Job) -> Chart:
     terms = job.classified.importance
     values = [term.value for term in terms]
-    shown = terms[:_MOST_TERMS]
-    styles = [DISCRIMINATIVE if term.kind == "pair" else BOOSTED for term in shown]
-    written = [f"{term.value:.2f}" for term in shown]
-    heads = [term_name(term.features) for term in shown]
-    drawn = bars(heads, values[:_MOST_TERMS], written, styles, max(values, default=1), TERM_WIDTH)
+    shown = [
+        Bar(term_name(features), x, f"{x:.2f}", DISCRIMINATIVE if kind == "pair" else BOOSTED)
+        for kind, features, x in terms[:_MOST_TERMS]
+    ]
+    drawn = bars(shown, TERM_WIDTH)
     data = {"feature or pair": [term.name for term in terms], "mean move in log-odds": values}
     about = "Mean move in log-odds; × is a pair." if terms else "No feature moves the decisions."
     return Chart("importance", _MATTERS, drawn, lambda: data, about, 420)
@@ -73,7 +74,8 @@ def _forests(job: Job, i: int, j: int) -> Chart:
     """The features in a column, with class i's links as arcs to the left and j's to the right."""
     result = job.classified
     names = result.classes[i], result.classes[j]
-    graphs = result.validation.final.graphs(i, j)
+    learned, sides = result.validation.final.knowing(i, j)
+    graphs = learned.graphs(*sides)
     edges = [sorted(each.edges(data="weight"), key=lambda edge: -abs(edge[2])) for each in graphs]
     strength: Counter[str] = Counter()
     for s, t, weight in edges[0] + edges[1]:

@@ -1,19 +1,20 @@
 """The items and shapes that the sections share."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pages.boards.kit.figures import Axis, Figure, axis, boxes, figure, labels
 from pages.boards.kit.items import Chart, Slider
 from pages.boards.kit.text import shortened
-from pages.boards.kit.theme import MUTED, Style
+from pages.boards.kit.theme import MUTED, P, Style
 
 QUIET = Style(MUTED)
 HALF_BAR = 0.36  # of the step from one bar to the next
 TERM_WIDTH = 33  # letters
+MOST_CLASSES = 26  # in a chart
+_LETTER = 0.035  # the room that one takes, as a share of the longest bar
 
 
 def short(text: object, width: int = 40) -> str:
@@ -38,26 +39,35 @@ def listing(names: Sequence[str], width: int = 22, least: int = 0) -> Axis:
     return axis("", (len(names) - 0.5 + spare, -0.5 - spare), ticks=ticks, showgrid=False)
 
 
-def bars(
-    names: Sequence[str],
-    values: ArrayLike,
-    written: Sequence[str],
-    styles: Sequence[Style],
-    top: float,
-    width: int = 22,
-) -> Figure:
-    """A bar a name, of at most `top`, with its number at its end."""
-    values = np.nan_to_num(values)
-    y = np.arange(len(names))
-    traces = [
-        boxes(
-            0, value, at - HALF_BAR, at + HALF_BAR, style, hovertext=f"{short(name, 200)}: {text}"
-        )
-        for at, name, value, text, style in zip(y, names, values, written, styles, strict=True)
-    ]
-    traces.append(labels(values, y, written, position="middle right"))
-    room = 1.1 + 0.035 * max(map(len, written), default=0)
-    return figure(traces, axis("", (0, room * top), ticks={}), listing(names, width, 3))
+class Bar(NamedTuple):
+    name: str
+    value: float
+    written: str
+    style: Style
+
+
+def bars(shown: Sequence[Bar], width: int = 22) -> Figure:
+    """Each has its number at its end."""
+    traces = []
+    for y, (name, value, written, style) in enumerate(shown):
+        traces += [
+            boxes(0, value, y - HALF_BAR, y + HALF_BAR, style, hovertext=short(name, 200)),
+            labels([value], [y], [written], position="middle right"),
+        ]
+    ends = (bar.value * (1.1 + _LETTER * len(bar.written)) for bar in shown)
+    across = axis("", (0, max(ends, default=0) or 1), ticks={})
+    return figure(traces, across, listing([bar.name for bar in shown], width, 3))
+
+
+def ranked(names: Sequence[str], values: np.ndarray, form: str, marked: int) -> Figure:
+    """The classes with the largest values, each written in the format `form`."""
+    largest = np.argsort(-values, kind="stable")[:MOST_CLASSES]
+    return bars(
+        [
+            Bar(names[i], values[i], format(values[i], form), P if i == marked else QUIET)
+            for i in largest
+        ]
+    )
 
 
 def nearest_slider(

@@ -12,7 +12,7 @@ from pages.boards.kit.screen import Board
 from pages.boards.kit.text import counted, in_html, percent
 from pages.boards.kit.theme import P, Q
 from pages.boards.your_data import what_if
-from pages.boards.your_data.figures import QUIET, bars, short
+from pages.boards.your_data.figures import ranked, short
 from pages.boards.your_data.job import Job
 from pages.boards.your_data.settings import (
     FILTERS,
@@ -24,7 +24,7 @@ from pages.boards.your_data.settings import (
 )
 
 EVENTS = ("filter", "row", "row-number", *what_if.EVENTS)
-_LISTED, _MOST_BARS = 100, 12
+_LISTED = 100
 
 
 def changed(now: Settings, event: str, value: Any) -> Settings:
@@ -162,9 +162,6 @@ def _verdict(
 
 
 def _chances(names: list[str], chances: np.ndarray, said: int) -> Chart:
-    shown = np.argsort(-chances, kind="stable")[:_MOST_BARS]
-    written = [percent(chance, 1) for chance in chances[shown]]
-    styles = [P if index == said else QUIET for index in shown]
-    drawn = bars([names[index] for index in shown], chances[shown], written, styles, 1)
+    drawn = ranked(names, chances, ".1%", said)
     data = {"class": names, "probability": chances}
     return Chart("chances", "This row's probabilities", drawn, lambda: data)

@@ -16,7 +16,7 @@ from pages.boards.your_data.figures import nearest_slider, short
 from pages.boards.your_data.job import Job
 from pages.boards.your_data.settings import Settings, decided
 
-HANDLES = ("cut", "precision-point", *panels.EVENTS)
+HANDLES = ("cut", *panels.EVENTS)
 _EDGES = np.linspace(0, 1, 26)
 _MOST_POINTS = 1000  # of a curve
 _REACH = 25  # the log-odds that the cost chart may stretch to
@@ -27,7 +27,6 @@ class Ranking(NamedTuple):
     """What no threshold changes. The curve's thresholds are log-odds."""
 
     curve: Curve
-    precision: np.ndarray
     auc: float
     spread: list[np.ndarray]  # rows between `_EDGES`: of class i, and of the rest
 
@@ -53,7 +52,7 @@ def _ranking(job: Job, index: int) -> Ranking:
     between = np.r_[(before + rows) / 2, rows[-1] + 0.1]
     curve = Curve(between, 1 - found.recall[kept], found.false_alarm[kept])
     spread = [np.histogram(held.probabilities[part, index], _EDGES)[0] for part in (own, ~own)]
-    return Ranking(curve, found.precision[kept], found.auc, spread)
+    return Ranking(curve, found.auc, spread)
 
 
 def possible(now: Settings) -> bool:
@@ -69,8 +68,6 @@ def dragged(now: Settings, event: str, to: list[float]) -> float:
         raise ValueError("a threshold needs labelled rows of this class and of another")
     ranking = _ranking(now.job, now.class_i)
     prior = ranking.spread[0].sum() / np.sum(ranking.spread)
-    if event == "precision-point":
-        event, to = "miss-edge", [prior * to[0], 0]
     log_odds = panels.dragged(ranking.curve, event, to, prior)
     return float(np.exp(-np.logaddexp(0, -log_odds)))
 
@@ -106,11 +103,11 @@ def section(now: Settings) -> Board:
     best = alarm_cost / (alarm_cost + stakes.miss_cost)
     cut, rule = _rule(now, best)
     at = Curve(np.clip(_log_odds(cut), -_REACH, _REACH), 1 - found / rows, alarms / (total - rows))
-    precision = found / (found + alarms) if found + alarms else np.nan
+    called = found + alarms
     verdict = markup.verdict(
         f"{rule} Always naming one class would cost {held.blind_cost:.3g} a row.",
         ("found", percent(found / rows, 1), P.colour),
-        ("precision", percent(precision, 1) if found + alarms else "none called"),
+        ("precision", percent(found / called, 1) if called else "none called"),
         ("cost a row", f"{held.cost:.3g}"),
     )
     words = [percent(stop, 1) for stop in _STOPS]
@@ -118,12 +115,11 @@ def section(now: Settings) -> Board:
     bayes = Curve(float(_log_odds(best)), 0, 0)
     stage = [
         *_spread(ranking, names, cut),
-        *_precision(now, found / rows, precision),
         *panels.outcomes(at, stakes.prior, names, total, "rows"),
         *panels.roc(ranking.curve, at, ranking.auc),
         *panels.cost(ranking.curve, at, stakes, bayes, "threshold, as log-odds"),
     ]
-    grid = '"spread spread precision" 1fr "outcomes roc cost" 1fr / 1fr 1fr 1fr'
+    grid = '"spread spread spread" 1fr "outcomes roc cost" 1fr / 1fr 1fr 1fr'
     return Board([slider, Note("verdict", verdict, "verdict")], stage, grid)
 
 
@@ -151,27 +147,3 @@ def _spread(ranking: Ranking, names: tuple[str, str], cut: float) -> list[Item]:
         Chart("spread", "Where the rows fall", drawn, lambda: data, about),
         Handles("spread-handles", "spread", [handle]),
     ]
-
-
-def _precision(now: Settings, recall: float, precision: float) -> list[Item]:
-    y = 1 if np.isnan(precision) else precision
-    label = "Point on precision and recall"
-    handle = Handle("precision-point", label, recall, y, shape="ring", axes="x")
-    return [
-        _precision_curve(now.job, now.class_i),
-        Handles("precision-handles", "precision", [handle]),
-    ]
-
-
-@cache.remembered
-def _precision_curve(job: Job, index: int) -> Chart:
-    curve, precision, *_ = _ranking(job, index)
-    drawn = figure(
-        [line(1 - curve.miss, precision, Style(INK))],
-        axis("found (recall)", (0, 1), percent=True),
-        axis("right when called", (0, 1.02), percent=True),
-    )
-    data = {"threshold, as log-odds": curve.threshold, "recall": 1 - curve.miss}
-    return Chart(
-        "precision", "Precision and recall", drawn, lambda: data | {"precision": precision}
-    )

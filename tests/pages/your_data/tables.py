@@ -62,6 +62,18 @@ class Page(Tab):
         self.upload = self.tab.upload
         return self.refresh()
 
+    def refresh(self, **more):
+        """Wait for all but the comparison of models, which comes last, and takes longest."""
+        self.notices = []
+        told = self.ask(**more)
+        while told["waiting"] and not self._only_models_are_left():
+            told = self.ask(patient=True)
+        return self
+
+    def _only_models_are_left(self):
+        second = self.upload.second
+        return "confusion" in self.items and (not second or second.scored or second.problem)
+
     def table(self, name):
         return pd.read_csv(io.BytesIO(self.export(name)), encoding="utf-8-sig")
 

@@ -20,6 +20,12 @@ def analysed():
     return Page(loans()).tab
 
 
+@pytest.fixture(scope="module")
+def library():
+    """What the library makes of the same file."""
+    return lrcore.classify_table(lrcore.read_table(as_csv(loans()), "mine.csv"), "class")
+
+
 @pytest.fixture
 def page(analysed):
     """Fresh settings on a table that is analysed once."""
@@ -41,20 +47,22 @@ def test_the_result_comes_first_and_the_models_last():
     page = Page()
     assert "A table of features" in page.html("features")
     page.refresh = lambda: page.ask()
-    page.hold(loans())
+    page.hold(loans(60))
     assert page.upload.table.classes == ["bad", "good"] and "preview" in page.items
     page.ask(patient=True)
-    assert page.table("confusion").shape == (2, 3) and "comparison-said" not in page.items
+    assert page.table("confusion").shape == (2, 4) and "comparison-said" not in page.items
     assert not page.ask(patient=True)["waiting"]
     assert len(page.table("models")) == 4
 
 
-def test_errors_and_costs_are_the_librarys_and_the_script_gives_them(page, tmp_path, monkeypatch):
-    result = lrcore.classify_table(loans(), "class", costs={"bad": 5})
+def test_errors_and_costs_are_the_librarys_and_the_script_gives_them(
+    page, library, tmp_path, monkeypatch
+):
+    result = library.with_costs({"bad": 5})
     before = counts(page, "confusion")
     page.send("miss-cost-typed", "5")
     assert counts(page, "confusion") == result.confusion.tolist() != before
-    assert page.table("recall")["recall"].tolist() == pytest.approx(result.recall)
+    assert page.table("confusion")["recall"].tolist() == pytest.approx(result.recall)
     assert tiles(page)["cost a row"] == f"{result.evaluation.cost:.3g}"
     page.send("cut", [0.4, 0]).send("tool", "Download and export")
     (tmp_path / "mine.csv").write_bytes(as_csv(loans()))
@@ -101,7 +109,7 @@ def test_a_long_curve_is_thinned_but_keeps_its_ends_and_its_area():
     assert -np.trapezoid(found, alarms) == pytest.approx(area, abs=1e-4)
 
 
-def test_a_row_is_explained_changed_and_flipped(page):
+def test_a_row_is_explained_changed_and_flipped(page, library):
     held = page.send("each").download()
     wrong = page.send("section", "rows").send("filter", "wrong").table("row")
     assert sorted(wrong["row"] - 2) == held.index[held["class"] != held["prediction"]].tolist()
@@ -119,7 +127,7 @@ def test_a_row_is_explained_changed_and_flipped(page):
     values = page.table("feature").set_index("feature")["value"].fillna("")
     assert values[["debt", "home", "opened"]].tolist() == ["2.5", "", "2021-02-03"]
     edits = {"debt": 2.5, "home": None, "opened": pd.Timestamp("2021-02-03").timestamp()}
-    why = lrcore.classify_table(loans(), "class").why(place).changed(edits)
+    why = library.why(place).changed(edits)
     assert page.table("why")["log-odds"].sum() == pytest.approx(
         np.log(why.probabilities[0] / why.probabilities[1])
     )
@@ -183,7 +191,8 @@ def test_one_switch_takes_the_other_decisions():
         assert result.verdict()[1].partition(": ")[2][:12] in page.html("verdict")
 
 
-def test_the_report_has_the_screens_figures_and_states_its_stakes(page):
+def test_the_report_has_the_screens_figures_and_states_its_stakes(page, library):
+    page.ask(patient=True)
     page.send("focus", 1).send("miss-cost", 5).send("threshold", 0.3)
     report = page.send("tool", "Download and export").export("report").decode()
     drawn = [json.loads(unescape(each)) for each in re.findall('data-figure="(.*?)"', report)]
@@ -191,8 +200,7 @@ def test_the_report_has_the_screens_figures_and_states_its_stakes(page):
         page.send("section", section)
         assert all(x["figure"] in drawn for x in page.items.values() if x["kind"] == "Chart")
     assert "'good' 5" in unescape(report) and "probability of 0.3 up" in report
-    result = lrcore.classify_table(lrcore.read_table(as_csv(loans()), "mine.csv"), "class")
-    assert result.with_costs({"good": 5}).with_threshold("good", 0.3).report() == report
+    assert library.with_costs({"good": 5}).with_threshold("good", 0.3).report() == report
 
 
 def test_a_row_is_reached_by_its_number_and_its_waterfall_marks_the_cutoff(page):
@@ -212,9 +220,10 @@ def test_the_matrix_of_forty_classes_holds_every_error():
 
 
 def test_a_users_text_stays_text():
-    page = Page().hold(noisy([f"{x}!" for x in HOSTILE], HOSTILE), name="<img src=x>.csv")
+    page = Page().hold(noisy([f"{x}!" for x in HOSTILE], HOSTILE, 60), name="<img src=x>.csv")
     page.choose("holds", "features").hold(b"<img>,b\n1,2\n3,4\n", "second", "<img>.csv")
     page.send("tool", "Download and export")
+    page.ask(patient=True)
     for section in SECTIONS:
         for index in range(5):
             page.send("section", section).send("focus", index).send("row", index)
@@ -241,6 +250,7 @@ def odd_tables():
 @pytest.mark.parametrize("seed", range(4))
 def test_any_sequence_of_what_the_board_offers_is_accepted(seed):
     rng, page = random.Random(seed), Page(odd_tables()[seed])
+    page.ask(patient=True)
     for _ in range(40):
         name, item = rng.choice([*page.items.items(), *[("section", page.items["section"])] * 3])
         match item["kind"]:

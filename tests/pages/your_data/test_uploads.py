@@ -14,8 +14,8 @@ from tests.pages.your_data.tables import Page, as_csv, loans, noisy
 
 
 def test_another_table_inherits_nothing():
-    page = Page(loans()).send("miss-cost", 5).send("threshold", 0.3).send("section", "rows")
-    page.send("row", 250).send("value", 1).hold(loans(20, 1), "second")
+    page = Page(loans(100)).send("miss-cost", 5).send("threshold", 0.3).send("section", "rows")
+    page.send("row", 95).send("value", 1).hold(loans(20, 1), "second")
     other = noisy(list("xyz"), list("abc"), 90)
     assert page.hold(other).items == Page(other).items
     assert not page.notices and "second" not in page.items and len(page.download()) == 90
@@ -23,18 +23,18 @@ def test_another_table_inherits_nothing():
 
 
 def test_a_second_file_leaves_the_settings_and_outlasts_a_change_of_roles():
-    page = Page(loans()).send("miss-cost", 5)
+    page = Page(loans(60)).send("miss-cost", 5)
     stamp = page.upload.stamp
     page.hold(loans(20, 1).drop(columns="age"), "second", "new.csv")
     assert "lacks the columns &#x27;age&#x27;" in page.html("second")
     assert (page.rerun().upload.stamp, page.scenario.costs) == (stamp, (("bad", 5),))
     assert "csv" not in page.send("tool", "Download and export").items
     assert len(page.choose("ignore", ["age"]).download()) == 20 and page.upload.stamp != stamp
-    assert len(page.hold(None, "second").download()) == 300
+    assert len(page.hold(None, "second").download()) == 60
 
 
 def test_costs_and_a_threshold_outlast_a_change_of_columns_or_class():
-    page = Page(loans(120)).send("miss-cost", 5).send("threshold", 0.3)
+    page = Page(loans(60)).send("miss-cost", 5).send("threshold", 0.3)
     expected = page.table("confusion")
     assert page.send("focus", 1).table("confusion").equals(expected)
     page.send("focus", 0).choose("ignore", ["age"])
@@ -82,7 +82,7 @@ def test_questions_are_asked_and_their_answers_used():
     file = page.tab.files["first"]
     assert file.asked == ("sheet", ["May", "June"]) and "“Sheet”" in page.html("verdict")
     assert page.choose("sheet", "June").upload.table is None and file.asked[0] == "target"
-    assert page.choose("target", "risk").table("recall")["rows"].sum() == 80
+    assert page.choose("target", "risk").table("confusion").filter(like="called").values.sum() == 80
     assert page.choose("sheet", "May").upload.table.target == "class"
 
 
@@ -124,7 +124,7 @@ def test_tabs_share_a_samples_result_until_one_changes_its_columns():
 
 
 def test_the_other_pages_take_a_table_with_categories_and_gaps():
-    upload = Page(loans()).upload
+    upload = Page(loans(60)).upload
     for view in ("correction", "forests"):
         tab = Tab(f"v=2&view={view}", upload).send("source", "own")
         assert tab.scenario.uses_upload and not tab.notices
@@ -133,7 +133,7 @@ def test_the_other_pages_take_a_table_with_categories_and_gaps():
 def test_a_closed_tabs_table_is_freed_with_no_help_from_the_collector():
     gc.disable()
     try:
-        page = Page(loans()).hold(loans(20, 1), "second")
+        page = Page(loans(60)).hold(loans(20, 1), "second")
         for section in ("threshold", "rows", "features"):
             page.send("section", section)
         job = page.upload

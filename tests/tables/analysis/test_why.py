@@ -36,7 +36,7 @@ def result(classes=2, shift=0.0):
 def test_the_waterfall_adds_up_to_the_probability_in_the_output(made):
     found = result(*made)
     out = found.held_out(probabilities=True)
-    for row in range(1, 40):
+    for row in range(1, 13):  # one of each site
         why, chances = found.why(row), out.filter(like="probability of").iloc[row].to_numpy()
         np.testing.assert_allclose(why.probabilities, chances, atol=1e-6)
         first, second = why.probabilities[list(why.sides)]
@@ -66,6 +66,7 @@ def test_flips_are_real_and_the_smallest(costs):
             assert why.changed({name: value}).prediction == prediction != why.prediction
             if name == "size" and not np.isnan(now := why.values[name]):
                 flipped += 1
+                assert value == round(value, 4)
                 for nearer in np.linspace(now, value - 0.05 * np.sign(value - now), 8):
                     assert why.changed({name: nearer}).prediction == why.prediction
     assert flipped
@@ -75,9 +76,8 @@ def test_what_matters_and_the_forests():
     names = [term.name for term in result().importance]
     assert set(names[:2]) == {"size", "left × right"}
     assert names.index("colour") < names.index("count")
-    assert any(
-        forest.has_edge("left", "right") for forest in result().validation.final.graphs(0, 1)
-    )
+    learned, sides = result().validation.final.knowing(0, 1)
+    assert any(forest.has_edge("left", "right") for forest in learned.graphs(*sides))
 
 
 @pytest.mark.parametrize(
