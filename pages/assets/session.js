@@ -22,7 +22,7 @@ export class Session {
   constructor(host, stage) {
     Object.assign(this, { host, stage });
     addEventListener("storage", () => {
-      this.stored = recall();
+      this.stored = { ...recall(), undo: null }; // an edit is undone only in the tab that made it
       if (this.view) this.refresh();
     });
   }

@@ -20,11 +20,17 @@ QUOTES = r"put text with a backslash in single quotes, as in note = '$\theta$'"
 _HEADER = re.compile(r"^\s*?\[\[\s*steps\s*]]", re.MULTILINE)
 # Triple quotes that reach the next opening ones, or the end of the file, without closing.
 _UNCLOSED = re.compile(r"""= *("{3}|'{3})(?:(?!\1).)*(?:\n\w+ *= *\1|\Z)""", re.DOTALL)
+_BRACKETS = "a step begins with [[steps]], in double brackets"
+# What to do, by a pattern in the parser's message or in the line that it names. The first holds.
 _HINTS = {
     "overwrite": "is a [[steps]] line missing above it, or is the key there twice?",
-    "Cannot declare": "a step begins with [[steps]], in double brackets",
-    "\\": QUOTES,
-    "hex value": QUOTES,
+    "Cannot declare": _BRACKETS,
+    "= *[“‘]": "use straight quotes, not a word processor's curly ones",
+    r"= *'.*\w'\w": "put text with an apostrophe in three single quotes, as in '''It's so'''",
+    "Illegal character|^Expected \"'": "close the quotes, or use three of them for several lines",
+    r"\\": QUOTES,
+    "= *{": "write { name = value, name = value } on one line",
+    "Invalid value": "text needs quotes, and true and false have no capital",
 }
 
 
@@ -52,14 +58,13 @@ def lessons() -> Course:
 
 def located(text: str, number: int, title: object, error: ValueError) -> str:
     """An error of the step with this index, at the line of the key that it names."""
-    headers = [header.end() for header in _HEADER.finditer(text)]
-    start, end = [*headers, 0][min(number, len(headers))], [*headers[number + 1 :], len(text)][0]
-    name = re.escape(getattr(error, "name", "title"))
-    key = re.compile(rf"\b{name} *=").search(text, start, end)
+    starts = [header.end() for header in _HEADER.finditer(text)]
+    start = starts[number] if number < len(starts) else 0  # steps can be one inline list too
+    own_text = _HEADER.split(text[start:])[0]
+    key = re.search(rf"\b{re.escape(getattr(error, 'name', 'title'))} *=", own_text)
+    line = line_of(text, start + key.start() if key else start)
     named = f", “{str(title)[:120]}”" if title else ""
-    return (
-        f"line {line_of(text, key.start() if key else start)}, in step {number + 1}{named}: {error}"
-    )
+    return f"line {line}, in step {number + 1}{named}: {error}"
 
 
 def line_of(text: str, position: int) -> int:
@@ -110,13 +115,13 @@ def _parse(text: str) -> tuple[str, list[dict[str, Any]]]:
     if saved.pop("lrcore_course", None) not in range(1, VERSION + 1):
         raise ValueError(f"a course begins with “lrcore_course = {VERSION}”, or 1")
     title = str(saved.pop("title", "My course"))[:120]
-    entries = saved.pop("steps", [])
-    if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
-        line = line_of(text, text.find("steps"))
-        raise ValueError(f"line {line}: {_HINTS['Cannot declare']}")
-    for key in saved:
-        line = line_of(text, text.find(key))
-        raise ValueError(f"line {line}: a course has a title and [[steps]], not “{key}”")
+    entries = saved.get("steps", [])
+    if isinstance(entries, list) and all(isinstance(each, dict) for each in entries):
+        saved.pop("steps", None)
+    for stray in saved:
+        key = re.search(rf"(?m)^[ \[]*{re.escape(stray)}\b", text)
+        line = line_of(text, key.start() if key else 0)
+        raise ValueError(f"line {line}: “{stray}” is in no step; {_BRACKETS}")
     if len(entries) > MOST_STEPS:
         raise ValueError(f"a course has at most {MOST_STEPS} steps")
     return title, entries
@@ -125,5 +130,7 @@ def _parse(text: str) -> tuple[str, list[dict[str, Any]]]:
 def _not_toml(text: str, error: str) -> str:
     if unclosed := _UNCLOSED.search(text):
         return f"line {line_of(text, unclosed.start())}: the {unclosed[1]} is never closed"
-    hints = [hint for sign, hint in _HINTS.items() if sign in error]
-    return "; ".join([f"this is not valid TOML: {error}", *hints])
+    named = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(named[1]) - 1] if named else ""
+    hints = [hint for pattern, hint in _HINTS.items() if re.search(pattern, f"{error} {line}")]
+    return "; ".join([f"this is not valid TOML: {error}", *hints[:1]])

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta, field
 
-from pages.boards import PAGES, screen
+from pages.boards import PAGES, PATHS, screen
 from pages.boards.kit.links import Scenario
-from pages.boards.kit.records import FieldError, Name, Record
+from pages.boards.kit.records import FieldError, Name, Record, one_of
 
 MOST_STEPS = 100
 NONE = "none"  # TOML has no null
@@ -43,7 +43,7 @@ class Step(Record, frozen=True, omit_defaults=True, eq=False):
 
     title: Name = ""
     chapter: Name = ""  # that this step begins
-    page: Annotated[str, _view] = ""
+    page: Annotated[str, _view, one_of(*PATHS)] = ""
     note: Prose = ""
     text: Prose = ""  # on the stage
     question: Prose = ""
@@ -84,6 +84,10 @@ class Step(Record, frozen=True, omit_defaults=True, eq=False):
         """Whether its question wants a choice, a number or free text, and not just a thought."""
         return bool(self.question) and (self.correct is not None or not self.answer)
 
+    @property
+    def is_handed_in(self) -> bool:
+        return bool(self.goal) or self.takes_reply
+
 
 class Course(Record, frozen=True):
     title: Name = "My course"
@@ -92,18 +96,19 @@ class Course(Record, frozen=True):
     def find(self, title: str) -> Step | None:
         return next((step for step in self.steps if step.title == title), None)
 
+    def neighbours(self, step: Step) -> tuple[str, str]:
+        """The titles before and after a step's. Past either end there is none."""
+        titles = ["", *(each.title for each in self.steps), ""]
+        place = titles.index(step.title)
+        return titles[place - 1], titles[place + 1]
+
     def chapter_of(self, step: Step) -> str:
         so_far = self.steps[: self.steps.index(step) + 1]
         return next((each.chapter for each in reversed(so_far) if each.chapter), "")
 
 
-def swapped(settings: dict[str, Any], old: object, new: object) -> dict[str, Any]:
-    """With `new` for each value that is `old`, in a pinned setting too."""
-    return {
-        name: swapped(value, old, new)
-        if isinstance(value, dict)
-        else new
-        if value == old
-        else value
-        for name, value in settings.items()
-    }
+def swapped(value: Any, old: object, new: object) -> Any:
+    """Settings, and those of their pin, with `new` for each value that is `old`."""
+    if isinstance(value, dict):
+        return {name: swapped(each, old, new) for name, each in value.items()}
+    return new if value == old else value

@@ -1,27 +1,18 @@
 """My course: the drawer in which a lecturer writes one. Every edit takes effect at once."""
 
+from collections.abc import Collection, Sequence
 from itertools import count
 from typing import Any
 
 from pages.boards.frame import lens, places
-from pages.boards.frame.course_files import LESSONS, lessons, read_course, write_course
+from pages.boards.frame.course_files import LESSONS, read_course, write_course
 from pages.boards.frame.courses import NONE, Course, Step, swapped
 from pages.boards.frame.mistakes import mistakes
 from pages.boards.frame.state import State
 from pages.boards.kit import cache
-from pages.boards.kit.items import (
-    Button,
-    Choice,
-    Control,
-    Download,
-    Handles,
-    Item,
-    Note,
-    Opener,
-    Text,
-    Ticks,
-)
+from pages.boards.kit.items import Button, Choice, Download, Item, Note, Opener, Text, Ticks
 from pages.boards.kit.links import Scenario
+from pages.boards.kit.screen import Board
 from pages.boards.kit.text import counted, in_html
 
 _MOST_SHELVED = 10  # browsers store about 5 MB for a site, and a course has up to 0.3
@@ -29,49 +20,35 @@ _TEXTS = {
     "title": "Step title",
     "note": "Note (with $maths$)",
     "question": "Question (optional)",
-    "answer": "Its answer (none: students write their own)",
+    "answer": "Answer (none: students write one)",
 }
+_LENS = ("controls", "handles", "layers", "show", "stacked", "hide")
 _NOT_SAVED = ("lesson", "moves", "cited", "tool", "under", "upload")
 
 
 def changed(state: State, action: str, value: Any) -> State:
-    stored = state.stored
-    match action:
-        case "open":
-            return _opened(state, value)
-        case "shelf":
-            return (
-                _opened(state, stored.shelf[value]) if value in range(len(stored.shelf)) else state
-            )
-        case "undo":
-            back = state.storing(course=stored.undo or "", undo=stored.course)
-            return places.start(back, state.scenario.lesson)
-        case "name":
-            return _with(state, Course(value[:120], state.own.steps))
-        case "add":
-            return _added(state).storing(undo=stored.course)
-    step = state.own.find(state.scenario.lesson)
-    if step is None:
-        raise ValueError("this step is no longer in your course")
+    """Undo takes back any edit but typing, which its box can undo."""
+    if action == "name":
+        return _with(state, state.own.steps, value[:120])
     if action in _TEXTS:
-        return _replaced(state, step, step.changed(**{action: value}))
-    return _edited(state, step, action, value).storing(undo=stored.course)
+        return _rewritten(state, **{action: value})
+    return _edited(state, action, value).storing(undo=state.stored.course)
 
 
 def drawer(state: State) -> list[Item]:
     course, stored = state.own, state.stored
+    text = stored.course or write_course(course)
     items: list[Item] = [
         Button("course-add", "Add this view as a step", primary=True, span=0),
         Text("course-name", "Course title", course.title, lines=1, span=0),
-        Download("course-save", "Save course", "course.toml", lambda: _saved(state), span=0),
+        Download("course-save", "Save course", "course.toml", lambda: text, span=0),
         Opener("course-open", "Open a course", ".toml", span=0),
         Button("course-undo", "Undo", disabled=stored.undo is None, span=0),
     ]
     if stored.shelf:
-        shelved = {n: _described(read_course(text)) for n, text in enumerate(stored.shelf)}
-        options = {None: _described(course)} | shelved
+        options = {None: _described(text)} | dict(enumerate(map(_described, stored.shelf)))
         items.append(Choice("course-shelf", "Back to an earlier course", None, options, span=0))
-    if found := cache.later(mistakes, stored.course) if stored.course else []:
+    if found := course.steps and cache.later(mistakes, text):
         lines = "".join(f"<li>{in_html(each)}</li>" for each in found)
         items.append(
             Note("mistakes", f'<b role="alert">To mend in this course</b><ul>{lines}</ul>')
@@ -86,44 +63,57 @@ def drawer(state: State) -> list[Item]:
 
 def _form(course: Course, step: Step, now: Scenario) -> list[Item]:
     board = lens.whole(step, now)
-    beside, staged, _, _ = lens.seen(step, board)
-    shown = [*beside, *staged]
-    on = {item.name for item in shown}
-    controls = {x.name: x.label for x in lens.items_of(board) if isinstance(x, Control)}
-    pictures = (x for x in lens.items_of(board) if not isinstance(x, Control | Handles))
-    charts = {x.name: getattr(x, "title", x.name) for x in pictures}
+    seen = lens.seen(step, board)
+    on = [item.name for item in (*seen.side, *seen.stage)]
     grips = lens.grips(lens.seen(step.changed(handles=None), board).stage)
-    is_first = step is course.steps[0]
-    is_last = step is course.steps[-1]
+    before, after = course.neighbours(step)
     return [
         Button(
             "course-update", "Open on this setting", help="The step will open as it is now.", span=0
         ),
-        Button("course-earlier", "Move earlier", -1, "course-move", disabled=is_first, span=0),
-        Button("course-later", "Move later", 1, "course-move", disabled=is_last, span=0),
+        Button("course-earlier", "Move earlier", -1, "course-move", disabled=not before, span=0),
+        Button("course-later", "Move later", 1, "course-move", disabled=not after, span=0),
         Button("course-remove", "Remove step", span=0),
         Note("course-break", ""),
         *(
             Text(f"course-{key}", label, getattr(step, key), span=3)
             for key, label in _TEXTS.items()
         ),
-        Ticks.of("course-control", "Controls", controls, on),
-        Ticks.of("course-chart", "Charts and notes", charts, on),
-        Ticks.of(
-            "course-handle",
-            "Handles and clicks",
-            grips,
-            lens.grips(shown),
-        ),
+        Ticks.of("course-control", "Controls", lens.controls(board.items), on),
+        Ticks.of("course-chart", "Charts and notes", lens.pictures(board.items), on),
+        Ticks.of("course-handle", "Handles and clicks", grips, lens.grips(seen.stage)),
     ]
 
 
-def _saved(state: State) -> str:
-    return state.stored.course or write_course(Course())
-
-
-def _described(course: Course) -> str:
+def _described(text: str) -> str:
+    course = read_course(text)
     return f"{course.title} ({counted(len(course.steps), 'step')})"
+
+
+def _edited(state: State, action: str, value: Any) -> State:
+    stored, now = state.stored, state.scenario
+    match action:
+        case "open":
+            return _opened(state, value)
+        case "shelf":
+            return _opened(state, dict(enumerate(stored.shelf)).get(value, stored.course))
+        case "undo":
+            return places.start(state.storing(course=stored.undo or ""), now.lesson)
+        case "add":
+            return _added(state)
+        case "update":
+            return places.start(_rewritten(state, settings=_settings(now)), now.lesson)
+    step = _own_step(state)
+    others = [each for each in state.own.steps if each is not step]
+    match action:
+        case "move":
+            others.insert(max(state.own.steps.index(step) + value, 0), step)
+            return _with(state, others)
+        case "remove":
+            return _with(state, others).showing(places.free(now))
+    key, names = _list_of_box(step, lens.whole(step, now), action, value)
+    switched = [each for each in names if each != value] if value in names else [*names, value]
+    return _rewritten(state, **{key: switched})
 
 
 def _opened(state: State, text: str) -> State:
@@ -131,57 +121,39 @@ def _opened(state: State, text: str) -> State:
     steps, stored = read_course(text).steps, state.stored
     replaced = [stored.course] if state.own.steps else []
     shelf = [each for each in dict.fromkeys([*replaced, *stored.shelf]) if each != text]
-    state = state.storing(course=text, undo=stored.course, shelf=tuple(shelf[:_MOST_SHELVED]))
+    state = state.storing(course=text, shelf=tuple(shelf[:_MOST_SHELVED]))
     state = state.showing(state.scenario.changed(tool="course"))
     return places.start(state, steps[0].title if steps else "")
 
 
 def _added(state: State) -> State:
     """After the step on show, and through the same lens."""
-    course, like = state.own, state.step or Step()
-    titles = (f"Step {number}" for number in count(len(course.steps) + 1))
-    title = next(each for each in titles if not course.find(each))
-    lenses = {key: getattr(like, key) for key in ("controls", "handles", "layers", "show", "hide")}
+    steps, like = list(state.own.steps), state.step or Step()
+    titles = (f"Step {number}" for number in count(len(steps) + 1))
+    title = next(each for each in titles if not state.find(each))
+    lenses = {key: getattr(like, key) for key in _LENS}
     step = Step(title, page=state.scenario.view, settings=_settings(state.scenario), **lenses)
-    steps = list(course.steps)
     steps.insert(steps.index(like) + 1 if like in steps else len(steps), step)
-    return places.start(_with(state, Course(course.title, tuple(steps))), title)
+    return places.start(_with(state, steps), title)
 
 
-def _edited(state: State, step: Step, action: str, value: Any) -> State:
-    course, now = state.own, state.scenario
-    others = [each for each in course.steps if each is not step]
-    match action:
-        case "update":
-            updated = _replaced(state, step, step.changed(settings=_settings(now)))
-            return places.start(updated, step.title)
-        case "move":
-            others.insert(max(course.steps.index(step) + int(value), 0), step)
-            return _with(state, Course(course.title, tuple(others)))
-        case "remove":
-            return _with(state, Course(course.title, tuple(others))).showing(places.free(now))
-    return _replaced(state, step, _ticked(step, now, action, value))
+def _list_of_box(step: Step, board: Board, kind: str, name: str) -> tuple[str, Collection[str]]:
+    """The key of a step whose list a box switches its name in, and that list as it stands.
 
-
-def _ticked(step: Step, now: Scenario, kind: str, name: str) -> Step:
-    """With one box switched. A name that this setting does not show is left as it is."""
-    board = lens.whole(step, now)
+    Where it can, that is `hide`, so that what only another setting shows is still offered there.
+    """
+    seen = lens.seen(step, board)
     is_below = name in (item.name for item in board.below)
     is_beside = name in (item.name for item in board.side) and name not in step.show
     if kind == "handle":
-        usual = lens.grips(lens.items_of(board))
-        key, names = "handles", tuple(usual) if step.handles is None else step.handles
-    elif kind == "control" and (is_below or step.controls is not None):
-        offered = (x.name for x in (*board.side, *board.stage) if isinstance(x, Control))
-        unhidden = tuple(each for each in offered if each not in step.hide)
-        key, names = "controls", unhidden if step.controls is None else step.controls
-    elif is_below or (step.show and not is_beside):
-        staged = (x.name for x in lens.seen(step, board).stage if not isinstance(x, Handles))
-        key, names = "show", step.show or tuple(staged)
-    else:
-        key, names = "hide", step.hide
-    switched = [each for each in names if each != name] if name in names else [*names, name]
-    return step.changed(**{key: switched})
+        return "handles", lens.grips(board.items) if step.handles is None else step.handles
+    if kind == "control" and step.controls is not None:
+        return "controls", step.controls
+    if kind == "control" and is_below:
+        return "controls", lens.controls([*seen.side, *seen.stage])
+    if is_below or (step.show and not is_beside):
+        return "show", step.show or lens.controls(seen.stage) | lens.pictures(seen.stage)
+    return "hide", step.hide
 
 
 def _settings(now: Scenario) -> dict[str, Any]:
@@ -191,16 +163,23 @@ def _settings(now: Scenario) -> dict[str, Any]:
     return swapped({name: value for name, value in given if value != usual.get(name)}, None, NONE)
 
 
-def _replaced(state: State, old: Step, new: Step) -> State:
-    course = state.own
-    if new.title != old.title and lessons().find(new.title):
-        raise ValueError("a built-in lesson has that title")
-    steps = tuple(new if each is old else each for each in course.steps)
-    edited = _with(state, Course(course.title, steps))
+def _own_step(state: State) -> Step:
+    if step := state.own.find(state.scenario.lesson):
+        return step
+    raise ValueError("this step is no longer in your course")
+
+
+def _rewritten(state: State, **changes: object) -> State:
+    """With some keys of the step on show changed."""
+    old = _own_step(state)
+    new = old.changed(**changes)
+    if new.title != old.title and state.find(new.title):
+        raise ValueError("another step has that title")
+    edited = _with(state, [new if each is old else each for each in state.own.steps])
     return edited.showing(state.scenario.changed(lesson=new.title))
 
 
-def _with(state: State, course: Course) -> State:
-    text = write_course(course)
+def _with(state: State, steps: Sequence[Step], title: str | None = None) -> State:
+    text = write_course(Course(state.own.title if title is None else title, tuple(steps)))
     read_course(text)  # so that a course which cannot be read is never stored
     return state.storing(course=text)

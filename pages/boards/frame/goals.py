@@ -51,13 +51,16 @@ def is_met(step: Step, opening: Scenario, moves: Moves) -> bool:
     for done, (event, _) in enumerate(moves):
         if not lens.offers(step, played(opening, moves[:done]), event):
             raise ValueError(f"the step does not offer “{event}”")
-    found = readings(played(opening, moves))
-    return bool(moves) and all(holds(each, found) for each in step.goal)
+    return bool(moves) and all_hold(step, readings(played(opening, moves)))
 
 
 def readings(now: Scenario) -> dict[str, Reading]:
     read_off = screen(now.view).readings
     return {each.name: each for each in read_off(now)} if read_off else {}
+
+
+def all_hold(step: Step, found: dict[str, Reading]) -> bool:
+    return all(holds(each, found) for each in step.goal)
 
 
 def holds(condition: Condition, found: dict[str, Reading]) -> bool:

@@ -1,6 +1,7 @@
 """A student's work on one course. The browser keeps it, and it is saved as the hand-in."""
 
 import hashlib
+import math
 import unicodedata
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from pages.boards.kit.records import Name, Record
 
 VERSION = 1
 MOST_BYTES = 2_000_000  # a hundred steps, each with the most moves and the longest reply
+TO_DO = "○"
 
 
 class Attempt(Record, frozen=True, omit_defaults=True):
@@ -50,44 +52,45 @@ class HandIn(Record, frozen=True):
         return opening.changed(seed=int.from_bytes(digest) % opening.bounds("seed")[1])
 
     def has_met(self, step: Step) -> bool:
-        moves, seed, _ = structs.astuple(self.attempt(step))
-        return bool(moves) and (not step.own_seed or seed == self.opening(step).seed)
+        attempt = self.attempt(step)
+        return bool(attempt.moves) and (
+            not step.own_seed or attempt.seed == self.opening(step).seed
+        )
 
-    def has_done(self, step: Step) -> bool:
-        replied = bool(self.attempt(step).reply) or not step.takes_reply
-        return is_set(step) and replied and (self.has_met(step) or not step.goal)
+    def sign(self, step: Step) -> str:
+        """How far the student is with a step that is handed in."""
+        reply = self.attempt(step).reply
+        if (step.goal and not self.has_met(step)) or (step.takes_reply and not reply):
+            return TO_DO
+        return "✓" if step.correct is None or is_right(step, reply) else "✗"
 
     def to_json(self) -> str:
         return msgspec.json.encode(self).decode() + "\n"
 
 
-def is_set(step: Step) -> bool:
-    """Whether a step asks for anything that is handed in."""
-    return bool(step.goal) or step.takes_reply
-
-
-def read_hand_in(text: str) -> HandIn:
+def read_hand_in(text: str, course: str) -> HandIn:
     if len(text) > MOST_BYTES:
         raise ValueError(f"a hand-in is at most {MOST_BYTES // 10**6} MB")
     try:
-        return msgspec.json.decode(text.removeprefix("\ufeff"), type=HandIn)
+        work = msgspec.json.decode(text.removeprefix("\ufeff"), type=HandIn)
     except (msgspec.DecodeError, RecursionError) as error:
         why = str(error).replace("`", "")[:200]
         raise ValueError(f"this is not a hand-in of format {VERSION} ({why})") from None
+    if work.course != course:
+        raise ValueError(f"this hand-in is for the course {work.course!r}")
+    return work
 
 
 def is_right(step: Step, reply: str) -> bool:
+    """The rounding lets a reply at the very edge of `within` count."""
     if isinstance(step.correct, int | float):
         return round(abs(as_number(reply) - step.correct), 12) <= step.within
     return reply == step.correct
 
 
 def as_number(reply: str) -> float:
-    """A per cent sign is the unit that the question asks for, and changes nothing."""
+    """NaN if it is none. A per cent sign is the unit that was asked for, and changes nothing."""
     try:
-        return msgspec.convert(float(reply.replace("−", "-").strip(" %")), _Finite)
-    except (ValueError, msgspec.ValidationError):
-        raise ValueError(f"“{reply[:30]}” is not a number such as 12 or 0.5") from None
-
-
-_Finite = Annotated[float, Meta(ge=-1e300, le=1e300)]
+        return float(reply.replace("−", "-").strip(" %"))
+    except ValueError:
+        return math.nan

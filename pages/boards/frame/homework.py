@@ -1,5 +1,6 @@
 """What a step asks of a student: its goal and its question, and the drawer that hands them in."""
 
+import math
 from typing import Any
 
 from pages.boards.frame import goals, hand_ins, places
@@ -15,60 +16,75 @@ _NAME_HELP = "It goes in your hand-in, and some steps take their seed from it."
 
 
 def changed(state: State, action: str, value: Any) -> State:
-    work, step = _work(state), state.step
+    work, step = state.work, state.step
     match action:
         case "name":
             named = state.with_work(work.changed(student=value))
             return places.start(named, step.title) if step and step.own_seed else named
         case "open":
-            opened = hand_ins.read_hand_in(value)
-            if opened.course != work.course:
-                raise ValueError(f"this hand-in is for the course “{opened.course}”")
+            opened = hand_ins.read_hand_in(value, work.course)
             both = opened.changed(steps=work.steps | opened.steps)
             return places.start(state.with_work(both), state.scenario.lesson)
         case "again" if step:
             return state.with_work(work.noting(step, reply=""))
         case "reply" if step and not _is_revealed(step, work):
-            if step.correct is not None:
-                hand_ins.is_right(step, value)  # which refuses what is not a number
+            if isinstance(step.correct, int | float) and math.isnan(hand_ins.as_number(value)):
+                raise ValueError(f"“{value[:30]}” is not a number such as 12 or 0.5")
             return state.with_work(work.noting(step, reply=value))
     return state
 
 
 def noted(state: State) -> State:
     """Keep the moves at the moment that they first meet the goal."""
-    work, step, now = _work(state), state.step, state.scenario
+    work, step, moves = state.work, state.step, state.scenario.moves
     if not (step and step.goal) or work.has_met(step) or _needs_name(step, work):
         return state
     opening = work.opening(step)
-    if not goals.is_met(step, opening, now.moves):
+    if not goals.is_met(step, opening, moves):
         return state
-    return state.with_work(work.noting(step, moves=now.moves, seed=opening.seed))
+    return state.with_work(work.noting(step, moves=moves, seed=opening.seed))
 
 
-def asked(state: State, step: Step) -> list[Item]:
-    """The step's goal and question, for the side of the page."""
-    work = _work(state)
-    items: list[Item] = [_name(work)] if step.own_seed else []
-    if step.goal:
-        items.append(Note("goal", _goal(state, step, work), "goal"))
-    if step.question:
-        items += _question(step, work)
-    return items
+def task(state: State, step: Step) -> list[Item]:
+    """What goes between a step's note and its controls."""
+    items: list[Item] = [_name(state.work)] if step.own_seed else []
+    return [*items, Note("goal", _goal(state, step), "goal")] if step.goal else items
+
+
+def question(step: Step, work: HandIn) -> list[Item]:
+    """An answer that waits for a reply has no link to unfold it, but a presenter's Next does."""
+    if not step.question:
+        return []
+    reply = work.attempt(step).reply
+    html = f'<div class="lr-question">{prose(step.question)}</div>'
+    answer = prose(step.answer)
+    right = f"<p><b>Answer: {in_html(step.correct)}</b></p>"
+    inputs: list[Item] = []
+    if not step.takes_reply:
+        html += f"<details><summary>Answer</summary>{answer}</details>"
+    elif step.correct is None:
+        inputs = [Text("work-reply", "Your answer", reply)]
+    elif reply and hand_ins.is_right(step, reply):
+        html += f'<p role="status"><b>✓ {in_html(reply)}</b></p>{answer}'
+    elif reply:
+        html += f'<p role="status">✗ You said: {in_html(reply)}</p>{right}{answer}'
+    else:
+        html += f"<details><summary hidden></summary>{right}{answer}</details>"
+        inputs = [Button(f"reply-{n}", x, x, "work-reply") for n, x in enumerate(step.choices)]
+        inputs = inputs or [Entry("work-reply", "Your number, then Enter", "")]
+    return [Note("question", html, "lesson"), *inputs]
 
 
 def drawer(state: State) -> list[Item]:
-    course, work = state.course_of(state.scenario.lesson), _work(state)
-    steps = list(filter(hand_ins.is_set, course.steps))
-    done = [work.has_done(step) for step in steps]
-    columns = {"Step": [x.title for x in steps], "Done": ["✓" if x else "not yet" for x in done]}
+    work, step = state.work, state.step
+    signs = {each.title: work.sign(each) for each in state.course.steps if each.is_handed_in}
+    done = sum(sign != hand_ins.TO_DO for sign in signs.values())
 
     def saved() -> str:
         if not work.who:
             raise ValueError("type your name first")
         return work.to_json()
 
-    step = state.step
     items: list[Item] = [] if step and step.own_seed else [_name(work)]
     items += [
         Download("work-save", "Save my hand-in", f"hand-in {work.who}.json", saved, span=0),
@@ -76,12 +92,9 @@ def drawer(state: State) -> list[Item]:
     ]
     if step and _is_revealed(step, work):
         items.append(Button("work-again", "Ask this question again", span=0))
-    about = f"{sum(done)} of {len(done)} done. It is kept in this browser."
+    columns = {"Step": list(signs), "Done": list(signs.values())}
+    about = f"{done} of {len(signs)} done. It is kept in this browser."
     return [*items, Table("work", "My work", columns, about)]
-
-
-def _work(state: State) -> HandIn:
-    return state.work(state.course_of(state.scenario.lesson))
 
 
 def _name(work: HandIn) -> Entry:
@@ -97,40 +110,28 @@ def _is_revealed(step: Step, work: HandIn) -> bool:
     return step.correct is not None and bool(work.attempt(step).reply)
 
 
-def _goal(state: State, step: Step, work: HandIn) -> str:
+def _goal(state: State, step: Step) -> str:
     found = goals.readings(state.scenario)
     lines = "".join(f"<li>{_condition(each, found)}</li>" for each in step.goal)
-    if work.has_met(step):
-        return f'<b class="lr-met">✓ Goal met</b><ul>{lines}</ul>'
-    heading = "Goal: type your name first" if _needs_name(step, work) else "Goal"
-    return f"<b>{heading}</b><ul>{lines}</ul>"
+    heading = "<b>Goal</b>"
+    if state.work.has_met(step):
+        when = "" if goals.all_hold(step, found) else " earlier"
+        heading = f'<b class="lr-met">✓ Goal met{when}</b>'
+    elif _needs_name(step, state.work):
+        heading = "<b>Goal: type your name first</b>"
+    return f"{heading}<ul>{lines}</ul>"
 
 
 def _condition(condition: Condition, found: dict[str, Reading]) -> str:
+    """What changes has a line to itself, so that the controls below stay put under a drag."""
     reading, bound = goals.sides(condition, found)
     side = "above" if condition.below is None else "below"
-    target = in_html(bound or condition.bound)
+    target = str(bound or condition.bound)
+    now = f"<b>{reading or 'nothing'}</b>"
     if bound and bound.name:
-        target = f"<i>{in_html(bound.name)}</i>, {bound},"
+        target = f"“{bound.name}”"
+        now += f" against {bound}"
     if condition.by and reading:
         target += f" by {100 * condition.by:g} points" if reading.error else f" by {condition.by:g}"
-    now = f"{reading or 'nothing'}" + (" ✓" if goals.holds(condition, found) else "")
-    return f"Get <i>{in_html(condition.reading)}</i> {side} {target.rstrip(',')}. Now <b>{now}</b>"
-
-
-def _question(step: Step, work: HandIn) -> list[Item]:
-    reply = work.attempt(step).reply
-    html = f'<div class="lr-question">{prose(step.question)}</div>'
-    if not step.takes_reply:
-        html += f"<details><summary>Answer</summary>{prose(step.answer)}</details>"
-    items: list[Item] = [Note("question", html, "lesson")]
-    if _is_revealed(step, work):
-        right = hand_ins.is_right(step, reply)
-        verdict = f"✓ {reply}" if right else f"✗ You said: {reply}. Right: {step.correct}"
-        return [*items, Note("reveal", f"<b>{in_html(verdict)}</b>{prose(step.answer)}", "lesson")]
-    if step.choices:
-        choices = enumerate(step.choices)
-        return items + [Button(f"reply-{n}", each, each, "work-reply") for n, each in choices]
-    if step.correct is not None:
-        return [*items, Entry("work-reply", "Your number, then Enter", "")]
-    return [*items, Text("work-reply", "Your answer", reply)] if step.takes_reply else items
+    tick = " ✓" if goals.holds(condition, found) else ""
+    return in_html(f"Get “{condition.reading}” {side} {target}.") + f"<br>Now {now}{tick}"

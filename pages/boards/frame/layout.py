@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from pages.boards import PAGES, PATHS, screen
-from pages.boards.frame import hand_ins, homework, lens, places
+from pages.boards.frame import homework, lens, places
 from pages.boards.frame.course_files import lessons
-from pages.boards.frame.courses import Course, Step
+from pages.boards.frame.courses import Step
 from pages.boards.frame.state import State
 from pages.boards.frame.tools import Tool, comparison, tools
 from pages.boards.kit.items import Button, Choice, Item, Note
@@ -22,8 +22,13 @@ def framed(state: State) -> tuple[Regions, str]:
     if step:
         whole = lens.whole(step, now)
         board = lens.seen(step, whole)
-        asked = homework.asked(state, step)
-        side = [_card(state, step), *board.side, *asked, *_onward(state, step)]
+        side = [
+            _card(state, step),
+            *homework.task(state, step),
+            *board.side,
+            *homework.question(step, state.work),
+            *_onward(state, step),
+        ]
     else:
         whole = board = screen(now.view).board(now)
         side = [*_heading(state), *board.side]
@@ -53,7 +58,7 @@ def _heading(state: State) -> list[Item]:
 
 
 def _card(state: State, step: Step) -> Note:
-    course = state.course_of(step.title)
+    course = state.course
     number, total = course.steps.index(step) + 1, len(course.steps)
     place = " · ".join(filter(None, [course.chapter_of(step), f"Step {number} of {total}"]))
     meter = f'<progress max="{total}" value="{number}" aria-label="Place in the course"></progress>'
@@ -62,19 +67,13 @@ def _card(state: State, step: Step) -> Note:
 
 
 def _onward(state: State, step: Step) -> list[Item]:
-    before, after = _neighbours(state.course_of(step.title), step)
+    before, after = state.course.neighbours(step)
     reset = "Put this step's setting back."
     return [
         Button("previous", "Previous", before, "lesson", disabled=not before, span=4),
         Button("reset", "Reset", step.title, "lesson", help=reset, span=4),
         Button("next", "Next", after, "lesson", disabled=not after, primary=True, span=4),
     ]
-
-
-def _neighbours(course: Course, step: Step) -> tuple[str, str]:
-    titles = ["", *(each.title for each in course.steps), ""]
-    place = titles.index(step.title)
-    return titles[place - 1], titles[place + 1]
 
 
 def _into_course(state: State) -> list[Item]:
@@ -87,7 +86,7 @@ def _into_course(state: State) -> list[Item]:
     before, after = "", next((step.title for step in (*here, *steps)), "")
     if state.scenario.cited and (left := places.to_view(state, "claims").step):
         before = left.title
-        _, after = _neighbours(state.course_of(before), left)
+        _, after = state.course_of(before).neighbours(left)
     return [
         Button("previous", "Previous", before, "lesson", disabled=not before, symbol="‹", span=0),
         Button("next", "Next", after, "lesson", disabled=not after, symbol="›", span=0),
@@ -97,11 +96,11 @@ def _into_course(state: State) -> list[Item]:
 def _menu(state: State) -> Choice:
     options = {"": "Free play"}
     for course, whose in ((state.own, "Mine, "), (lessons(), "")):
-        work = state.work(course)
+        work = state.work_on(course)
         for number, step in enumerate(course.steps, start=1):
-            tick = " ✓" if work.has_done(step) else " ○" if hand_ins.is_set(step) else ""
+            sign = f" {work.sign(step)}" if step.is_handed_in else ""
             chapter = f"{step.chapter.upper()}: " if step.chapter else ""
-            options.setdefault(step.title, f"{whose}{number}. {chapter}{step.title}{tick}")
+            options.setdefault(step.title, f"{whose}{number}. {chapter}{step.title}{sign}")
     return Choice("lesson", "Lesson", state.step.title if state.step else "", options, span=0)
 
 
@@ -129,7 +128,8 @@ def _bar(state: State, offered: dict[str, Tool]) -> list[Item]:
 def _drawer(state: State, offered: dict[str, Tool]) -> list[Item]:
     now = state.scenario
     try:
-        items = list(offered[now.tool].items()) if now.tool in offered else []
+        tool = offered.get(now.tool)
+        items = list(tool.items(tool.subject)) if tool else []
         return items + comparison(now) if now.tool in ("", _TOOLBAR, "pin") else items
     except ValueError as error:
         return [Note("refusal", f"Nothing to show: {in_html(error)}.")]

@@ -1,10 +1,7 @@
 """A board as a step shows it. What a step leaves out is never part of the scenario."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-
-import numpy as np
 
 from pages.boards import screen
 from pages.boards.frame import sweeps
@@ -41,37 +38,31 @@ def whole(step: Step, now: Scenario) -> Board:
 
 def seen(step: Step, board: Board) -> Board:
     """The details below the fold have controls too, so only a step that bars nothing has them."""
-    side = [x for x in board.side if _wanted(step, x) and x.name not in step.show]
-    elsewhere = [*board.below, *(board.stage if step.show else ())]
-    side += [x for x in elsewhere if x.name in (step.controls or ()) and x.name not in step.show]
-    side.sort(key=lambda item: isinstance(item, Note) and item.look == "verdict")  # it goes last
-    if side != list(board.side):
-        side = [replace(item, span=12) for item in side]
-    if step.show or step.text:
-        by_name = {item.name: item for item in items_of(board)}
-        stage: list[Item] = [Note("text", prose(step.text), "page")] if step.text else []
-        stage += [by_name[name] for name in step.show if name in by_name]
-        grid = _arranged(stage, step.stacked)
-    else:
-        stage = [x for x in board.stage if _wanted(step, x) and not isinstance(x, Handles)]
-        grid = _shrunk(board.grid, stage)
-    handles = {x.chart: x for x in items_of(board) if isinstance(x, Handles)}
+    stage, grid = _stage(step, board)
+    handles = {x.chart: x for x in board.items if isinstance(x, Handles)}
     stage += [handles[item.name] for item in stage if item.name in handles]
     stage = [_narrowed(step, item, item.name in handles) for item in stage]
-    is_open = step.handles is None and not (step.show or step.text or step.goal)
+    bars_nothing = step.handles is None and not (step.show or step.text or step.goal)
     taken = {*step.hide, *(step.controls or ())}
-    below = [item for item in board.below if is_open and item.name not in taken]
-    return Board(side, stage, grid, below)
+    below = [item for item in board.below if bars_nothing and item.name not in taken]
+    return Board(_side(step, board), stage, grid, below)
 
 
 def unseen(board: Board, shown: Board) -> list[Item]:
     """The sliders that a step leaves out. They still pick their charts' frames."""
-    names = {item.name for item in items_of(shown)}
-    return [x for x in items_of(board) if isinstance(x, Slider) and x.name not in names]
+    names = controls(shown.items)
+    return [x for x in board.items if isinstance(x, Slider) and x.name not in names]
 
 
-def items_of(board: Board) -> list[Item]:
-    return [*board.side, *board.stage, *board.below]
+def controls(items: Iterable[Item]) -> dict[str, str]:
+    """The labels of the controls among these items, by name."""
+    return {x.name: x.label for x in items if isinstance(x, Control)}
+
+
+def pictures(items: Iterable[Item]) -> dict[str, str]:
+    """The titles of the charts, tables and notes among these items, by name."""
+    rest = (x for x in items if not isinstance(x, Control | Handles))
+    return {x.name: getattr(x, "title", f"Text: {x.name}") for x in rest}
 
 
 def grips(items: Iterable[Item]) -> dict[str, str]:
@@ -91,10 +82,9 @@ def offers(step: Step, now: Scenario, event: str) -> bool:
     """Whether something that the step shows at this setting sends this event."""
     if event in (*(step.controls or ()), *(step.handles or ())):
         return True
-    items = items_of(seen(step, whole(step, now)))
-    controls = (x for x in items if isinstance(x, Control))
-    sent = {x.event or x.name if isinstance(x, Button) else x.name for x in controls}
-    return event in sent | grips(items).keys()
+    items = seen(step, whole(step, now)).items
+    of_buttons = [x.event for x in items if isinstance(x, Button)]
+    return event in (*controls(items), *grips(items), *of_buttons)
 
 
 def prose(text: str) -> str:
@@ -103,6 +93,29 @@ def prose(text: str) -> str:
         return markdown(text)
     except ValueError:
         return f"<p>{in_html(text)}</p>"
+
+
+def _side(step: Step, board: Board) -> list[Item]:
+    """A control that the step names comes here from wherever else it would not be seen."""
+    side = [x for x in board.side if _wanted(step, x)]
+    elsewhere = [*board.below, *(board.stage if step.show else ())]
+    side += [x for x in elsewhere if x.name in (step.controls or ())]
+    side = [x for x in side if x.name not in step.show]
+    side.sort(key=lambda item: isinstance(item, Note) and item.look == "verdict")  # it goes last
+    return side if side == list(board.side) else [replace(item, span=12) for item in side]
+
+
+def _stage(step: Step, board: Board) -> tuple[list[Item], str]:
+    """Its items and their grid. The page's own grid serves for as long as no picture leaves it."""
+    if step.show or step.text:
+        by_name = {item.name: item for item in board.items}
+        stage: list[Item] = [Note("text", prose(step.text), "page")] if step.text else []
+        stage += [by_name[name] for name in step.show if name in by_name]
+    else:
+        stage = [x for x in board.stage if _wanted(step, x) and not isinstance(x, Handles)]
+        if pictures(stage) == pictures(board.stage) or not board.grid:
+            return stage, board.grid
+    return stage, _grid(stage, step.stacked)
 
 
 def _wanted(step: Step, item: Item) -> bool:
@@ -130,44 +143,19 @@ def _narrowed(step: Step, item: Item, has_handles: bool) -> Item:
     return replace(item, values=()) if isinstance(item, Table) and barred else item
 
 
-def _arranged(stage: Sequence[Item], stacked: bool) -> str:
-    """Controls and formulas each take a row. Under them the first picture is beside the rest."""
+def _grid(stage: Sequence[Item], stacked: bool) -> str:
+    """Controls and formulas each take a row. Under them the pictures go in columns of two.
+
+    If one is left over, the first has a column to itself. Stacked, the columns become rows.
+    """
     large = [x.name for x in stage if not isinstance(x, _SHALLOW) or x.name == "text"]
-    rows = [f'"{x.name} {x.name}" auto' for x in stage if x.name not in large]
-    if stacked or len(large) == 1:
-        rows += [f'"{name} {name}" 1fr' for name in large]
-    else:
-        rows += [f'"{large[0]} {name}" 1fr' for name in large[1:]]
-    return " ".join(rows) + " / 1fr 1fr" if rows else ""
-
-
-def _shrunk(grid: str, stage: Sequence[Item]) -> str:
-    """The page's own grid, in which the charts that are left take the emptied tracks."""
-    if not (grid and stage):
-        return grid
-    rows, _, across = grid.partition("/")
-    areas, heights = zip(*re.findall(r'"([^"]*)"\s*([^"]*)', rows), strict=True)
-    cells = np.array([row.split() for row in areas])
-    cells[~np.isin(cells, [item.name for item in stage])] = "."
-    cells, heights = _needed(cells, heights)
-    cells, widths = _needed(cells.T, re.findall(r"\w+\(.*?\)|\S+", across))
-    lines = (f'"{" ".join(row)}" {size}' for row, size in zip(cells.T, heights, strict=True))
-    return f"{' '.join(lines)} / {' '.join(widths)}"
-
-
-def _needed(cells: np.ndarray, sizes: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Without each row that has a hole and only what another has too, which gains its size."""
-    kept = {row: size.strip() for row, size in enumerate(sizes)}
-    for row in reversed(range(len(cells))):
-        rest = set(cells[row]) - {"."}
-        heirs = [each for each in kept if each != row and rest <= set(cells[each])]
-        if "." in cells[row] and heirs:
-            freed = _share(kept.pop(row))
-            if rest and freed:
-                kept[heirs[0]] = f"{freed + _share(kept[heirs[0]]):g}fr"
-    return cells[list(kept)], tuple(kept.values())
-
-
-def _share(size: str) -> float:
-    """How much of the free room a track takes: 2 for "2fr", and none for "auto"."""
-    return float(size.removesuffix("fr")) if size.endswith("fr") else 0
+    if not large:
+        return ""
+    places = large[:1] + large if len(large) % 2 else large
+    rows = [large] if len(large) <= 2 else [places[0::2], places[1::2]]
+    if stacked:
+        rows = list(map(list, zip(*rows, strict=True)))
+    width = len(rows[0])
+    lines = [f'"{" ".join([x.name] * width)}" auto' for x in stage if x.name not in large]
+    lines += [f'"{" ".join(row)}" 1fr' for row in rows]
+    return " ".join(lines) + " / 3fr" + " 2fr" * (width - 1)

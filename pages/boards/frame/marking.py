@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lrcore.helpers.batches import Progress, stages
 from pages.boards.frame import goals
 from pages.boards.frame.courses import Course, Step
-from pages.boards.frame.hand_ins import MOST_BYTES, HandIn, is_right, is_set, read_hand_in
+from pages.boards.frame.hand_ins import MOST_BYTES, HandIn, is_right, read_hand_in
 from pages.boards.frame.mistakes import open_course
 from pages.boards.kit import cache
 
@@ -16,38 +16,40 @@ _MALFORMED = (ValueError, TypeError, LookupError, ArithmeticError, AttributeErro
 
 
 class Marks(NamedTuple):
-    columns: dict[str, list[Any]]
+    columns: dict[str, list[int | str]]
     problems: list[str]  # each names its file
 
 
-def mark(course: Path, hand_ins: Sequence[Path], progress: Progress = None) -> Marks:
-    _, steps = open_course(course)
-    if not any(map(is_set, steps.steps)):
-        raise ValueError(f"{course}: no step has a goal, or a question that takes a reply")
+def mark(course_file: Path, hand_ins: Sequence[Path], progress: Progress = None) -> Marks:
+    _, course = open_course(course_file)
+    if not any(step.is_handed_in for step in course.steps):
+        raise ValueError(f"{course_file}: no step has a goal, or a question that takes a reply")
     marks = Marks({}, [])
     first_files: dict[str, Path] = {}
     for path, _ in stages(hand_ins, progress):
         try:
-            work = _read(path, steps)
+            work = read_hand_in(_text(path), course.title)
         except (OSError, ValueError) as error:
             marks.problems.append(f"{path}: not marked: {getattr(error, 'strerror', error)}")
             continue
         with cache.answering(cache.Request()):
-            row, problems = _row(steps, work)
+            row, problems = _row(course, work)
         if first_files.setdefault(work.who, path) != path:
             problems.append(f"{first_files[work.who]} has the same student's name")
         marks.problems.extend(f"{path}: {problem}" for problem in problems)
         for name, cell in ({"student": work.student, "file": str(path)} | row).items():
             marks.columns.setdefault(name, []).append(cell)
+    if not first_files:
+        raise ValueError("\n".join(["no hand-in could be marked", *marks.problems]))
     return marks
 
 
-def _read(path: Path, course: Course) -> HandIn:
-    with path.open(encoding="utf-8", errors="replace") as file:
-        work = read_hand_in(file.read(MOST_BYTES + 1))
-    if work.course != course.title:
-        raise ValueError(f"it is for the course {work.course!r}")
-    return work
+def _text(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8") as file:
+            return file.read(MOST_BYTES + 1)
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text, as a saved hand-in is") from None
 
 
 def _row(course: Course, work: HandIn) -> tuple[dict[str, int | str], list[str]]:
@@ -56,21 +58,20 @@ def _row(course: Course, work: HandIn) -> tuple[dict[str, int | str], list[str]]
     problems = [f"the course has no step {x!r}" for x in work.steps if not course.find(x)]
     for number, step in enumerate(course.steps, start=1):
         column = f"{number}. {step.title}"
-        for name, judge in _judges(step, column).items():
+        if step.goal:
             try:
-                cells[name] = judge(step, work)
+                cells[column] = _goal(step, work)
             except _MALFORMED as error:
-                cells[name] = 0
+                cells[column] = 0
                 problems.append(f"step {number} earns nothing: {error}")
+            column += " (reply)"
+        if step.takes_reply:
+            reply = work.attempt(step).reply
+            cells[column] = reply if step.correct is None else int(is_right(step, reply))
+            if step.choices and reply not in ("", *step.choices):
+                problems.append(f"step {number} earns nothing: {reply!r} is not among its choices")
     points = [cell for cell in cells.values() if isinstance(cell, int)]
     return {"points": sum(points), "out of": len(points)} | cells, problems
-
-
-def _judges(step: Step, column: str) -> dict[str, Any]:
-    judges: dict[str, Any] = {column: _goal} if step.goal else {}
-    if step.takes_reply:
-        judges[f"{column} (reply)" if step.goal else column] = _reply
-    return judges
 
 
 def _goal(step: Step, work: HandIn) -> int:
@@ -82,8 +83,3 @@ def _goal(step: Step, work: HandIn) -> int:
     if not goals.is_met(step, work.opening(step), moves):
         raise ValueError("its moves do not meet the goal")
     return 1
-
-
-def _reply(step: Step, work: HandIn) -> int | str:
-    reply = work.attempt(step).reply
-    return reply if step.correct is None else int(bool(reply) and is_right(step, reply))

@@ -1,19 +1,20 @@
 """What is wrong with a course that can be read: names that its pages lack, and garbled text."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from lrcore.helpers.batches import stages
-from pages.boards.frame import goals, lens
+from pages.boards.frame import goals, lens, sweeps
 from pages.boards.frame.course_files import QUOTES, line_of, located, read_course
 from pages.boards.frame.courses import Course, Step
 from pages.boards.kit import cache
-from pages.boards.kit.items import Chart, Choice, Control, Handles, Item
+from pages.boards.kit.items import Chart, Choice, Handles, Item
 from pages.boards.kit.links import Scenario
 from pages.boards.kit.markup import markdown
 from pages.boards.kit.records import FieldError
+from pages.boards.kit.screen import Reading
 
 # TOML's comments and its four kinds of string. The group holds those in double quotes.
 _STRINGS = re.compile(
@@ -68,40 +69,51 @@ def _check(step: Step) -> None:
             raise FieldError(key, error) from None
     if not step.question and (step.answer or step.correct is not None):
         raise FieldError("question", "an answer needs one")
+    if step.within and step.correct is None:
+        raise FieldError("within", "it needs a number as “correct”")
     opening = step.scenario()
-    board = lens.whole(step, opening)
-    _check_names(step, opening, lens.items_of(board))
-    found = goals.readings(opening) if step.goal else {}
-    named = [x for each in step.goal for x in (each.reading, each.bound) if isinstance(x, str)]
-    _among("goal", named, found)
-    if step.goal and not step.own_seed and all(goals.holds(each, found) for each in step.goal):
+    _check_names(step, opening)
+    if sweeps.CHART in step.show:
+        for key in {"sweep", "against"} & step.settings.keys():
+            _among(key, [step.settings[key]], ["", *sweeps.offered(opening)])
+    if step.goal:
+        _check_goal(step, goals.readings(opening))
+
+
+def _check_goal(step: Step, found: dict[str, Reading]) -> None:
+    for each in step.goal:
+        _among("goal", [x for x in (each.reading, each.bound) if isinstance(x, str)], found)
+        numbers = [x for x in (each.bound, each.by) if isinstance(x, int | float)]
+        if found[each.reading].error and max(numbers) >= 1:
+            raise FieldError("goal", "errors are fractions: write 0.05 for 5%")
+    if step.controls == step.handles == ():
+        raise FieldError("goal", "the step offers nothing to move")
+    if not step.own_seed and goals.all_hold(step, found):
         raise FieldError("goal", "it is met before anything is moved")
 
 
-def _check_names(step: Step, opening: Scenario, items: list[Item]) -> None:
+def _check_names(step: Step, opening: Scenario) -> None:
     """A name that the opening lacks may still appear once a menu is changed."""
-    known = _names(items)
+    items = lens.whole(step, opening).items
     others = _after_each_choice(step, opening, items)
-    for key in known:
+    for key in ("controls", "handles", "layers", "show", "hide"):
         given = getattr(step, key) or ()
-        while not set(given) <= known[key].keys() and (more := next(others, None)):
-            for kind, names in _names(more).items():
-                known[kind] |= names
-        _among(key, given, known[key])
+        while not set(given) <= set(_names(key, items)) and (more := next(others, None)):
+            items = items + more
+        _among(key, given, _names(key, items))
 
 
-def _names(items: list[Item]) -> dict[str, dict[str, str]]:
-    """The names that each key of a step may hold, in the page's order."""
-    parts = dict.fromkeys((x.name for x in items if not isinstance(x, Handles)), "")
-    layers = [layer for x in items if isinstance(x, Chart) for layer in x.layers]
-    layers += [each.layer for x in items if isinstance(x, Handles) for each in x.handles]
-    return {
-        "controls": {x.name: "" for x in items if isinstance(x, Control)},
-        "handles": lens.grips(items),
-        "layers": dict.fromkeys(filter(None, layers), ""),
-        "show": parts,
-        "hide": parts,
-    }
+def _names(key: str, items: list[Item]) -> Iterable[str]:
+    """Those that this key of a step may hold, in the page's order."""
+    match key:
+        case "controls":
+            return lens.controls(items)
+        case "handles":
+            return lens.grips(items)
+        case "layers":
+            drawn = [layer for x in items if isinstance(x, Chart) for layer in x.layers]
+            return drawn + [h.layer for x in items if isinstance(x, Handles) for h in x.handles]
+    return lens.controls(items) | lens.pictures(items)
 
 
 def _after_each_choice(step: Step, opening: Scenario, items: list[Item]) -> Iterator[list[Item]]:
@@ -111,11 +123,11 @@ def _after_each_choice(step: Step, opening: Scenario, items: list[Item]) -> Iter
             with suppress(ValueError):
                 with cache.answering(cache.Request(patience=0)):
                     board = lens.whole(step, goals.moved(opening, menu.name, value))
-                yield lens.items_of(board)
+                yield board.items
 
 
-def _among(key: str, given: Iterable[str], known: Collection[str]) -> None:
+def _among(key: str, given: Iterable[str], known: Iterable[str]) -> None:
     for name in given:
         if name not in known:
-            names = ", ".join(f"“{each}”" for each in known) or "none"
+            names = ", ".join(f"“{each}”" for each in dict.fromkeys(known) if each) or "none"
             raise FieldError(key, f"this view has no “{name}”; it has {names}")

@@ -3,6 +3,8 @@
 from typing import Any
 from urllib.parse import parse_qsl
 
+from msgspec import structs
+
 from pages.boards import screen
 from pages.boards.frame.state import State
 from pages.boards.kit import links
@@ -11,17 +13,13 @@ from pages.boards.kit.links import FRAMING, Scenario
 
 def address(state: State) -> str:
     """The link to here. An untouched step's is its name, so it follows a course that changes."""
-    now, step = state.scenario, state.step
-    if step is None:
+    now = state.scenario
+    opening = state.step and state.opening(state.step)
+    if not opening or (now.without(), now.hidden) != (opening.without(), opening.hidden):
         return now.to_link()
-    opening = state.opening(step)
-    if (now.without(), now.hidden) != (opening.without(), opening.hidden):
-        return now.to_link()
-    saved = now.settings()
+    fields = structs.asdict(now) | now.settings()  # the second has a pin as links spell it
     differing = [name for name in FRAMING if getattr(now, name) != getattr(opening, name)]
-    return now.link_of(
-        {name: saved.get(name, getattr(now, name)) for name in ("lesson", *differing)}
-    )
+    return now.link_of({name: fields[name] for name in ("lesson", *differing)})
 
 
 def go(state: State, query: str, view: str = "home") -> State:
@@ -38,7 +36,7 @@ def go(state: State, query: str, view: str = "home") -> State:
         return state.showing(screen(view).settings(), f"The link was not opened: {error}.")
     title = str(fields.get("lesson", ""))
     step = state.find(title)
-    by_name = given.keys() <= set(FRAMING)
+    by_name = given.keys() <= set(FRAMING)  # the link holds no setting, so the step's is used
     if step and by_name:
         kind = screen(step.page).settings
     if step and step.page == kind.view and (by_name or "v" not in asked):

@@ -26,7 +26,7 @@ class Stored(Record, frozen=True):
     """What the browser keeps between visits, for all its tabs."""
 
     course: Annotated[str, _readable] = ""  # the user's own, as its file
-    undo: str | None = None  # that course before its last edit
+    undo: str | None = None  # that course before its steps last changed
     shelf: tuple[str, ...] = ()  # the courses that others have replaced
     work: dict[str, HandIn] = msgspec.field(default_factory=dict)  # by the course's title
 
@@ -51,17 +51,25 @@ class State:
     def find(self, title: str) -> Step | None:
         return self.course_of(title).find(title)
 
+    def work_on(self, course: Course) -> HandIn:
+        return self.stored.work.get(course.title) or HandIn(hand_ins.VERSION, course.title)
+
+    def opening(self, step: Step) -> Scenario:
+        return self.work_on(self.course_of(step.title)).opening(step)
+
+    @property
+    def course(self) -> Course:
+        return self.course_of(self.scenario.lesson)
+
     @property
     def step(self) -> Step | None:
         """The one on show."""
         step = self.find(self.scenario.lesson)
         return step if step and step.page == self.scenario.view else None
 
-    def work(self, course: Course) -> HandIn:
-        return self.stored.work.get(course.title) or HandIn(hand_ins.VERSION, course.title)
-
-    def opening(self, step: Step) -> Scenario:
-        return self.work(self.course_of(step.title)).opening(step)
+    @property
+    def work(self) -> HandIn:
+        return self.work_on(self.course)
 
     def showing(self, scenario: Scenario, *notices: str) -> "State":
         scenario = structs.replace(scenario, upload=self.upload)

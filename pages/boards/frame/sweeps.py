@@ -47,7 +47,7 @@ class Side(NamedTuple):
 
 def drawer(now: Scenario) -> list[Item]:
     first, second = _chosen(now)
-    names = {name: name for name in _offered(now)}
+    names = {name: name for name in offered(now)}
     items: list[Item] = [Choice("sweep", "Parameter to sweep", first, names, span=0)]
     if others := _partners(now, first):
         options = {"": "None"} | {name: name for name in others}
@@ -66,45 +66,49 @@ def moved_to(now: Scenario, place: Sequence[float]) -> Scenario:
     if not _chosen(now)[1]:
         raise ValueError("no map is open")
     x, y = _sides(now)
-    return _at(_at(now, x.name, x.value(place[0])), y.name, y.value(place[1]))
+    across = _sweep(now, x.name).apply(x.value(place[0]))
+    return _sweep(across, y.name).apply(y.value(place[1]))
 
 
-def _offered(now: Scenario) -> dict[str, Sweep]:
+def offered(now: Scenario) -> dict[str, Sweep]:
     sweeps = screen(now.view).sweeps
     if not (found := sweeps and sweeps(now)):
         raise ValueError("this setting has nothing to sweep")
     return found
 
 
+def _sweep(now: Scenario, name: str) -> Sweep:
+    """Setting one parameter can take another away."""
+    if sweep := offered(now).get(name):
+        return sweep
+    raise ValueError(f"“{name}” cannot be set there")
+
+
 def _partners(now: Scenario, first: str) -> list[str]:
     """The parameters that make a map with this one."""
-    absolute = [name for name, sweep in _offered(now).items() if sweep.at is not None]
-    has_map = screen(now.view).gain and first in absolute
-    return [name for name in absolute if has_map and name != first]
+    absolute = [name for name, sweep in offered(now).items() if sweep.at is not None]
+    if not screen(now.view).gain or first not in absolute:
+        return []
+    return [name for name in absolute if name != first]
 
 
 def _chosen(now: Scenario) -> tuple[str, str]:
-    names = list(_offered(now))
+    names = list(offered(now))
     first = now.sweep if now.sweep in names else names[0]
     return first, now.against if now.against in _partners(now, first) else ""
 
 
-def _at(now: Scenario, name: str, value: float) -> Scenario:
-    if name not in (offered := _offered(now)):
-        raise ValueError(f"“{name}” cannot be set there")
-    return offered[name].apply(value)
-
-
 @cache.remembered
 def _curves(now: Scenario, name: str) -> Chart:
-    readings, sweep = screen(now.view).readings, _offered(now)[name]
+    readings, sweep = screen(now.view).readings, _sweep(now, name)
     assert readings
-    rows = [readings(sweep.apply(value)) for value, _ in stages(sweep.values, cache.progress())]
-    styles = {
-        each.name: each.error for row in rows for each in row if each.error and not each.one_draw
-    }
-    found = [{each.name: each.value for each in row} for row in rows]
-    curves = {label: [row.get(label, np.nan) for row in found] for label in styles}
+    curves: dict[str, np.ndarray] = {}
+    styles = {}
+    for place, (value, _) in enumerate(stages(sweep.values, cache.progress())):
+        for label, error, style, one_draw in readings(sweep.apply(value)):
+            if style and not one_draw:
+                curves.setdefault(label, np.full(len(sweep.values), np.nan))[place] = error
+                styles[label] = style
     drawn = figure(
         [line(sweep.values, curves[label], style, label) for label, style in styles.items()],
         axis(name, (min(sweep.values), max(sweep.values)), log=sweep.log),
@@ -118,7 +122,7 @@ def _curves(now: Scenario, name: str) -> Chart:
 def _sides(now: Scenario) -> list[Side]:
     sides = []
     for name in _chosen(now):
-        values = _offered(now)[name].values
+        values = _sweep(now, name).values
         picked = np.unique(np.linspace(0, len(values) - 1, _SIDE).round().astype(int))
         sides.append(Side(name, tuple(values[index] for index in picked)))
     return sides
@@ -128,9 +132,10 @@ def _map(now: Scenario) -> list[Item]:
     """The map is kept under its corner's setting, so dragging its point works nothing out."""
     x, y = _sides(now)
     corner = moved_to(now, (len(x.values), len(y.values))).without()
-    stages_done = (cache.later(_drawn_map, corner, x, y, stride) for stride in _STRIDES)
-    finest = [_WAITING, *filter(None, stages_done)][-1]
-    across, up = (side.place(_offered(now)[side.name].at) for side in (x, y))
+    finest = _WAITING
+    for stride in _STRIDES:
+        finest = cache.later(_drawn_map, corner, x, y, stride) or finest
+    across, up = (side.place(_sweep(now, side.name).at) for side in (x, y))
     point = Handle(POINT, "The current setting", across, up, follows_clicks=True)
     return [finest, Handles("swept-handles", CHART, [point])]
 
@@ -140,12 +145,13 @@ def _gains(corner: Scenario, x: Side, y: Side, stride: int) -> np.ndarray:
     """Rows × columns, worked out at every `stride`th cell. NaN is elsewhere, or impossible."""
     gain = screen(corner.view).gain
     assert gain
-    is_first = stride == _STRIDES[0]
-    shape = len(y.values), len(x.values)
-    gains = np.full(shape, np.nan) if is_first else _gains(corner, x, y, 2 * stride).copy()
+    if stride == _STRIDES[0]:
+        gains = np.full((len(y.values), len(x.values)), np.nan)
+    else:
+        gains = _gains(corner, x, y, 2 * stride).copy()
     for column, _ in stages(range(0, len(x.values), stride), cache.progress()):
-        with suppress(ValueError, KeyError):
-            upright = _offered(_at(corner, x.name, x.values[column]))[y.name]
+        with suppress(ValueError):
+            upright = _sweep(_sweep(corner, x.name).apply(x.values[column]), y.name)
             for row in range(0, len(y.values), stride):
                 if np.isnan(gains[row, column]):
                     with suppress(ValueError):
@@ -159,6 +165,7 @@ def _drawn_map(corner: Scenario, x: Side, y: Side, stride: int) -> Chart:
     assert gain
     gains = _gains(corner, x, y, stride)
     across, up = np.arange(len(x.values)), np.arange(len(y.values))
+    # Each cell that is worked out stands for the block that it begins.
     blocks = gains[np.ix_(up - up % stride, across - across % stride)]
     places = np.stack(np.meshgrid(across, up), -1)
     border = geometry.contours(places, blocks, _NO_GAIN) if min(gains.shape) > 1 else []

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pages.boards import screen
-from pages.boards.frame import editor, goals, hand_ins, homework, sweeps
+from pages.boards.frame import editor, goals, homework, sweeps
 from pages.boards.frame.state import State
 from pages.boards.kit import typed
 from pages.boards.kit.items import Button, Code, Download, Entry, Form, Item, Note, Opener, Table
@@ -16,25 +15,29 @@ from pages.boards.kit.text import in_html, number
 
 class Tool(NamedTuple):
     label: str
-    items: Callable[[], Sequence[Item]]
+    items: Callable[[Any], Sequence[Item]]
+    subject: State | Scenario  # what `items` is called with
 
 
 def tools(state: State) -> dict[str, Tool]:
     """The tools that this screen has, by name."""
-    now, shown, step = state.scenario, screen(state.scenario.view), state.step
-    has_homework = step and any(map(hand_ins.is_set, state.course_of(step.title).steps))
-    is_staged = step and sweeps.CHART in step.show
-    common: dict[str, tuple[object, Tool]] = {
-        "type": (shown.typed, Tool("Type the classes", partial(_type, now))),
-        "pin": (shown.readings, Tool("Pin and compare", partial(_pin, now))),
-        "sweep": (shown.sweeps and not is_staged, Tool("Sweep", partial(sweeps.drawer, now))),
-        "symbols": (shown.symbols, Tool("Symbols", partial(_symbols, now))),
-        "share": (shown.linked, Tool("Share and export", partial(_share, now))),
-        "course": (shown.linked, Tool("My course", partial(editor.drawer, state))),
-        "work": (has_homework, Tool("My work", partial(homework.drawer, state))),
-    }
-    own = {label: Tool(label, partial(make, now)) for label, make in shown.tools.items()}
-    return own | {name: tool for name, (has, tool) in common.items() if has}
+    now, step = state.scenario, state.step
+    shown = screen(now.view)
+    found = {label: Tool(label, items, now) for label, items in shown.tools.items()}
+    if shown.typed:
+        found["type"] = Tool("Type the classes", _type, now)
+    if shown.readings:
+        found["pin"] = Tool("Pin and compare", _pin, now)
+    if shown.sweeps and not (step and sweeps.CHART in step.show):
+        found["sweep"] = Tool("Sweep", sweeps.drawer, now)
+    if shown.symbols:
+        found["symbols"] = Tool("Symbols", _symbols, now)
+    if shown.linked:
+        found["share"] = Tool("Share and export", _share, now)
+        found["course"] = Tool("My course", editor.drawer, state)
+    if step and any(each.is_handed_in for each in state.course.steps):
+        found["work"] = Tool("My work", homework.drawer, state)
+    return found
 
 
 def comparison(now: Scenario) -> list[Item]:

@@ -27,6 +27,10 @@ class Board(NamedTuple):
     grid: str = ""
     below: Sequence[Item] = ()
 
+    @property
+    def items(self) -> list[Item]:
+        return [*self.side, *self.stage, *self.below]
+
 
 class Reading(NamedTuple):
     """A number that sums up a scenario. An error has the style of its curve in a sweep."""

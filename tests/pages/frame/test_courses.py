@@ -3,6 +3,7 @@ import json
 from html.parser import HTMLParser
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -78,6 +79,21 @@ def test_what_a_step_leaves_gets_the_room_and_keeps_its_frame():
     assert "k" in tab.press("next").regions["unseen"]
     assert not {"roc", "roc-handles", "verdict"} & set(tab.press("next").items)
     assert not {"roc", "cost", "."} & set(tab.ask()["grid"].replace('"', " ").split())
+
+
+@pytest.mark.parametrize("stacked", [False, True])
+def test_any_number_of_charts_each_get_a_rectangle_of_the_stage(stacked):
+    charts = ("classes", "divergences", "error", "terms", "by-round")
+    shows = [(*charts[:count], "prior") for count in range(1, 6)]
+    made = (Step(str(len(x)), page="correction", show=x, stacked=stacked) for x in shows)
+    tab = opened(write_course(Course("All", tuple(made))))
+    for show in shows:
+        rows = tab.send("lesson", str(len(show))).ask()["grid"].split('"')[1::2]
+        cells = np.array([row.split() for row in rows])
+        assert set(cells.flat) == set(show)
+        for name in show:
+            taken = cells == name
+            assert taken.sum() == taken.any(0).sum() * taken.any(1).sum()
 
 
 @pytest.mark.parametrize("view", ["decisions", "correction", "game", "forests"])
@@ -157,7 +173,7 @@ UNREADABLE = [
     ("k = 2", "kay = 2", "line 18, in step 2, “Two edges”: for “kay”, there is no such name"),
     ("k = 2", "self = 2", "for “self”, there is no such name; the names are seed, "),
     ("k = 2", 'source = "own"', "a course cannot hold an upload"),
-    ('"forests"', '"woods"', "step 2, “Two edges”: the page must be one of"),
+    ('"forests"', '"woods"', "line 16, in step 2, “Two edges”: for “page”, it must be one of"),
     ('"forests"', '"forests', "line 16"),
     ("Two edges", "A test", "line 15, in step 2, “A test”: an earlier step has the same title"),
     ('title = "Two edges"', "", "line 14, in step 2: for “title”, a step needs one"),
@@ -168,6 +184,16 @@ UNREADABLE = [
     ('"Most likely."', '"""Most likely.', 'line 9: the """ is never closed'),
     ("settings = { k = 2 }", "[steps.settings]\nk = 2\nnote = 'x'", "line 20, in step 2"),
     ("$p/q$", r"$\hat p$", "single quotes"),
+    (
+        '"Most likely."',
+        "'It's likely.'",
+        "line 9, column 14); put text with an apostrophe in three",
+    ),
+    ('"Most likely."', "“Most likely.”", "line 9, column 10); use straight quotes"),
+    ('"Most likely."', '"Most\nlikely."', "line 9, column 15); close the quotes"),
+    ('"Most likely."', "Most likely.", "line 9, column 10); text needs quotes"),
+    ("k = 2", "k = 2,\ndim = 3", "on one line"),
+    (SECOND, SECOND.replace("steps", "step"), "line 14: “step” is in no step"),
     ("course = 1", "course = 3", "lrcore_course = 2"),
     ("Week 3", "x" * 400_000, "at most 300 kB"),
     ("controls = []", "choices = ['a', 'b']\ncorrect = 'c'", "line 11, in step 1"),
@@ -195,6 +221,15 @@ MISTAKEN = [
     ("controls = []", "show = ['rock']", "line 10, in step 1, “A test”: for “show”"),
     ("controls = []", "handles = ['mean']", "for “handles”, this view has no “mean”"),
     ("controls = []", "goal = { reading = 'Luck', below = 1 }", "this view has no “Luck”"),
+    ("controls = []", "goal = { reading = 'Missed', above = 30 }", "errors are fractions"),
+    ("controls = []", "goal = { reading = 'Missed', above = 0 }", "before anything is moved"),
+    (
+        "layers",
+        "handles = []\ngoal = { reading = 'Missed', below = 0.1 }\nlayers",
+        "nothing to move",
+    ),
+    ("controls = []", "within = 1", "line 10, in step 1, “A test”: for “within”"),
+    ("settings = {", "show = ['swept']\nsettings = { sweep = 'Prior',", "has no “Prior”; it has"),
 ]
 
 
@@ -220,11 +255,11 @@ def test_every_course_that_another_replaced_comes_back_even_after_a_reload():
     assert titles(tab.send("course-shelf", shelf["My course (1 step)"])) == ["Mine"]
 
 
-def test_undo_in_one_tab_takes_back_only_the_last_edit_of_any():
-    stored = {}
-    first = add(Tab("view=home", stored=stored), "One")
-    add(add(Tab("view=home", stored=stored), "Two"), "Three")
-    assert titles(first.refresh().press("course-undo")) == ["One", "Two"]
+def test_a_title_in_use_is_refused():
+    tab = add(add(Tab("view=home"), "One"), "Two")
+    for title in ("One", "Evidence is a ratio"):
+        assert "has that title" in tab.slide("course-title", title).notices[0]
+    assert titles(tab) == ["One", "Two"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """From a student's moves to the lecturer's table."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -80,7 +81,7 @@ def marked(tmp_path):
     def run(*texts):
         paths = [tmp_path / f"{number}.json" for number in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
-            path.write_text(text, "utf-8")
+            path.write_bytes(text if isinstance(text, bytes) else text.encode())
         (tmp_path / "course.toml").write_text(COURSE)
         return mark(tmp_path / "course.toml", paths)
 
@@ -95,7 +96,8 @@ def test_a_goal_ticks_itself_when_it_is_met_and_stays_ticked():
     tab = student()
     assert not is_met(tab) and not is_met(tab.slide("i1", [1.1, 0]))
     assert is_met(tab.slide("i1", [7, 0])) and len(tab.scenario.moves) == 1
-    assert is_met(tab.press("reset")) and is_met(Tab(tab.link, stored=tab.stored))
+    assert "earlier" not in tab.html("goal") and "met earlier" in tab.press("reset").html("goal")
+    assert is_met(Tab(tab.link, stored=tab.stored))
     assert "Mine, 1. Make it hurt ✓" in dict(tab.items["lesson"]["options"]).values()
 
 
@@ -117,9 +119,12 @@ def test_each_name_has_its_own_seed_however_it_is_typed():
 
 def test_the_answer_waits_for_a_reply_and_the_first_reply_stands():
     tab = student().send("lesson", "A choice")
-    assert "Because" not in json.dumps(tab.items)
-    assert "✗" in tab.press("reply-0").html("reveal") and "Because" in tab.html("reveal")
-    assert "✗" in tab.send("work-reply", "That").html("reveal")
+    before, _, folded = tab.html("question").partition("<details><summary hidden>")
+    assert "Because" not in before and "Because" in folded
+    revealed = tab.press("reply-0").html("question")
+    assert "✗" in revealed and "Because" in revealed and "<details" not in revealed
+    assert tab.send("work-reply", "That").html("question") == revealed
+    assert "Mine, 3. A choice ✗" in dict(tab.items["lesson"]["options"]).values()
     assert "reply-1" in tab.send("tool", "work").press("work-again").items
     assert "not a number" in tab.press("next").send("work-reply", "15,9").notices[0]
 
@@ -157,6 +162,11 @@ def test_edited_moves_earn_nothing(perfect, marked, moves):
     assert points(marks) == [0, 1, 1, 1] and "step 1 earns nothing" in marks.problems[0]
 
 
+def test_a_reply_that_is_not_among_the_choices_is_named(perfect, marked):
+    marks = marked(perfect.replace('"That"', '"that"'))
+    assert points(marks) == [1, 1, 0, 1] and "'that' is not among" in marks.problems[0]
+
+
 def test_a_copy_under_another_name_loses_the_steps_with_a_seed(perfect, marked):
     assert points(marked(perfect.replace("Student One", "Student Two"))) == [1, 0, 1, 1]
 
@@ -168,8 +178,22 @@ def test_a_bad_file_is_named_and_the_rest_are_marked(perfect, marked):
         perfect.replace("Homework", "Another"),
         perfect.replace('"lrcore_hand_in": 1', '"lrcore_hand_in": 2'),
         perfect.replace('"reply"', '"met": true, "reply"'),
+        perfect.replace("One", "Öne").encode("cp1252"),
     ]
     marks = marked(*bad, "\ufeff" + perfect, perfect)
     assert marks.columns["points"] == [4, 4]
-    assert [f"{n}.json: not marked" in each for n, each in enumerate(marks.problems[:5])] == [1] * 5
-    assert "same student's name" in marks.problems[5]
+    *refusals, twice = marks.problems
+    for number, refusal in zip(range(len(bad)), refusals, strict=True):
+        assert f"{number}.json: not marked" in refusal
+    assert "same student's name" in twice
+    with pytest.raises(ValueError, match="(?s)no hand-in could be marked.*0.json"):
+        marked(*bad)
+
+
+def test_a_saved_course_of_format_2_and_its_hand_in_keep_their_marks():
+    """Never rewrite these files. The hand-in was saved by a browser, with each kind of move."""
+    saved = Path(__file__).parents[2] / "saved"
+    marks = mark(saved / "course-2.toml", [saved / "hand-in-1.json"])
+    _, _, *row = (cell for (cell,) in marks.columns.values())
+    assert row == [9, 10, 1, 0, 1, 1, 1, 1, 1, 1, 1, '=1+1, "when"\nit fails', 1]
+    assert not marks.problems
