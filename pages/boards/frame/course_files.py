@@ -23,6 +23,7 @@ _UNCLOSED = re.compile(r"""= *("{3}|'{3})(?:(?!\1).)*(?:\n\w+ *= *\1|\Z)""", re.
 _BRACKETS = "a step begins with [[steps]], in double brackets"
 # What to do, by a pattern in the parser's message or in the line that it names. The first holds.
 _HINTS = {
+    "\ufffd": "save the file as UTF-8",
     "overwrite": "is a [[steps]] line missing above it, or is the key there twice?",
     "Cannot declare": _BRACKETS,
     "= *[“‘]": "use straight quotes, not a word processor's curly ones",
