@@ -160,8 +160,8 @@ class Player:
         name, self.uploads = TABLES[self.uploads % 2], self.uploads + 1
         do.navigate(self.page, "Your data")
         self.page.locator("input[type=file]").first.set_input_files(samples.SAMPLES[name].path)
-        self.page.get_by_text(f"{name}.csv").first.wait_for()
-        do.rest(self.page)
+        # The board names the file only once it is read, and so offered to the other pages.
+        self.page.locator(".lr-board").get_by_text(f"{name}.csv").first.wait_for(state="attached")
         do.navigate(self.page, PAGES[PATHS[self.model.scenario.view]].title)
         self.model.upload, self.history = Upload(f"{name}.csv", samples.dataset(name)), []
         self.model.refresh()
@@ -193,7 +193,7 @@ class Player:
 
 SENT = []
 ACTIONS = ["slide", "drag", "choose", "click", "lesson", "type", "pin", "play", "save", "open"]
-ACTIONS += ["back", "reload", "upload", "upload", "choose", "pin", "back", "slide"]
+ACTIONS += ["back", "reload", "choose", "pin", "back", "slide"]
 
 
 @pytest.mark.parametrize(
@@ -211,7 +211,9 @@ def test_the_screen_the_link_and_the_exports_follow_the_model(visit, seed, view)
     page.reload()
     player = Player(page, view, seed)
     player.check()
-    for action in player.rng.sample(ACTIONS, len(ACTIONS)):
+    takes_tables = view in ("correction", "forests")
+    actions = [*ACTIONS, "upload", "upload"] if takes_tables else ACTIONS
+    for action in player.rng.sample(actions, len(actions)):
         print(action, player.model.link)
         getattr(player, action)()
         player.check()
