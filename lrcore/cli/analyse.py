@@ -19,11 +19,14 @@ _ADDED = 4  # columns that the output has beyond the input's
 def classify(args: Namespace) -> None:
     table, new = _tables(args, args.predict)
     chosen = {option: value for option, value in vars(args).items() if value is not None}
-    _, *roles, guesses = tables.guess_roles(table, chosen | {"holds": "features"}, new)
+    _, target, group, kinds, guesses = tables.guess_roles(
+        table, chosen | {"holds": "features"}, new
+    )
+    assert target
     if new:  # A file that does not fit stops the run before the work.
-        tables.dataset(table, *roles).features_of(new)
+        tables.dataset(table, target, group, kinds).features_of(new)
     result = lrcore.classify_table(
-        table, *roles, progress, costs=dict(args.cost), any_order=args.any_order
+        table, target, group, kinds, progress, costs=dict(args.cost), any_order=args.any_order
     )
     rows = result.score(new) if new else None
     summary = result.summary(rows)

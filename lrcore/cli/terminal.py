@@ -26,6 +26,6 @@ def say(*lines: object, file: TextIO | None = None) -> None:
 
 
 def progress(done: float) -> None:
-    """A percentage on a terminal. It comes after the cursor, so the next line covers it."""
+    """A percentage on a terminal, which the next line covers."""
     if sys.stderr.isatty():
         print(f"working: {done:.0%}" if done < 1 else " " * 14, end="\r", file=sys.stderr)

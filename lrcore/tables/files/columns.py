@@ -88,7 +88,7 @@ class Column:
     @property
     def has_clocks(self) -> bool:
         """Whether there are cells such as `16:39`."""
-        return not self._plain and matches(self.distinct[:100], typed.CLOCK).any()
+        return not self._plain and any(matches(self.distinct[:100], typed.CLOCK))
 
     def numbers_in(self, unit: str) -> Numbers:
         """The cells as numbers of `unit`. Those in another unit are text."""

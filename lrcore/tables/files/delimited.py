@@ -38,13 +38,15 @@ def read_text(data: bytes, encoding: str | None, separator: str | None, skip: in
     head = list(islice(_lines(data), skip, skip + _HEAD))
     separator, quote, width = _dialect(head, separator)
     check("columns", width)
-    spaces_before_quotes = rf'(?<={re.escape(separator)}) +(?="[^{re.escape(separator)}\r\n])'
-    if separator == " " or re.search(spaces_before_quotes, "".join(head)):  # Arrow skips no spaces.
+    spaces_before_a_quote = rf'(?<={re.escape(separator)}) +(?="[^{re.escape(separator)}\r\n])'
+    if separator == " ":  # Any run of spaces is one separator.
         file = io.StringIO()
-        csv.writer(file).writerows(_rows(_lines(data), separator, quote))
-        body, lengths = _split(file.getvalue().encode(), ",", '"', width)
-    else:
-        body, lengths = _split(data, separator, quote, width)
+        separator = "\t"
+        csv.writer(file, delimiter="\t", quotechar=quote).writerows(_rows(_lines(data), " ", quote))
+        data = file.getvalue().encode()
+    elif re.search(spaces_before_a_quote, "".join(head)):
+        data = re.sub(spaces_before_a_quote.encode(), b"", data)
+    body, lengths = _split(data, separator, quote, width)
     decimal = "," if separator == ";" and _fixed_decimals(body) else {",": "."}.get(separator)
     return Grid(body, notes, decimal, lengths)
 

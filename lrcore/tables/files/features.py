@@ -227,12 +227,12 @@ def _may_be_group(column: Column, kind: Kind, labels: np.ndarray) -> bool:
     borders = np.count_nonzero(np.diff(labels[first]))
     if is_number and borders < max(len(shares) + 2, len(first) / 5):
         return bool(IDENTIFIER.fullmatch(column.name))
-    return (shares @ shares) ** repeats < _NO_CHANCE
+    return float(shares @ shares) ** repeats < _NO_CHANCE
 
 
 def _is_serial(values: np.ndarray) -> bool:
     steps = np.diff(values)
-    return are_whole(values) and ((steps > 0).all() or (steps < 0).all())
+    return are_whole(values) and (all(steps > 0) or all(steps < 0))
 
 
 def _frame(values: dict[Field, np.ndarray]) -> pd.DataFrame:
@@ -269,7 +269,7 @@ def _gives_away(values: np.ndarray, labels: np.ndarray, kind: Kind) -> bool:
     order = values.argsort(kind="stable")
     differ = np.diff(labels[order]) != 0
     counts = np.bincount(labels)
-    borders = np.count_nonzero(counts) - 1  # where even a perfect measurement changes class
+    borders = int(np.count_nonzero(counts)) - 1  # where even a perfect measurement changes class
     if kind == "category":
         differ = differ[np.diff(np.nan_to_num(values[order], nan=-1)) == 0]
         borders = 0

@@ -6,10 +6,12 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
+from lrcore import ForestClassifier
 from lrcore.tables import Schema, dataset, guess_kind, read_table
 
 DAYS = pd.Series(pd.to_datetime(["2020-01-02", None, "2021-12-31", "1999-05-13"]))
@@ -157,7 +159,17 @@ def test_the_unit_of_training_is_the_only_one_read():
     assert_array_equal(read(schema, ["2 m", "850mm", "1.7"]), [2, np.nan, 1.7])
 
 
-@pytest.mark.parametrize("convert", [pa.table, lambda frame: pa.table(frame).to_pandas()])
+@pytest.mark.parametrize("convert", [pa.table, pl.from_pandas, lambda x: pl.from_pandas(x).lazy()])
 def test_any_data_frame_keeps_its_names(convert):
     table = read_table(convert(pd.DataFrame({"pay": [1.5, 2.5], "soil": ["sand", "clay"]})))
     assert table.frame().to_dict("list") == {"pay": [1.5, 2.5], "soil": ["sand", "clay"]}
+
+
+def test_a_polars_frame_with_two_columns_swapped_is_never_read_by_position():
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame({"pay": rng.normal(size=60), "debt": rng.normal(size=60)})
+    swapped = frame.select("debt", "pay")
+    data = dataset(read_table(frame.with_columns(y=frame["pay"] > 0)), "y")
+    assert data.features_of(read_table(swapped))[0].equals(data.features)
+    with pytest.raises(ValueError, match="same order"):
+        ForestClassifier().fit(frame, data.labels).predict(swapped)

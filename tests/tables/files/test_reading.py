@@ -341,7 +341,11 @@ REFUSED = {
     r"row 42 has 3 cells.*42, 43": [b"x;y\n" + b"1,5;a\n2,5;b\n" * 20 + b"1,5;a;b\n" * 2],
     "ARFF": [b"% Trees\n\n@RELATION trees\n@attribute x numeric\n@data\n1\n"],
     "not by gzip": [bz2.compress(b"x,y\n1,a\n")],
-    "row 3 opens a quote": [b'x,y\n1,a\n"2,b\n3,a\n', b'x,y\n1,a\n2,"b\n3,a\n4,b\n'],
+    "row 3 opens a quote": [
+        b'x,y\n1,a\n"2,b\n3,a\n',
+        b'x,y\n1,a\n2,"b\n3,a\n4,b\n',
+        b'x, y\n1, "a"\n2, "b\n3, a\n',
+    ],
     "only one class": [b"x,y\n1,a\n2,a\n3,\n"],
     "looks continuous": [text([["x", "y"], *([i % 7, i % 50 / 7] for i in range(500))])],
     "swells": [zipped({"xl/workbook.xml": bytes(60_000_000)})],
