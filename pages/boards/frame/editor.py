@@ -48,7 +48,7 @@ def drawer(state: State) -> list[Item]:
     if stored.shelf:
         options = {None: _described(text)} | dict(enumerate(map(_described, stored.shelf)))
         items.append(Choice("course-shelf", "Back to an earlier course", None, options, span=0))
-    if found := course.steps and cache.later(mistakes, text):
+    if course.steps and (found := cache.later(mistakes, text)):
         lines = "".join(f"<li>{in_html(each)}</li>" for each in found)
         items.append(
             Note("mistakes", f'<b role="alert">To mend in this course</b><ul>{lines}</ul>')

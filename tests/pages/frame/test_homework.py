@@ -186,7 +186,7 @@ def test_a_bad_file_is_named_and_the_rest_are_marked(perfect, marked):
     for number, refusal in zip(range(len(bad)), refusals, strict=True):
         assert f"{number}.json: not marked" in refusal
     assert "same student's name" in twice
-    with pytest.raises(ValueError, match="(?s)no hand-in could be marked.*0.json"):
+    with pytest.raises(ValueError, match=r"(?s)no hand-in could be marked.*0.json"):
         marked(*bad)
 
 
