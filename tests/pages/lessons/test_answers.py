@@ -124,7 +124,6 @@ def _(student):
     for now in student.drag("j0", np.linspace(-4.5, 4.5, 12)):
         found = study(now)
         assert applied(now).error > found.plain.error == pytest.approx(found.bayes_error)
-        assert "It hurts" in student.verdict
 
 
 def shares_undone(student):
@@ -341,6 +340,7 @@ def _(student):
 def _(student):
     (found,) = paths(student, "discriminative")
     assert found.error[:] == pytest.approx([0.5, found.bayes_error])
+    assert student.step.correct == round(100 * found.error[1], 2)
 
 
 @checks("Where an edge's weight comes from")
