@@ -31,9 +31,9 @@ SHAPES: dict[str, tuple[list[float], ...]] = {
 
 _ROUNDING = 1e-12  # a smaller offset is 0, and errors this close are equal
 # The first scan for the least error, in standard deviations: a log-ratio's tails can be long.
-_DEVIATIONS = np.sinh(np.linspace(-4, 4, 15))
-_DOUBTED = 6, 3, 0, 0  # in each finer scan, the gaps that are searched besides those at the least
-_CUTS = 17  # across each gap
+_DEVIATIONS = np.sinh(np.linspace(-4, 4, 13))
+_DOUBTED = 2, 1, 0  # in each finer scan, the gaps that are searched besides those at the least
+_CUTS = np.arange(1, 6)[:, None] / 6  # across each gap
 
 
 def fitted_models(p: TrueClass, q: TrueClass, samples: int, seed: int = 0) -> Models:
@@ -206,13 +206,17 @@ class OffsetStudy:
         Misses fall with the offset and false alarms rise, so no error within a gap is under the
         misses at its top plus the false alarms at its bottom.
         """
-        known = self._mistakes(np.append(0.0, -self.evidence.around(_DEVIATIONS) - self.log_odds))
+        first = -self.evidence.around(_DEVIATIONS) - self.log_odds
+        known = self._mistakes(np.union1d([0, 1], first.round(9)))
         for doubted in (0,) if self.rough else _DOUBTED:
-            offsets, misses, alarms = np.unique(known, axis=0).T
-            least = (misses + alarms).argmin()
-            gaps = np.append((misses[1:] + alarms[:-1]).argsort()[:doubted], [least - 1, least])
-            finer = np.linspace(*offsets.take([gaps, gaps + 1], mode="clip"), _CUTS)[1:-1]
-            known = np.vstack([known, self._mistakes(finer.ravel())])
+            offsets, misses, alarms = known[np.unique(known[:, 0], return_index=True)[1]].T
+            errors, widths = misses + alarms, np.diff(offsets)
+            beside = (errors.argmin() - np.array([1, 0])).clip(0, len(widths) - 1)
+            gaps = np.union1d(beside, (misses[1:] + alarms[:-1]).argsort()[:doubted])
+            cuts = offsets[gaps] + _CUTS * widths[gaps]
+            slopes, middles = np.diff(errors) / widths, offsets[1:] - widths / 2
+            level = np.interp(0, slopes[beside], middles[beside])  # a parabola's vertex
+            known = np.vstack([known, self._mistakes(np.append(cuts, level))])
 
         # The smallest offset wins a tie, so that exact models are best at exactly 0.
         offsets, errors = known[:, 0], known[:, 1:].sum(axis=1)
@@ -241,7 +245,7 @@ class OffsetStudy:
     def mean_log_ratio(self) -> float:
         """E[L] over both classes. The paper's derivation takes it to be 0."""
         for_p, for_q = self.divergences
-        return self._shares @ [for_p, -for_q]
+        return self.prior * for_p - (1 - self.prior) * for_q
 
     @lazy
     def bayes_error(self) -> float:

@@ -16,7 +16,6 @@ class Curve(NamedTuple):
     threshold: np.ndarray
     false_alarm: np.ndarray
     recall: np.ndarray
-    precision: np.ndarray
     auc: float
 
     def __repr__(self) -> str:
@@ -31,10 +30,8 @@ def roc(scores: np.ndarray, is_positive: np.ndarray) -> Curve:
     with np.errstate(invalid="ignore"):
         false_alarm = alarms / alarms[-1]
         recall = hits / hits[-1]
-        precision = hits / said
-    precision[0] = precision[1]
     auc = float(np.trapezoid(recall, false_alarm))
-    return Curve(np.append(np.inf, -negated), false_alarm, recall, precision, auc)
+    return Curve(np.append(np.inf, -negated), false_alarm, recall, auc)
 
 
 def confusion(labels: np.ndarray, predictions: np.ndarray, n_classes: int) -> np.ndarray:

@@ -95,7 +95,7 @@ class Evaluation:
         return float((stakes.sum() - stakes.max()) / len(self.labels))
 
     def curve(self, index: int) -> Curve:
-        """The ROC and precision-recall numbers of class `index` against the rest."""
+        """The ROC of class `index` against the rest."""
         return roc(self.probabilities[:, index], self.labels == index)
 
     def ranks(self, index: int) -> bool:

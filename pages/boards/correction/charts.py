@@ -91,7 +91,7 @@ def evidence(now: Settings, found: OffsetStudy) -> Chart:
     }
     data |= {name: np.full(2 * detail, x) for name, x in means.items()}
     title = "The correction moves the midpoint to 0"
-    return Chart("divergences", title, drawn, lambda: data, _MEANS_OF[now.estimate])
+    return Chart("divergences", title, drawn, data, _MEANS_OF[now.estimate])
 
 
 def error(now: Settings, found: OffsetStudy, pinned: Settings | None) -> Chart:
@@ -103,11 +103,12 @@ def error(now: Settings, found: OffsetStudy, pinned: Settings | None) -> Chart:
     offsets = np.union1d(np.linspace(ends[0], ends[1], detail), list(marks.values()))
     errors = found.errors(offsets)
 
-    curves = {"Pr(err)": errors}
-    traces = [line(offsets, errors, Style(MUTED))]
+    curves = Curves("offset", offsets)
+    curves.line("Pr(err)", errors, Style(MUTED))
     if pinned:
-        curves["Pr(err), pinned A"] = before = study(pinned).errors(offsets)
-        traces.append(line(offsets, before, Style(MUTED, "dashdot"), "pinned A", 1.4))
+        before = study(pinned).errors(offsets)
+        curves.line("Pr(err), pinned A", before, Style(MUTED, "dashdot"), "pinned A", width=1.4)
+    traces = curves.traces
     floor = found.bayes_error if found.knows_truth else found.best.error
     if found.knows_truth:
         # The label takes the end that is further from the dip.
@@ -127,12 +128,12 @@ def error(now: Settings, found: OffsetStudy, pinned: Settings | None) -> Chart:
         label = f"α* = {number(x)}" if name == ALPHA else name
         traces += spot(name, x, errors[offsets == x][0], STYLES[name], position, label)
 
-    top = rounded(0, 1.05 * np.max([*curves.values()]))[1]
+    top = rounded(0, 1.05 * curves.heights.max())[1]
     up = axis("", (min(0, floor - 0.15 * top), top), percent=True)  # with room for labels under
     names = [", ".join(name for name in marks if marks[name] == x) for x in offsets]
-    data = {"offset": offsets} | curves | {"mark": names}
+    data = curves.data | {"mark": names}
     drawn = figure(traces, axis(OFFSET, ends), up)
-    return Chart("error", "Exact error at any offset", drawn, lambda: data)
+    return Chart("error", "Exact error at any offset", drawn, data)
 
 
 def luck(now: Settings) -> Chart:

@@ -13,12 +13,13 @@ from pages.boards.correction.picture import cases, scores
 from pages.boards.correction.settings import ALPHA, BAYES, ESTIMATES, Settings
 from pages.boards.correction.study import applied, classes, margins, passes, study
 from pages.boards.kit import cache
+from pages.boards.kit.curves import Curves
 from pages.boards.kit.figures import axis, figure, line, points, rounded
 from pages.boards.kit.items import Chart, Columns, Item, Note, Table
 from pages.boards.kit.text import number, percent
 from pages.boards.kit.theme import CORRECTED, MUTED, TRUTH, P, Q, Style
 
-_WITHOUT_ROUNDS = {"models alone": Style(MUTED, "dashdot"), "true labels": TRUTH}
+_DASHED = Style(MUTED, "dashdot")
 
 
 def below(now: Settings, found: OffsetStudy) -> list[Item]:
@@ -63,26 +64,23 @@ def _terms(estimates: Columns) -> Table:
     written: dict[str, Callable[..., str]] = {"From": str, "Pr(err)": percent}
     shown = {name: [*map(written.get(name, number), x)] for name, x in estimates.items()}
     about = "The margins in nats, and the error with that Dᵢⱼ."
-    return Table("terms", "Each estimate", shown, about, lambda: estimates)
+    return Table("terms", "Each estimate", shown, about, estimates)
 
 
 def _by_round(now: Settings, done: list[Pass], estimates: Columns) -> Chart:
-    rounds = np.arange(len(done))
     offsets, errors = np.transpose([each.mark for each in done])
-    data = {"round": rounds, "offset": offsets, "Pr(err), first pass": errors}
-    ends = now.bounds("rounds")
-    traces = [line(rounds, errors, CORRECTED, "first pass")]
-    levels = estimates["Pr(err)"][1:3]
-    for (name, style), level in zip(_WITHOUT_ROUNDS.items(), levels, strict=True):
-        data[f"Pr(err), {name}"] = [level] * len(rounds)
-        traces.append(line(ends, [level] * 2, style, name, 1.6))
+    curves = Curves("round", range(len(done)))
+    curves.line("Pr(err), first pass", errors, CORRECTED, "first pass")
+    _, alone, cheating, *_ = estimates["Pr(err)"]
+    curves.line("Pr(err), models alone", alone, _DASHED, "models alone", width=1.6)
+    curves.line("Pr(err), true labels", cheating, TRUTH, "true labels", width=1.6)
     if now.estimate == "first-pass":
-        traces.append(points([now.rounds], [errors[now.rounds]], CORRECTED))
+        curves.traces.append(points([now.rounds], [errors[now.rounds]], CORRECTED))
 
-    up = axis("Pr(err)", (0, rounded(0, max(*errors, *levels))[1]), percent=True)
-    drawn = figure(traces, axis("rounds", ends, dtick=1), up)
-    about = "Round 0 is the plain test."
-    return Chart("by-round", "Error, round by round", drawn, lambda: data, about)
+    up = axis("Pr(err)", (0, rounded(0, curves.heights.max())[1]), percent=True)
+    drawn = figure(curves.traces, axis("rounds", now.bounds("rounds"), dtick=1), up)
+    data = curves.data | {"offset": offsets}
+    return Chart("by-round", "Error, round by round", drawn, data, "Round 0 is the plain test.")
 
 
 def _true_against_believed(now: Settings, marks: dict[str, float]) -> Chart:
@@ -103,7 +101,7 @@ def _true_against_believed(now: Settings, marks: dict[str, float]) -> Chart:
     drawn = figure(traces, axis("models' score, L̂ + R̂", ends), up)
     data = {"class": np.where(of_i, "i", "j"), "models' score": believed, "missing": misfit}
     about = "Sampled cases. An offset is a level line."
-    return Chart("log-ratio", "What the models' score lacks", drawn, lambda: data, about)
+    return Chart("log-ratio", "What the models' score lacks", drawn, data, about)
 
 
 def _cost(found: OffsetStudy, marks: dict[str, float]) -> Chart:
@@ -118,7 +116,7 @@ def _cost(found: OffsetStudy, marks: dict[str, float]) -> Chart:
     drawn = figure(traces, axis(f"α: the {OFFSET}", ends), axis("𝓛(α)", (-0.1 * top, top)))
     data = {"alpha": alphas, "cost": costs}
     about = "The mean of (true score − models' score − α)²."
-    return Chart("cost", "The paper's cost 𝓛(α)", drawn, lambda: data, about)
+    return Chart("cost", "The paper's cost 𝓛(α)", drawn, data, about)
 
 
 def _named(mark: str) -> str:
@@ -133,15 +131,12 @@ def _ratio(now: Settings) -> Chart:
     octave = round(np.log2(here))
     ratios = 2 ** np.linspace(min(octave, 0) - 2, max(octave, 0) + 2, 41)
     terms = correction_terms(p, q, ratios / here)
-    data = {"variance ratio": ratios, "by definition": terms.total, "as printed": terms.printed}
     defined = Style(TRUTH.colour)
-    traces = [
-        line(ratios, terms.total, defined, "by definition"),
-        line(ratios, terms.printed, Style(MUTED, "dashdot"), "as printed", 1.6),
-        *spot("now", here, correction_terms(p, q).total, defined, "top left"),
-    ]
-    both = np.append(terms.total, terms.printed)
-    across = axis("variance of i ÷ variance of j", ratios[[0, -1]], log=True)
-    drawn = figure(traces, across, axis("Dᵢⱼ", rounded(both.min(), both.max()), zeroline=True))
+    curves = Curves("variance ratio", ratios)
+    curves.line("by definition", terms.total, defined, "by definition")
+    curves.line("as printed", terms.printed, _DASHED, "as printed", width=1.6)
+    traces = curves.traces + spot("now", here, correction_terms(p, q).total, defined, "top left")
+    up = axis("Dᵢⱼ", rounded(curves.heights.min(), curves.heights.max()), zeroline=True)
+    drawn = figure(traces, axis("variance of i ÷ variance of j", ratios[[0, -1]], log=True), up)
     about = "Class i's covariance is rescaled."
-    return Chart("ratio", "Gaussian Dᵢⱼ by variance ratio", drawn, lambda: data, about, span=4)
+    return Chart("ratio", "Gaussian Dᵢⱼ by variance ratio", drawn, curves.data, about, span=4)

@@ -60,14 +60,14 @@ def charts(now: Settings, at: Curve) -> list[Item]:
             "decay",
             "Error at Bayes' threshold",
             _falling(errors, "Pr(err)", now.count, now.stakes.cost(at)),
-            lambda: readings | errors,
+            readings | errors,
             "" if now.model == "exact" else "The bounds are for right models.",
         ),
         Chart(
             "stein",
             f"Misses, with false alarms held at {now.level:.0%}",
             _falling(misses, "miss rate", now.count, at.miss),
-            lambda: readings | misses,
+            readings | misses,
         ),
     ]
 

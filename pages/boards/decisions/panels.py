@@ -80,7 +80,7 @@ def roc(curve: Curve, at: Curve, auc: float) -> list[Item]:
     data = {"threshold": curve.threshold, "false-alarm rate": x[1:-1], "share found": y[1:-1]}
     handle = Handle("roc-point", "Point on the ROC", at.false_alarm, 1 - at.miss, shape="ring")
     return [
-        Chart("roc", "Every threshold: the ROC", drawn, lambda: data, span=4),
+        Chart("roc", "Every threshold: the ROC", drawn, data, span=4),
         Handles("roc-handles", "roc", [handle]),
     ]
 
@@ -116,7 +116,7 @@ def outcomes(at: Curve, prior: float, names: tuple[str, str], total: int, noun: 
     headings = (f"called {name}" for name in names)
     data = {"true class": names} | dict(zip(headings, zip(*counts, strict=True), strict=True))
     return [
-        Chart("outcomes", f"Of {total:,} {noun}", drawn, lambda: data, span=4),
+        Chart("outcomes", f"Of {total:,} {noun}", drawn, data, span=4),
         Handles("outcome-handles", "outcomes", handles),
     ]
 
@@ -145,6 +145,6 @@ def cost(curve: Curve, at: Curve, stakes: Stakes, bayes: Curve, across: str) -> 
         axes="x",
     )
     return [
-        Chart("cost", "Expected cost", drawn, lambda: data, span=4),
+        Chart("cost", "Expected cost", drawn, data, span=4),
         Handles("cost-handles", "cost", [handle]),
     ]

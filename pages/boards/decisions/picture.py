@@ -123,7 +123,7 @@ def picture(now: Settings, threshold: float) -> list[Item]:
     drawn = figure(traces, across, axis("how common", (-_STRIP * top, top), ticks={}))
     data = {title: x} | {f"density, {name}": y for name, y in zip(NAMES, heights, strict=True)}
     return [
-        Chart("classes", "Who is called ill", drawn, lambda: data, _ABOUT),
+        Chart("classes", "Who is called ill", drawn, data, _ABOUT),
         Handles("class-handles", "classes", handles),
     ]
 

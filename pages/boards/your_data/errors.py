@@ -18,7 +18,6 @@ from pages.boards.your_data.figures import (
     MOST_CLASSES,
     QUIET,
     Bar,
-    awaited,
     bars,
     listing,
     ranked,
@@ -44,7 +43,7 @@ def section(now: Settings) -> Board:
     stage = [_confusion(held), _reliability(now.job, now.class_i)]
     below: list[Item] = []
     if now.job.table is not None:
-        below = cache.later(models, now.job) or [awaited("models", _MODELS, span=7, height=240)]
+        below = cache.later(models, now.job) or [Chart.awaited("models", _MODELS, 240)]
     grid = '"confusion reliability" 1fr / 3fr 2fr'
     return Board(side, stage, grid, below)
 
@@ -94,7 +93,7 @@ def _confusion(held: Evaluation) -> Chart:
     called = {f"called {name}": x for name, x in zip(held.classes, held.confusion.T, strict=True)}
     data = {"true class": held.classes, **called, "recall": held.recall}
     title = f"What {counted(len(held.labels), 'row')} were called"
-    return Chart("confusion", title, drawn, lambda: data, about, 380)
+    return Chart("confusion", title, drawn, data, about, 380)
 
 
 @cache.remembered
@@ -116,7 +115,7 @@ def _reliability(job: Job, index: int) -> Chart:
     drawn = figure(traces, across, axis("came true", (0, 1), percent=True))
     data = {"stated probability": stated, "came true": observed, "rows": rows}
     about = f"Off by {100 * found.error:.1f} points."
-    return Chart("reliability", "Do the probabilities come true?", drawn, lambda: data, about)
+    return Chart("reliability", "Do the probabilities come true?", drawn, data, about)
 
 
 def _counts(now: Settings) -> Chart:
@@ -125,7 +124,7 @@ def _counts(now: Settings) -> Chart:
     drawn = ranked(names, counts, ",", now.class_i)
     data = {"class": names, "predictions": counts}
     about = "With no labels, errors cannot be counted. A bias shows as a class named too often."
-    return Chart("counts", "Predictions of each class", drawn, lambda: data, about)
+    return Chart("counts", "Predictions of each class", drawn, data, about)
 
 
 @cache.remembered
@@ -155,6 +154,6 @@ def models(job: Job) -> list[Item]:
         *result.comparison(),
     )
     return [
-        Chart("models", _MODELS, drawn, lambda: data, about, 240, span=7),
+        Chart("models", _MODELS, drawn, data, about, 240, span=7),
         Note("comparison-said", "".join(f"<p>{in_html(each)}</p>" for each in said), span=5),
     ]

@@ -13,7 +13,6 @@ from pages.boards.kit.theme import BOOSTED, DISCRIMINATIVE, INK, P, Q, Style
 from pages.boards.your_data.figures import (
     TERM_WIDTH,
     Bar,
-    awaited,
     bars,
     listing,
     menu,
@@ -42,7 +41,10 @@ def section(now: Settings) -> Board:
         sentence = f"<b>{name}</b> moves the decisions on held-out rows most. {sentence}"
     side: list[Item] = [Choice("rival", "Against", j, others)] if len(others) > 1 else []
     side.append(Note("verdict", markup.verdict(sentence), "verdict"))
-    stage = [weights or awaited("importance", _MATTERS), forests or awaited("forests", _FORESTS)]
+    stage = [
+        weights or Chart.awaited("importance", _MATTERS),
+        forests or Chart.awaited("forests", _FORESTS),
+    ]
     return Board(side, stage, '"importance forests" 1fr / 1fr 1fr', [_kinds(job)])
 
 
@@ -66,7 +68,7 @@ def importance(job: Job) -> Chart:
     drawn = bars(shown, TERM_WIDTH)
     data = {"feature or pair": [term.name for term in terms], "mean move in log-odds": values}
     about = "Mean move in log-odds; × is a pair." if terms else "No feature moves the decisions."
-    return Chart("importance", _MATTERS, drawn, lambda: data, about, 420)
+    return Chart("importance", _MATTERS, drawn, data, about, 420)
 
 
 @cache.remembered
@@ -94,7 +96,7 @@ def _forests(job: Job, i: int, j: int) -> Chart:
     heads = "class", "feature", "linked to", "weight"
     data = {head: [row[column] for row in rows] for column, head in enumerate(heads)}
     about = "Strongest links, fitted to all rows."
-    return Chart("forests", _FORESTS, drawn, lambda: data, about, 420)
+    return Chart("forests", _FORESTS, drawn, data, about, 420)
 
 
 def _arc(start: int, end: int, features: int) -> np.ndarray:

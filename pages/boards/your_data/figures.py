@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pages.boards.kit.figures import Axis, Figure, axis, boxes, figure, labels
-from pages.boards.kit.items import Chart, Slider
+from pages.boards.kit.items import Slider
 from pages.boards.kit.text import shortened
 from pages.boards.kit.theme import MUTED, P, Style
 
@@ -84,10 +84,3 @@ def nearest_slider(
     return Slider(
         name, label, stops[at], stops, [*words[:at], written, *words[at + 1 :]], span=span
     )
-
-
-def awaited(name: str, title: str, **more: Any) -> Chart:
-    """Holds the place of a chart that is still to be worked out."""
-    blank = axis("", (-1, 1), visible=False)
-    drawn = figure([labels([0], [0], ["Not worked out yet"], MUTED)], blank, blank)
-    return Chart(name, title, drawn, dict, **more)

@@ -164,4 +164,4 @@ def _verdict(
 def _chances(names: list[str], chances: np.ndarray, said: int) -> Chart:
     drawn = ranked(names, chances, ".1%", said)
     data = {"class": names, "probability": chances}
-    return Chart("chances", "This row's probabilities", drawn, lambda: data)
+    return Chart("chances", "This row's probabilities", drawn, data)

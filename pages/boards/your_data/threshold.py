@@ -144,6 +144,6 @@ def _spread(ranking: Ranking, names: tuple[str, str], cut: float) -> list[Item]:
     about = "Strong colour is on the wrong side of the line."
     handle = Handle("cut", "Threshold line", cut, 0, shape="ring", axes="x")
     return [
-        Chart("spread", "Where the rows fall", drawn, lambda: data, about),
+        Chart("spread", "Where the rows fall", drawn, data, about),
         Handles("spread-handles", "spread", [handle]),
     ]

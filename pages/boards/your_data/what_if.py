@@ -215,4 +215,4 @@ def _waterfall(why: Why, first: Why) -> Chart:
     drawn = figure(traces, across, listing([*names, "log-odds"], TERM_WIDTH, _MOST_TERMS))
     data = {"term": [x.name for x in why.terms], "log-odds": [x.value for x in why.terms]}
     title = f"Why: {short(i, 16)} against {short(j, 16)}"
-    return Chart("why", title, drawn, lambda: data, "× is a pair. The cut-off decides.", 380)
+    return Chart("why", title, drawn, data, "× is a pair. The cut-off decides.", 380)

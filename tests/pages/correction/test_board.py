@@ -143,7 +143,7 @@ def test_the_details_hold_the_cores_numbers():
     assert errors == pytest.approx(study.errors(at))
     at, costs = numbers("cost", 2)
     assert costs == pytest.approx(study.cost(at))
-    assert numbers("by-round", 3)[1:, 4] == pytest.approx(study.first_pass(4))
+    assert numbers("by-round", 5)[[4, 1], 4] == pytest.approx(study.first_pass(4))
     lacking = [float(row["missing"]) for row in exported(tab, "log-ratio")]
     assert np.mean(lacking) == pytest.approx(study.alpha, abs=3 * np.std(lacking) / 160**0.5)
     ratio, defined, printed = numbers("ratio", 3)[:, -1]

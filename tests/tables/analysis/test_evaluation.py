@@ -32,9 +32,6 @@ def test_curves_with_ties():
     curve, pair = held.curve(1), (held.labels == 1, held.probabilities[:, 1])
     expected = metrics.roc_curve(*pair, drop_intermediate=False)
     np.testing.assert_allclose([curve.false_alarm, curve.recall, curve.threshold], expected)
-    np.testing.assert_allclose(
-        curve.precision[1:], metrics.precision_recall_curve(*pair)[0][-2::-1]
-    )
 
 
 def test_reliability():
