@@ -131,7 +131,7 @@ class OffsetStudy:
     best            -1.0000  0.1587
     """
 
-    rough = False  # for a moving picture: `best` and a Mixture's integrals stop early
+    rough = False  # for a moving picture: a Mixture's true log-ratio is integrated at few points
 
     def __init__(
         self,
@@ -208,7 +208,7 @@ class OffsetStudy:
         """
         first = -self.evidence.around(_DEVIATIONS) - self.log_odds
         known = self._mistakes(np.union1d([0, 1], first.round(9)))
-        for doubted in (0,) if self.rough else _DOUBTED:
+        for doubted in _DOUBTED:
             offsets, misses, alarms = known[np.unique(known[:, 0], return_index=True)[1]].T
             errors, widths = misses + alarms, np.diff(offsets)
             beside = (errors.argmin() - np.array([1, 0])).clip(0, len(widths) - 1)

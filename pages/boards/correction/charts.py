@@ -32,11 +32,11 @@ STYLES = {
 }
 
 _MEANS_OF = {
-    "first-pass": "Means of the cases that the test calls i, and j.",
+    "first-pass": "It moves to 0. Means are of the cases called i, and j.",
     "closed-form": "On the models' own cases. The means are D(i‖j) and −D(j‖i).",
     "true-labels": "Each class's own mean, from the true labels.",
 }
-_ROUGH, _SMOOTH = 17, 61  # points on a curve, during a drag and after it
+_ROUGH, _SMOOTH = 21, 61  # points on a curve, during a drag and after it
 _SAMPLE_SIZES = (5, 8, 12, 20, 40, 80, 200)
 
 
@@ -90,18 +90,27 @@ def evidence(now: Settings, found: OffsetStudy) -> Chart:
         "density": densities.ravel(),
     }
     data |= {name: np.full(2 * detail, x) for name, x in means.items()}
-    title = "The correction moves the midpoint to 0"
+    title = "The correction is the midpoint"
     return Chart("divergences", title, drawn, data, _MEANS_OF[now.estimate])
+
+
+def marked_offsets(now: Settings, found: OffsetStudy) -> dict[str, float]:
+    marks = {"plain": 0.0, "corrected": applied(now).offset}
+    return marks | {ALPHA: found.alpha} if found.knows_truth else marks
 
 
 def error(now: Settings, found: OffsetStudy, pinned: Settings | None) -> Chart:
     detail = _ROUGH if found.rough else _SMOOTH
-    marks = {"plain": 0.0, "corrected": applied(now).offset, "best offset": found.best.offset}
-    if found.knows_truth:
-        marks[ALPHA] = found.alpha
-    ends = rounded(min(marks.values()) - 1, max(marks.values()) + 1)
-    offsets = np.union1d(np.linspace(ends[0], ends[1], detail), list(marks.values()))
+    marks = marked_offsets(now, found)
+    near = np.array([*marks.values(), -found.evidence.mean.mean()])  # the last is by true labels
+    # A drag cannot wait for the search, so there the best offset is read off the curve.
+    sought = [] if found.rough else [found.best.offset]
+    ends = rounded(min([near.min() - 1, *sought]), max([near.max() + 1, *sought]))
+    offsets = np.union1d(np.linspace(ends[0], ends[1], detail), [*near, *sought])
     errors = found.errors(offsets)
+    best = offsets[errors.argmin()] if found.rough else found.best.offset
+    if ends[0] < best < ends[1]:
+        marks["best offset"] = best
 
     curves = Curves("offset", offsets)
     curves.line("Pr(err)", errors, Style(MUTED))
@@ -109,10 +118,10 @@ def error(now: Settings, found: OffsetStudy, pinned: Settings | None) -> Chart:
         before = study(pinned).errors(offsets)
         curves.line("Pr(err), pinned A", before, Style(MUTED, "dashdot"), "pinned A", width=1.4)
     traces = curves.traces
-    floor = found.bayes_error if found.knows_truth else found.best.error
+    floor = found.bayes_error if found.knows_truth else errors.min()
     if found.knows_truth:
         # The label takes the end that is further from the dip.
-        end, side = (ends[1], "left") if found.best.offset < np.mean(ends) else (ends[0], "right")
+        end, side = (ends[1], "left") if best < np.mean(ends) else (ends[0], "right")
         traces += [
             line(ends, [floor] * 2, TRUTH, "Bayes error", 1.4, showlegend=False),
             labels([end], [floor], ["best possible"], INK, f"bottom {side}")
@@ -121,7 +130,7 @@ def error(now: Settings, found: OffsetStudy, pinned: Settings | None) -> Chart:
 
     for name, x in marks.items():
         # The two tests are named over the curve and the two yardsticks under it, clear of the line.
-        rising = x > found.best.offset
+        rising = x > best
         over = "top left" if rising else "top right"
         under = "bottom right" if rising else "bottom left"
         position = over if name in ("plain", "corrected") else under
@@ -129,7 +138,8 @@ def error(now: Settings, found: OffsetStudy, pinned: Settings | None) -> Chart:
         traces += spot(name, x, errors[offsets == x][0], STYLES[name], position, label)
 
     top = rounded(0, 1.05 * curves.heights.max())[1]
-    up = axis("", (min(0, floor - 0.15 * top), top), percent=True)  # with room for labels under
+    bottom = min(0, floor - 0.15 * top)  # with room for labels under
+    up = axis("error", (bottom, top), percent=True)
     names = [", ".join(name for name in marks if marks[name] == x) for x in offsets]
     data = curves.data | {"mark": names}
     drawn = figure(traces, axis(OFFSET, ends), up)

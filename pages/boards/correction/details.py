@@ -8,10 +8,10 @@ import numpy as np
 from lrcore.classes.gaussian import correction_terms
 from lrcore.offsets import OffsetStudy, Pass
 from pages.boards.correction import words
-from pages.boards.correction.charts import OFFSET, STYLES, spot
+from pages.boards.correction.charts import OFFSET, STYLES, marked_offsets, spot
 from pages.boards.correction.picture import cases, scores
 from pages.boards.correction.settings import ALPHA, BAYES, ESTIMATES, Settings
-from pages.boards.correction.study import applied, classes, margins, passes, study
+from pages.boards.correction.study import classes, margins, passes, study
 from pages.boards.kit import cache
 from pages.boards.kit.curves import Curves
 from pages.boards.kit.figures import axis, figure, line, points, rounded
@@ -30,7 +30,7 @@ def below(now: Settings, found: OffsetStudy) -> list[Item]:
     )
     items = [Note("how", words.HOW), _terms(estimates), _by_round(now, rounds, estimates)]
     if found.knows_truth:
-        marks = {"plain": 0.0, "corrected": applied(now).offset, ALPHA: found.alpha}
+        marks = marked_offsets(now, found)
         items += [
             Note("assumption", words.derivation(found)),
             _true_against_believed(now, marks),

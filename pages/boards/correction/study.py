@@ -54,7 +54,7 @@ def _study(now: Settings) -> OffsetStudy:
 
 
 def sketch(now: Settings) -> OffsetStudy:
-    """For a drag: its best offset, and what a shape needs integrated, are only near enough."""
+    """For a drag: what a shape needs integrated is only near enough."""
     rough = copy(study(now))
     rough.rough = True
     return rough

@@ -11,6 +11,7 @@ from pages.boards.kit.text import explained, number, percents
 from pages.boards.kit.theme import CORRECTED, PLAIN, TRUTH
 
 _SLIGHT = 0.002  # a change by this share of the error is next to none
+_A_LITTLE = 0.05  # of the correction: if this much helps, the whole overshoots
 
 SYMBOLS = {
     "i, j": "The two classes. Class i is blue and solid, class j orange and dashed.",
@@ -84,7 +85,7 @@ def verdict(now: Settings, found: OffsetStudy, luck: Luck | None) -> str:
     elif now.model == "fitted":
         sentence = f"<b>This is one draw,</b> which may be luck. The mean of {DRAWS} follows."
     else:
-        sentence = _outcome(now, found, alike=plain == corrected)
+        sentence = _outcome(now, alike=plain == corrected)
     if found.knows_truth:
         errors.append(found.bayes_error)
         names.append("best possible")
@@ -92,7 +93,7 @@ def verdict(now: Settings, found: OffsetStudy, luck: Luck | None) -> str:
     return markup.verdict(sentence, *zip(names, percents(*errors), colours, strict=False))
 
 
-def _outcome(now: Settings, found: OffsetStudy, alike: bool) -> str:
+def _outcome(now: Settings, alike: bool) -> str:
     offset, error = applied(now)
     if not offset:
         why = "the two classes' mean margins are equal"
@@ -108,16 +109,15 @@ def _outcome(now: Settings, found: OffsetStudy, alike: bool) -> str:
     if alike or abs(saved) < _SLIGHT * error:
         return f"<b>Next to no change:</b> taking room from {loser} barely moves the error."
     if saved > 0:
-        why = f"the plain test gave {loser} too much room, and the correction takes some back"
-        return f"<b>It helps{how}:</b> {why}."
-    return f"<b>It hurts{how}:</b> {_why_it_hurts(now, offset, found.best.offset, loser)}."
+        return f"<b>It helps{how}:</b> the plain test gave {loser} too much room."
+    return f"<b>It hurts{how}:</b> {_why_it_hurts(now, offset, loser)}."
 
 
-def _why_it_hurts(now: Settings, offset: float, best: float, loser: str) -> str:
+def _why_it_hurts(now: Settings, offset: float, loser: str) -> str:
     if now.models_are_right and now.assumed == now.prior:
         return "exact models leave nothing to correct"
-    if best * offset > 0 and abs(best) < abs(offset):
-        return f"it overshoots; taking less room from {loser} is best"
+    if study(now).errors(_A_LITTLE * offset) < plain_error(now):
+        return f"it overshoots; taking less room from {loser} would help"
     if (now.prior - now.assumed) * offset < 0:
         return f"it takes room from {loser}, which is commoner than the test assumes"
     return f"taking room from {loser} costs more than it gains"

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 _FEW_CLASSES = 4  # whose names have room in the matrix
 _BESIDE = 0.2  # the room for each class's recall, as a share of the matrix's width
 _DARKEST = 1.8  # a whole class's shade is 1, on which its count can still be read
+_LIFT = 0.3  # the power of a share that is its shade, so that a few errors still show
 _MODELS = "The models compared"
 
 
@@ -64,7 +65,8 @@ def _confusion(held: Evaluation) -> Chart:
     missed = merging.T @ (held.confusion - np.diag(held.found)) @ merging
     counts = (found + missed).astype(int)
     rows = held.counts @ merging
-    shade = np.sqrt(counts / rows.clip(min=1)[:, None]) * np.where(found, 1, -1)
+    shares = counts / rows.clip(min=1)[:, None]
+    shade = shares**_LIFT * np.where(found, 1, -1)
     recall = np.bincount(place, held.found) / rows.clip(min=1)
 
     few = size <= _FEW_CLASSES
