@@ -34,7 +34,7 @@ def board(now: Settings) -> Board:
     bayes = rates(now, bayes_threshold(*now.stakes))
     controls: list[Item] = [slider(now, "prior", "Prior of class i", 0.01, help="The share ill.")]
     if now.section == "one":
-        formula = words.bayes_rule(now)
+        formula = words.bayes_rule(now.prior, picture.evidence_at(now, picture.patient(now)))
         controls += [
             slider(now, "miss_cost", "Cost of a miss", span=6),
             slider(now, "alarm_cost", "Cost of an alarm", span=6),

@@ -30,10 +30,9 @@ SYMBOLS = {
 }
 
 
-def bayes_rule(now: Settings) -> str:
-    """Bayes' rule in odds, for the patient."""
-    before = check_prior(now.prior)
-    evidence = evidence_at(now, patient(now))
+def bayes_rule(prior: float, evidence: float) -> str:
+    """Bayes' rule in odds, where `evidence` is the log-likelihood ratio."""
+    before = check_prior(prior)
     return markup.formula(
         Term(r"\frac{P(\text{ill})}{P(\text{well})}", _odds(before), "prior odds"),
         r"\times",

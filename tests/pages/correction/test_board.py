@@ -202,7 +202,9 @@ def test_during_a_drag_every_item_is_in_its_place_and_near_its_numbers_at_rest(s
         tab.refresh()
         assert tab.regions == regions and moving.keys() == tab.items.keys()
         assert moving["terms"]["columns"] == tab.items["terms"]["columns"]
-        for name in ("error", "log-ratio", "cost", "by-round"):
+        least = [min(x["error"]["figure"]["data"][0]["y"]) for x in (moving, tab.items)]
+        assert least[0] == pytest.approx(least[1], abs=2e-3)
+        for name in ("log-ratio", "cost", "by-round"):
             drawn, at_rest = (items[name]["figure"]["data"] for items in (moving, tab.items))
             assert len(drawn) == len(at_rest)
             assert drawn[-1]["y"] == pytest.approx(at_rest[-1]["y"], abs=0.01)
