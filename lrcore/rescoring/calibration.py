@@ -27,9 +27,6 @@ class Calibration(NamedTuple):
         """n × N, for n × N scores like those that it was fitted to."""
         return log_softmax(self.scale * log_softmax(check_scores(scores)) + self.offsets)
 
-    def probabilities(self, scores: ArrayLike) -> np.ndarray:
-        return np.exp(self.log_probabilities(scores))
-
 
 def calibrate(
     scores: ArrayLike,
@@ -55,7 +52,7 @@ def calibrate(
         nor `priors`, each row keeps its order of classes.
 
     >>> scores = np.tile([9.0, 0.0], (1000, 1))  # all but sure, and right three times in four
-    >>> calibrate(scores, np.arange(1000) % 4 == 0).probabilities(scores[:1]).round(2)
+    >>> np.exp(calibrate(scores, np.arange(1000) % 4 == 0).log_probabilities(scores[:1])).round(2)
     array([[0.75, 0.25]])
     """
     table = check_scores(scores)

@@ -40,7 +40,8 @@ def thinned(seed, chance):
 
 @pytest.mark.parametrize("classes", [3, 10, 70])
 def test_a_shift_is_removed_almost_as_well_as_if_it_were_known(classes):
-    tasks = [speakers(seed, rows=400, classes=classes, shift=1) for seed in range(3)]
+    seeds = range(3 if classes < 70 else 1)  # with many classes, one draw has errors enough
+    tasks = [speakers(seed, rows=400, classes=classes, shift=1) for seed in seeds]
     plain, ideal, ours = np.sum(
         [
             np.sum([t.scores.argmax(axis=1), t.ideal, run(t, third(t)).predictions] != t.labels, 1)

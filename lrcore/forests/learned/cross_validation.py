@@ -1,6 +1,5 @@
 """Judging forests by the log loss of rows that they did not learn from."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +66,6 @@ def judge(margins: np.ndarray, shares: np.ndarray | None = None) -> Judged:
     return Judged(sum(by_fold), float(shares.sum(axis=0) @ wrong), scale, tuple(by_fold))
 
 
-def as_good(losses: Sequence[float]) -> list[int]:
-    """The places of the losses that are as good as the least."""
-    limit = min(losses) * _AS_GOOD + _TIE
-    return [place for place, loss in enumerate(losses) if loss <= limit]
+def as_good(losses: list[float]) -> np.ndarray:
+    """Which losses are as good as the least."""
+    return np.less_equal(losses, min(losses) * _AS_GOOD + _TIE)

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lrcore.forests import trees
 from lrcore.forests.learned.boosting import boost
@@ -31,22 +30,21 @@ class TablePath(Growth):
     """The growth learned from arrays of numbers; `lrcore.table_path` makes one from any table.
 
     Test k of `training` and `held_out` has k edges a forest, and Ĵ is the training rows' own.
-    The `categorical` columns hold level numbers. `numeric` says how the others are modelled.
+    Class p is 0 in `y`. The `categorical` columns hold level numbers, and `numeric` says how the
+    others are modelled.
     """
 
     def __init__(
         self,
         x: np.ndarray,
-        is_p: ArrayLike,
+        y: np.ndarray,
         held_x: np.ndarray,
-        held_is_p: ArrayLike,
-        method: str = "discriminative",
-        numeric: str = "auto",
-        categorical: Collection[int] = (),
+        held_y: np.ndarray,
+        method: str,
+        numeric: str,
+        categorical: Collection[int],
     ) -> None:
         trees.check_method(method, LEAST_ERROR)
-        y = p_or_q(is_p, len(x))
-        held_y = p_or_q(held_is_p, len(held_x))
         if np.bincount(y, minlength=2).min() < 2:
             raise ValueError("learning forests needs at least two training rows of each class")
 
@@ -75,7 +73,7 @@ class TablePath(Growth):
         families = [self.nested.family] * len(held)
         weights = np.ones(len(y))
         margins = held_out_margins(families, self._rows, y, held, self.method, self._ks, weights)
-        return as_good([judge(each).loss for each in margins])[0]
+        return int(as_good([judge(each).loss for each in margins]).argmax())
 
     def score(self, p_edges: Edges, q_edges: Edges) -> Score:
         """The training Ĵ and held-out error of any two forests. A loop is a ValueError."""
@@ -121,11 +119,3 @@ class TablePath(Growth):
     def __repr__(self) -> str:
         title = f"errors on {len(self._rows):,} training and {len(self._held_x):,} held-out rows"
         return self._summary(title, training=self.training.error, held_out=self.held_out.error)
-
-
-def p_or_q(is_p: ArrayLike, rows: int) -> np.ndarray:
-    """Each row's class number: 0 for p, and 1 for q."""
-    given = np.asarray(is_p)
-    if given.shape != (rows,) or not np.isin(given, (0, 1)).all():
-        raise ValueError("each row needs one label: true for class p, false for class q")
-    return np.where(given, 0, 1)

@@ -129,7 +129,7 @@ def _is_log(x: np.ndarray, labels: np.ndarray, times: Sequence[int]) -> bool:
     rows, next_rows = by_class[at], by_class[at + 1]
     steps = x[next_rows] - x[rows]
     never_still = np.flatnonzero((steps > 0).all(axis=0) | (steps < 0).all(axis=0))
-    clocks = [j for j in never_still if not _tells_of_class(x[:, j], labels)]
+    clocks = [int(j) for j in never_still if not _tells_of_class(x[:, j], labels)]
     keys, tied = _sort_keys(steps, [*times, *clocks])
     rows, next_rows = rows[tied], next_rows[tied]
     if len(rows) < _FEWEST_PAIRS:
@@ -170,7 +170,7 @@ def _sort_keys(steps: np.ndarray, times: list[int]) -> tuple[np.ndarray, np.ndar
     differ = abs(steps) > 0
     keys = np.zeros(steps.shape[1], dtype=bool)
     while True:
-        tied = ~differ[:, keys].any(axis=1)
+        tied = np.logical_not(differ[:, keys].any(axis=1))
         one_way = ~_goes_both_ways(steps[tied])
         in_time_order = (one_way & differ[tied].any(axis=0))[times].any()
         if in_time_order or (one_way == keys).all():
@@ -189,7 +189,7 @@ def _runs(labels: np.ndarray) -> int:
 def _in_runs(labels: np.ndarray) -> bool:
     """Whether the class changes under half as often as by chance, but not just by sorting."""
     shares = np.bincount(labels) / len(labels)
-    by_chance = len(labels) * (1 - shares @ shares)
+    by_chance = len(labels) * float(1 - shares @ shares)
     return _runs(labels) < by_chance / 2 and not _sorted_by_class(labels)
 
 

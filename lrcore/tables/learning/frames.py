@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lrcore.forests.learned.chow_liu import tree_of_levels
-from lrcore.forests.learned.curves import TablePath, p_or_q
+from lrcore.forests.learned.curves import TablePath
 from lrcore.forests.path import Edge
 from lrcore.helpers.batches import blocks
 from lrcore.tables.learning.encoding import AnyTable, Columns, as_rows, is_numbers
@@ -41,9 +41,11 @@ def table_path(
     """
     table = as_rows(rows)
     columns = Columns()
-    x = columns.learn(table, p_or_q(is_p, len(table)))
+    y = _p_or_q(is_p, len(table))
+    x = columns.learn(table, y)
     held_x = columns.read(held_rows)
-    return TablePath(x, is_p, held_x, held_is_p, method, numeric, columns.categories)
+    held_y = _p_or_q(held_is_p, len(held_x))
+    return TablePath(x, y, held_x, held_y, method, numeric, columns.categories)
 
 
 def chow_liu_tree(table: AnyTable) -> list[Edge]:
@@ -84,3 +86,11 @@ def _bytes(table: np.ndarray) -> np.ndarray | None:
         if (target[block] != source[block]).any():
             return None
     return codes
+
+
+def _p_or_q(is_p: ArrayLike, rows: int) -> np.ndarray:
+    """Each row's class number: 0 for p, and 1 for q."""
+    given = np.asarray(is_p)
+    if given.shape != (rows,) or not np.isin(given, (0, 1)).all():
+        raise ValueError("each row needs one label: true for class p, false for class q")
+    return np.where(given, 0, 1)

@@ -153,9 +153,8 @@ class Learner:
             nodes[shared] = (mix @ values - constant - nodes.sum() - edges.sum()) / shared.sum()
         log_odds = float(scores[i] - scores[j])
         prior = float(log_odds - nodes.sum() - edges.sum())
-        return Explanation(
-            *self.classes_[[i, j]], log_odds, prior, *self._named(nodes, edges, ends)
-        )
+        named = self._named(nodes, edges, ends)
+        return Explanation(self.classes_[i], self.classes_[j], log_odds, prior, *named)
 
     def importances(self, X: AnyTable) -> Importances:
         """Each term's mean distance from its usual value, between a row's two likeliest classes."""

@@ -5,6 +5,7 @@ table is judged on a sample and on fewer folds, and a wide one gets edges among 
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -146,7 +147,7 @@ class Search:
             for setting, margins in curve:
                 tried.append(setting._replace(**judge(margins, shares)._asdict()))
                 kept[tried[-1]] = margins
-                kept = {each: kept[each] for each in _as_good(list(kept))}
+                kept = dict(compress(kept.items(), as_good([each.loss for each in kept])))
                 if setting.rounds > _PATIENCE * best(tried[start:]).rounds + _GRACE:
                     break
 
@@ -261,14 +262,10 @@ def best(tried: Sequence[Setting], without: int | None = None) -> Setting:
 
     `without` names a fold that has no say, unless the table is so large that no other was used.
     """
-    return _as_good(tried, without)[0]
-
-
-def _as_good(tried: Sequence[Setting], without: int | None = None) -> list[Setting]:
     losses = [each.loss for each in tried]
     if without is not None and any(np.delete(tried[0].losses, without)):
         losses = [each.loss - each.losses[without] for each in tried]
-    return [tried[place] for place in as_good(losses)]
+    return tried[int(as_good(losses).argmax())]
 
 
 def _shares(y: np.ndarray, weights: np.ndarray) -> np.ndarray:

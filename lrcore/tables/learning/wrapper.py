@@ -1,6 +1,7 @@
 """A scikit-learn classifier that corrects another's scores, and plays their tournament."""
 
 from copy import copy
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
-from sklearn.utils import Tags, _safe_indexing, get_tags, metadata_routing
+from sklearn.utils import Tags, _safe_indexing, get_tags, indexable, metadata_routing
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
@@ -36,6 +37,7 @@ _OVERFLOW = 300  # a larger log would overflow in a product
 _TINY = 1e-300  # stands in for a probability of zero
 
 
+@dataclass(eq=False, repr=False)
 class TournamentClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     """A KL-corrected tournament over the per-class log scores of `estimator`.
 
@@ -62,21 +64,12 @@ class TournamentClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     ['q', 'p']
     """
 
-    def __init__(
-        self,
-        estimator: BaseEstimator,
-        strength: float | str = "auto",
-        gate: float | None = 1.0,
-        strategy: str = "random",
-        per_batch: bool = False,
-        random_state: RandomState = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.strength = strength
-        self.gate = gate
-        self.strategy = strategy
-        self.per_batch = per_batch
-        self.random_state = random_state
+    estimator: BaseEstimator
+    strength: float | str = "auto"
+    gate: float | None = 1.0
+    strategy: str = "random"
+    per_batch: bool = False
+    random_state: RandomState = 0
 
     def fit(
         self,
@@ -94,9 +87,9 @@ class TournamentClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         Under scikit-learn's metadata routing it gets just what it has requested.
         """
         self._check_settings()
-        X = X if hasattr(X, "shape") or isinstance(X, list) else np.asarray(X)
-        count = len(X) if isinstance(X, list) else X.shape[0]
-        labels, self.classes_ = class_numbers(check_target(y), count)
+        X, target = indexable(X, check_target(y))
+        count = len(target)
+        labels, self.classes_ = class_numbers(target, count)
         weights = check_weights(sample_weight, count)
         numbers = check_groups(groups, count)
         self.seed_ = seed_of(self.random_state)
@@ -160,9 +153,8 @@ class TournamentClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
     def _routed(self, own: Metadata, others: Metadata) -> Metadata:
         """The estimator's part of the metadata."""
         if get_config()["enable_metadata_routing"]:
-            return metadata_routing.process_routing(self, "fit", **own, **others)["estimator"][
-                "fit"
-            ]
+            routed = metadata_routing.process_routing(self, "fit", **own, **others)
+            return routed["estimator"]["fit"]
         prefix, last = _last_step(self.estimator)
         taken = {name for name in own if has_fit_parameter(last, name)}
         splitter = metadata_routing.get_routing_for_object(getattr(last, "cv", None))

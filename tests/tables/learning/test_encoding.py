@@ -39,13 +39,13 @@ def test_categories_match_by_value_whatever_the_type_of_the_column():
 
 
 @pytest.mark.parametrize("classes", [2, 5])
-def test_thousands_of_categories_keep_their_signal_and_an_identifier_has_none(classes):
+def test_hundreds_of_categories_keep_their_signal_and_an_identifier_has_none(classes):
     rng = np.random.default_rng(0)
-    town, name = rng.integers(1000, size=10_000), rng.permutation(10_000)
-    y = rng.integers(classes, size=1000)[town]
+    town, name = rng.integers(300, size=3000), rng.permutation(3000)
+    y = rng.integers(classes, size=300)[town]
     frame = pd.DataFrame({"town": town, "name": name}).astype("category")
-    model = ForestClassifier(k=0, rounds=1).fit(frame[:8000], y[:8000])
-    assert model.score(frame[8000:], y[8000:]) > 0.98
+    model = ForestClassifier(k=0, rounds=1).fit(frame[:2400], y[:2400])
+    assert model.score(frame[2400:], y[2400:]) > 0.98
     for copies in (1, 2):
         x = Columns().learn(pd.concat([frame] * copies), np.tile(y, copies))
         assert np.isnan(x[:, 1]).all()

@@ -28,12 +28,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from lrcore import ForestClassifier, TournamentClassifier, correction_matrix, play
 from tests.oracles.forests import mixed_table
 
-
-@pytest.fixture(autouse=True)
-def few_rounds(monkeypatch):
-    """Classes that are apart would be boosted to the limit, which shows nothing more here."""
-    monkeypatch.setattr("lrcore.tables.learning.selection.MOST_ROUNDS", 8)
-
+pytestmark = pytest.mark.usefixtures("few_rounds")
 
 SETTINGS = [
     {},

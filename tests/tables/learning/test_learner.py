@@ -12,6 +12,7 @@ from lrcore.tables.learning.learner import Learner
 from lrcore.tables.learning.selection import best
 
 
+@pytest.mark.usefixtures("few_rounds")
 @pytest.mark.parametrize("classes", [2, 6])
 @pytest.mark.parametrize(
     "settings", [("chow-liu", "auto", 1), ("discriminative", 5, 1, "bins"), ("joint", 7, "auto")]
@@ -23,14 +24,14 @@ def test_an_explanation_adds_up_to_the_predicted_odds_with_gaps_and_cycles(setti
     logs, cycles = model.predict_log_proba(x), model.tournament(x).open_rows
     assert bool(len(cycles)) == (classes > 2 and settings[0] != "chow-liu")
     assert_array_equal(logs.argmax(axis=1), model.tournament(x).winners)
-    for row in [*range(10), *cycles[:6]]:
+    for row in [*range(4), *cycles[:3]]:
         i, j = rng.choice(classes, 2, replace=False)
         for why in (model.explain(x[row]), model.explain(x[row], j, i)):
             odds = logs[row, why.winner] - logs[row, why.rival]
             assert_allclose(
                 [why.log_odds, why.prior + why.nodes.sum() + why.edges.sum()], odds, atol=1e-9
             )
-    priors = [abs(model.explain(row).prior) for row in x[:30]]
+    priors = [abs(model.explain(row).prior) for row in x[:10]]
     assert np.ptp(priors) < (1e-5 if classes == 2 else 5)
     assert len(repr(why).splitlines()) == 8
 

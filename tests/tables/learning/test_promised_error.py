@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 from lrcore import classify_table
 
@@ -37,6 +38,7 @@ def sorted_by_size(rng):
     return table[:200].sort_values(["y", "x0"]), table[200:], "rows"
 
 
+@pytest.mark.usefixtures("few_rounds")
 @pytest.mark.parametrize("situation", [near_copies, sorted_grid, sorted_by_size])
 def test_the_interval_holds_the_error_on_new_rows(situation):
     inside = 0
@@ -49,3 +51,13 @@ def test_the_interval_holds_the_error_on_new_rows(situation):
         inside += promised.low <= error <= promised.high
         assert result.validation.folds.kind == unit
     assert inside >= 8
+
+
+@pytest.mark.usefixtures("few_rounds")
+def test_a_log_promises_nothing_from_its_drift_whatever_its_clock_is_called():
+    rng = np.random.default_rng(0)
+    drifting = lfilter([1], [1, -0.98], rng.normal(size=(600, 6)), axis=0)
+    table = frame(drifting, np.repeat(rng.random(30) < 0.5, 20))
+    result = classify_table(table.assign(odometer=rng.exponential(size=600).cumsum()), "y")
+    assert result.validation.folds.kind == "blocks"
+    assert result.expected_error().high > 0.45

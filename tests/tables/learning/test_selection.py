@@ -56,6 +56,7 @@ def test_thinning_a_large_class_does_not_change_the_priors(settings, monkeypatch
     assert chance.mean() == pytest.approx(0.05, abs=0.008)
 
 
+@pytest.mark.usefixtures("few_rounds")
 @pytest.mark.parametrize("settings", [{"rounds": 1}, {"k": 20, "rounds": "auto"}])
 def test_held_out_rows_have_no_say_in_which_columns_get_edges(settings):
     x, y = np.random.default_rng(0).normal(size=(80, 1000)), np.arange(80) % 2
