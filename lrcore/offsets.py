@@ -232,7 +232,8 @@ class OffsetStudy:
     @lazy
     def divergences(self) -> tuple[float, float]:
         if not self._mixed:
-            return kl_divergence(self.p, self.q), kl_divergence(self.q, self.p)
+            p, q = self._gaussians
+            return kl_divergence(p, q), kl_divergence(q, p)
         under_p, under_q = (float(masses @ ratio) for _, masses, ratio in self._lattices)
         return under_p, -under_q
 

@@ -32,7 +32,7 @@ STYLES = {
 }
 
 _MEANS_OF = {
-    "first-pass": "It moves to 0. Means are of the cases called i, and j.",
+    "first-pass": "Of the means of the cases called i, and j.",
     "closed-form": "On the models' own cases. The means are D(i‖j) and −D(j‖i).",
     "true-labels": "Each class's own mean, from the true labels.",
 }
@@ -112,7 +112,7 @@ def error(now: Settings, found: OffsetStudy, pinned: Settings | None) -> Chart:
     if ends[0] < best < ends[1]:
         marks["best offset"] = best
 
-    curves = Curves("offset", offsets)
+    curves = Curves("offset", list(offsets))
     curves.line("Pr(err)", errors, Style(MUTED))
     if pinned:
         before = study(pinned).errors(offsets)

@@ -132,7 +132,7 @@ def _ratio(now: Settings) -> Chart:
     ratios = 2 ** np.linspace(min(octave, 0) - 2, max(octave, 0) + 2, 41)
     terms = correction_terms(p, q, ratios / here)
     defined = Style(TRUTH.colour)
-    curves = Curves("variance ratio", ratios)
+    curves = Curves("variance ratio", list(ratios))
     curves.line("by definition", terms.total, defined, "by definition")
     curves.line("as printed", terms.printed, _DASHED, "as printed", width=1.6)
     traces = curves.traces + spot("now", here, correction_terms(p, q).total, defined, "top left")

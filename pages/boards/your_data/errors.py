@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _FEW_CLASSES = 4  # whose names have room in the matrix
 _BESIDE = 0.2  # the room for each class's recall, as a share of the matrix's width
 _DARKEST = 1.8  # a whole class's shade is 1, on which its count can still be read
-_LIFT = 0.3  # the power of a share that is its shade, so that a few errors still show
+_PALEST = 0.55  # so that a few errors still show as red
 _MODELS = "The models compared"
 
 
@@ -45,7 +45,7 @@ def section(now: Settings) -> Board:
     below: list[Item] = []
     if now.job.table is not None:
         below = cache.later(models, now.job) or [Chart.awaited("models", _MODELS, 240)]
-    grid = '"confusion reliability" 1fr / 3fr 2fr'
+    grid = '"confusion reliability" 1fr / 5fr 4fr'
     return Board(side, stage, grid, below)
 
 
@@ -66,7 +66,7 @@ def _confusion(held: Evaluation) -> Chart:
     counts = (found + missed).astype(int)
     rows = held.counts @ merging
     shares = counts / rows.clip(min=1)[:, None]
-    shade = shares**_LIFT * np.where(found, 1, -1)
+    shade = np.sqrt(shares).clip(min=_PALEST) * np.where(found, 1, -np.sign(missed))
     recall = np.bincount(place, held.found) / rows.clip(min=1)
 
     few = size <= _FEW_CLASSES
@@ -133,24 +133,22 @@ def _counts(now: Settings) -> Chart:
 def models(job: Job) -> list[Item]:
     result = job.classified
     names, errors = zip(*result.trials, strict=True)
-    before = [each.before.value for each in errors]
-    after = [each.after.value for each in errors]
     shown = [
         Bar(
             name,
-            plain,
-            f"{plain:.1%} ({corrected:.1%})",
+            each.before.value,
+            f"{each.before}; corrected {each.after.value:.2%}",
             BOOSTED if name == result.model else QUIET,
         )
-        for name, plain, corrected in zip(names, before, after, strict=True)
+        for name, each in result.trials
     ]
     drawn = bars(shown)
     data = {
         "model": names,
-        "error": before,
-        "error after the correction": after,
+        "error": [each.before.value for each in errors],
+        "error after the correction": [each.after.value for each in errors],
     }
-    about = "Held-out errors, before any costs or threshold. In brackets: after the correction."
+    about = "Held-out errors with 95% intervals, before any costs or threshold."
     said = (
         "Naive Bayes takes the features as independent; trees and forests link pairs of them.",
         *result.comparison(),
