@@ -15,7 +15,7 @@ from pages.boards.kit.cache import Upload
 from tests.browser import actions as do
 from tests.pages.tab import Tab
 
-TABLES = ["glass", "zoo"]
+TABLES = ["glass", "breast_cancer"]  # their target is plain, so no question is asked
 
 
 def words(markup):
