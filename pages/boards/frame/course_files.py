@@ -27,7 +27,7 @@ _HINTS = {
     "overwrite": "is a [[steps]] line missing above it, or is the key there twice?",
     "Cannot declare": _BRACKETS,
     "= *[“‘]": "use straight quotes, not a word processor's curly ones",
-    "^Expected newline.*= *'.*'.*'": "put text with an apostrophe in three single quotes, as in '''It's so'''",
+    "^Expected newline.*= *'.*'.*'": "put text with an apostrophe in three quotes: '''It's'''",
     r"character '\\n'": "close the quotes, or use three of them for several lines",
     r"\\": QUOTES,
     "= *{": "write { name = value, name = value } on one line",

@@ -158,4 +158,5 @@ def _grid(stage: Sequence[Item], stacked: bool) -> str:
     width = len(rows[0])
     lines = [f'"{" ".join([x.name] * width)}" auto' for x in stage if x.name not in large]
     lines += [f'"{" ".join(row)}" 1fr' for row in rows]
-    return " ".join(lines) + " / 3fr" + " 2fr" * (width - 1)
+    first = "3fr" if len(large) > 2 else "2fr"  # a pair is compared, so it shares the width evenly
+    return f"{' '.join(lines)} / {first}" + " 2fr" * (width - 1)
