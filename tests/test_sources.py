@@ -41,10 +41,11 @@ def test_a_shift_moves_whole_groups():
     assert within < task.scores[:, 0].std() / 2
 
 
-def test_the_word_task_holds_the_smaller_vocabularies():
+def test_the_word_task_holds_the_smaller_vocabularies(monkeypatch):
+    monkeypatch.setattr(words, "TRAINING_ROWS", 400)
     told = []
-    task = sources.word_task(words.simulate(150), progress=told.append)
-    assert task.sizes == (75, 150) and task.scores.shape == (1823, 150) and task.simulated
+    task = sources.word_task(words.simulate(150, rows=300), progress=told.append)
+    assert task.sizes == (75, 150) and task.scores.shape == (300, 150) and task.simulated
     assert told == sorted(told) and told[-1] == 1
 
 

@@ -12,7 +12,7 @@ def less_training(monkeypatch):
 
 
 def plain_error(**settings):
-    corpus = simulate(**settings)
+    corpus = simulate(30, **settings)
     return (hmm.score(corpus.models, corpus.sequences).argmax(axis=1) != corpus.labels).mean()
 
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lrcore.correction import correction_matrix, from_divergences
 from lrcore.experiment.rejection import RowFacts, top_two_gap
@@ -217,7 +216,7 @@ class Experiment:
             games.append(play(scores, correction, strategy, None, tournaments, self.seed, in_part))
         return games
 
-    def _by_row(self, by_part: Iterable[ArrayLike]) -> np.ndarray:
+    def _by_row(self, by_part: Iterable) -> np.ndarray:
         return np.hstack(list(by_part))[np.hstack(self._parts).argsort()]
 
     def _answers(self, games: list[Game]) -> np.ndarray:

@@ -125,7 +125,7 @@ def _evidence(part: str, claim: Claim) -> str:
         f"{markup.link(case.when, query(part, claim, case))}<small>{_numbers(case)}</small></div>"
         for case in claim.cases
     )
-    basis = f'<div style="{_CELL};flex-basis:100%">{claim.place}. {claim.basis}.</div>'
+    basis = f'<div style="{_CELL};flex-basis:100%">{claim.basis}.</div>'
     return f'<div style="{_ROW};background:{tint(MUTED, 0.1)}">{basis}{cases}</div>'
 
 

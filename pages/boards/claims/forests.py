@@ -28,6 +28,8 @@ from pages.boards.claims.verdicts import (
 from pages.boards.kit import cache
 from pages.boards.kit.text import number, percent
 
+Linked = tuple[ForestPath, Setting]  # a path, and the link that shows it
+
 TITLE = "Discriminative forests"
 DIM, TINY, FEW = 12, 4, 4  # variables; variables in a search of every forest; edges
 PAIR, FEW_OF_PIXELS = (4, 9), 10
@@ -45,28 +47,22 @@ BAYES = Quantity("Pr(err) of the Bayes test")
 
 @cache.remembered
 def claims() -> list[Claim]:
-    paths = [forest_path(*random_pair(DIM, seed)) for seed in SEEDS]
-    linked = [(path, _random(DIM, seed)) for seed, path in enumerate(paths)]
-    examples = {
-        name: (forest_path(*FOREST_EXAMPLES[name].make()), {"view": "forests", "source": name})
-        for name in (*EXAMPLES, "binary", "lopsided")
-    }
+    linked = [_random(DIM, seed) for seed in SEEDS]
     basis = f"Exact, on {len(SEEDS)} random pairs of {DIM} variables"
     return [
         Claim(
             "discriminative",
             "They err less than Chow-Liu's.",
-            "Slide 19",
-            f"With {FEW} edges a class. {basis}, and on three examples",
+            f"Slide 19. With {FEW} edges a class. {basis}, and on three examples",
             [
-                *(always(x, ERRORS, [_errs_less(*examples[name])]) for name, x in EXAMPLES.items()),
+                *(always(x, ERRORS, [_errs_less(*_example(name))]) for name, x in EXAMPLES.items()),
                 usually_lower("the classes are random", ERRORS, [_errs_less(*x) for x in linked]),
             ],
         ),
         Claim(
             "handwriting",
             "They do so on real data too.",
-            "Slide 19, implied",
+            "Slide 19, implied. "
             f"Handwritten {PAIR[0]} against {PAIR[1]}, on {len(SPLITS)} splits. A split's gain "
             "must be beyond chance",
             _on_digits(),
@@ -74,15 +70,14 @@ def claims() -> list[Claim]:
         Claim(
             "sum",
             "Ĵ is a sum over nodes and edges.",
-            "Equation 8",
-            f"{basis}, at every k",
+            f"Equation 8. {basis}, at every k",
             [always("the classes are random", CAPTURED, [_adds_up(*x) for x in linked])],
         ),
         Claim(
             "kruskal",
             "Kruskal finds the forests of largest Ĵ.",
-            "Slide 12",
-            f"Against every forest of at most k edges, on {len(SEEDS)} pairs of {TINY} variables",
+            f"Slide 12. Against every forest of at most k edges, on {len(SEEDS)} pairs "
+            f"of {TINY} variables",
             [
                 _optimal("each forest has its own pass", "discriminative"),
                 _optimal("one pass fills both, as on the slides", "joint"),
@@ -91,8 +86,7 @@ def claims() -> list[Claim]:
         Claim(
             "larger-j",
             "A larger Ĵ means a lower error.",
-            "Slide 9, implied",
-            f"{basis}. Each step of k raises Ĵ",
+            f"Slide 9, implied. {basis}. Each step of k raises Ĵ",
             [
                 usually_lower(
                     "whole forests are set against no edges",
@@ -105,26 +99,27 @@ def claims() -> list[Claim]:
         Claim(
             "bounds",
             "J bounds the error from both sides.",
-            "Equation 7",
-            f"The Bayes test with the true J. {basis}, and on two pairs of discrete classes",
+            "Equation 7. The Bayes test with the true J. "
+            f"{basis}, and on two pairs of discrete classes",
             [
                 always("the classes are Gaussian", BAYES, [_bounded(*x) for x in linked]),
                 always(
                     "they are discrete",
                     BAYES,
-                    [_bounded(*examples[name]) for name in ("binary", "lopsided")],
+                    [_bounded(*_example(name)) for name in ("binary", "lopsided")],
                 ),
             ],
         ),
     ]
 
 
-def _random(dim: int, seed: int) -> Setting:
-    return {"view": "forests", "source": "random", "dim": dim, "seed": seed}
+def _random(dim: int, seed: int, method: str = "discriminative") -> Linked:
+    setting = {"view": "forests", "source": "random", "dim": dim, "seed": seed, "method": method}
+    return forest_path(*random_pair(dim, seed), method), setting | {"panel": "divergence"}
 
 
-def _with_j(setting: Setting, k: int) -> Setting:
-    return setting | {"panel": "divergence", "k": k}
+def _example(name: str) -> Linked:
+    return forest_path(*FOREST_EXAMPLES[name].make()), {"view": "forests", "source": name}
 
 
 def _errs_less(path: ForestPath, setting: Setting) -> Trial:
@@ -150,34 +145,31 @@ def _adds_up(path: ForestPath, setting: Setting) -> Trial:
     j = [expected_log_ratio(*x, under=path.p) - expected_log_ratio(*x, under=path.q) for x in tests]
     holds = np.allclose(j, path.j_divergence, rtol=0, atol=ROUNDING)
     remark = f"by its definition it is {number(j[FEW])}"
-    return Trial(holds, (path.j_divergence[FEW],), _with_j(setting, FEW), remark)
+    return Trial(holds, (path.j_divergence[FEW],), setting | {"k": FEW}, remark)
 
 
 def _optimal(when: str, method: str) -> Case:
     edges = list(combinations(range(TINY), 2))
-    # Under four edges, the only loop is a triangle.
-    forests = [
-        chosen
-        for k in range(TINY)
-        for chosen in combinations(edges, k)
-        if len({node for edge in chosen for node in edge}) > k or not k
-    ]
+    # With four variables, the only loop of under four edges is a triangle.
+    forests = [x for k in range(TINY) for x in combinations(edges, k) if len(np.unique(x)) != k]
     trials = []
     for seed in SEEDS:
-        path = forest_path(*random_pair(TINY, seed), method)
+        path, setting = _random(TINY, seed, method)
         totals = np.array([[sum(w[edge] for edge in x) for x in forests] for w in path.weights])
-        gains = [totals[:, [len(x) <= k for x in forests]].max(axis=1).sum() for k in range(TINY)]
+        gains = [
+            totals[:, [len(x) <= k for x in forests]].max(axis=1, initial=0).sum()
+            for k in range(TINY)
+        ]
         best = path.j_divergence[0] + gains
         k = 1 + int(np.argmax((best - path.j_divergence)[1:].round(6)))  # where it trails most
         found = path.j_divergence[k]
-        setting = _with_j(_random(TINY, seed), k) | {"method": method}
         remark = f"the best forests have {number(best[k])}"
-        trials.append(Trial(best[k] - found < ROUNDING, (found,), setting, remark))
+        trials.append(Trial(best[k] - found < ROUNDING, (found,), setting | {"k": k}, remark))
     return always(when, CAPTURED, trials)
 
 
 def _follows_j(path: ForestPath, setting: Setting, fewer: int, more: int) -> Trial:
-    trial = lower(path.error[[fewer, more]], _with_j(setting, more))
+    trial = lower(path.error[[fewer, more]], setting | {"k": more})
     j = CAPTURED.written(path.j_divergence[[fewer, more]].tolist())
     return trial._replace(remark=f"from k = {fewer} to {more}, as Ĵ goes {j}")
 

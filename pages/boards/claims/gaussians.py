@@ -59,29 +59,27 @@ def claims() -> list[Claim]:
         Claim(
             "sign",
             "The correction goes against the wider class.",
-            "Section 2",
-            f"{BASIS}. Wider means of larger determinant. The paper argues the first two cases",
+            f"Section 2. {BASIS}. Wider means of larger determinant. "
+            "The paper argues the first two cases",
             _each(shapes, CORRECTION, _penalises_the_wider),
         ),
         Claim(
             "growth",
             "It grows as a class widens.",
-            "Section 2",
-            f"{BASIS}, with one covariance scaled from 0.01 to 100 times",
+            f"Section 2. {BASIS}, with one covariance scaled from 0.01 to 100 times",
             _each(shapes, CORRECTION, _grows),
         ),
         Claim(
             "printed",
             "Equations 2 and 3 give its value.",
-            "Section 2",
-            f"{BASIS}. As printed, they leave out a log-determinant",
+            f"Section 2. {BASIS}. As printed, they leave out a log-determinant",
             _each(sizes, PRINTED, _is_as_printed),
         ),
         Claim(
             "least-squares",
             "It is the least-squares constant to add.",
-            "Section 2",
-            f"{BASIS}, with fitted models and true labels. The paper assumes the first case",
+            f"Section 2. {BASIS}, with fitted models and true labels. "
+            "The paper assumes the first case",
             [
                 _optimal("covariances and priors are equal", alike, 0.5),
                 _optimal("the covariances differ", unlike, 0.5),
@@ -91,8 +89,7 @@ def claims() -> list[Claim]:
         Claim(
             "wrong-models",
             "It lowers the error of wrong models.",
-            "Section 2",
-            f"{BASIS}, by the paper's own first pass",
+            f"Section 2. {BASIS}, by the paper's own first pass",
             [
                 _helps("the population has shifted", model="shifted", shift=0.9),
                 _helps(f"the models saw {SAMPLES} rows a class", model="fitted", samples=SAMPLES),
@@ -103,8 +100,8 @@ def claims() -> list[Claim]:
         Claim(
             "label-shift",
             "It lowers the error of wrong priors.",
-            "Equation 1, implied",
-            "Exact. The models are right and assume equal priors, but class i has 5% of "
+            "Equation 1, implied. Exact. "
+            "The models are right and assume equal priors, but class i has 5% of "
             "the cases. The correction goes the wrong way: it aids the class that has become rare",
             [
                 always("the classes are N(0, 1) and N(2, 1)", ERRORS, [_first_pass(textbook)]),
@@ -114,8 +111,7 @@ def claims() -> list[Claim]:
         Claim(
             "intransitive",
             "With it, matches can go round in a cycle.",
-            "Section 3",
-            f"Samples of {len(SEEDS)} random sets of {CLASSES} classes",
+            f"Section 3. Samples of {len(SEEDS)} random sets of {CLASSES} classes",
             [_cycles("the correction is on", 1), _cycles("it is off", 0)._replace(aside=True)],
         ),
     ]

@@ -63,7 +63,9 @@ class Played:
         return gain(self.experiment.compare(*winners), self.link)
 
     def has_one_winner(self) -> Trial:
-        mean, *_ = self._run("RAND500").spread or ()
+        spread = self._run("RAND500").spread
+        assert spread
+        mean = spread.mean
         return Trial(mean < ONE_WINNER, [mean], self.link | CYCLES, "Table 3 of its page")
 
     def cycles_warn(self) -> Trial:
@@ -104,15 +106,14 @@ def claims() -> list[Claim]:
         Claim(
             "speech",
             "The correction lowers the error.",
-            "Table 1",
-            BASIS,
+            f"Table 1. {BASIS}",
             tried(Played.helps, ERRORS.name),
         ),
         Claim(
             "pen",
             "It undoes a change in the test data.",
-            "Section 2",
-            f"Digits read by Chow-Liu trees, on {len(SPLITS)} splits. Only held-out ones change",
+            f"Section 2. Digits read by Chow-Liu trees, on {len(SPLITS)} splits. "
+            "Only held-out ones change",
             [
                 mostly(pen, ERRORS, [_undoes(pen, seed, x[pen]) for seed, x in enumerate(splits)])
                 for pen in PENS
@@ -121,8 +122,8 @@ def claims() -> list[Claim]:
         Claim(
             "vocabulary",
             "Its gain grows with the vocabulary.",
-            "Section 3",
-            f"{len(SPLITS)} splits of the digits in a thick pen, in vocabularies of 2 and of 10",
+            f"Section 3. {len(SPLITS)} splits of the digits in a thick pen, in "
+            "vocabularies of 2 and of 10",
             [
                 mostly(
                     when,
@@ -138,43 +139,38 @@ def claims() -> list[Claim]:
         Claim(
             "tournaments",
             "A good tournament gains a little more.",
-            "Table 2",
-            BASIS,
+            f"Table 2. {BASIS}",
             tried(Played.beats_sequential, "Error, one sequential pass → 1,000 orders"),
         ),
         Claim(
             "one-winner",
             "The order of play seldom matters.",
-            "Table 3",
-            f"{BASIS}. It holds if the mean of 2^H is under {ONE_WINNER}",
+            f"Table 3. {BASIS}. It holds if the mean of 2^H is under {ONE_WINNER}",
             tried(Played.has_one_winner, "Winners a row, over 500 orders", in_percent=False),
         ),
         Claim(
             "cycles",
             "Cycles mark errors.",
-            "Figure 1",
-            f"{BASIS}. It holds if the cyclic rows' 95% interval is above the others' error",
+            f"Figure 1. {BASIS}. "
+            "It holds if the cyclic rows' 95% interval is above the others' error",
             tried(Played.cycles_warn, "Error of cyclic rows, and of the rest", between=" against "),
         ),
         Claim(
             "skip-break",
             "Acting on cycles gains nothing more.",
-            "Table 4",
-            BASIS,
+            f"Table 4. {BASIS}",
             tried(Played.acting_gains_nothing, "Error of sequential, skip and break", between=", "),
         ),
         Claim(
             "true-labels",
             "True labels would gain much more.",
-            "Figure 2",
-            BASIS,
+            f"Figure 2. {BASIS}",
             tried(Played.true_labels_help, "Error, first pass → true labels"),
         ),
         Claim(
             "iterating",
             "Iterating changes little.",
-            "Figure 2",
-            f"{BASIS}. It holds if the errors change by under {LITTLE:.0%}",
+            f"Figure 2. {BASIS}. It holds if the errors change by under {LITTLE:.0%}",
             tried(Played.iterating_changes_little, f"Error, one round → {ROUNDS} rounds"),
         ),
     ]

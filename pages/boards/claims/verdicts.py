@@ -58,11 +58,10 @@ class Case(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """`name` is for links, `place` is where the paper says it, and `basis` what it was tried on."""
+    """`name` is for links, `basis` is where the paper says it, and what it was tried on."""
 
     name: str
     statement: str
-    place: str
     basis: str
     cases: Sequence[Case]
 

@@ -32,9 +32,7 @@ _SHELF = 1.3  # the height of a gallery's row: a digit, and its caption
 
 
 def sheet(traces: Iterable[Trace], width: float, height: float) -> Figure:
-    across = figures.axis(ends=(0, width), visible=False)
-    down = figures.axis(ends=(height, 0), visible=False)
-    return figures.figure(traces, *figures.same_scale(across, down))
+    return figures.canvas(traces, (0, width), (height, 0))
 
 
 def picture(values: np.ndarray, left: float = 0, top: float = 0, **more: Any) -> Trace:

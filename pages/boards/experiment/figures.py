@@ -56,15 +56,15 @@ def changes(
         traces += [
             boxes(place - 0.36, place + 0.36, 0, whole, style, opacity=0.35, legendgroup=layer),
             points(across, dots, style, hovertext=tips[:_MOST_DOTS], size=9, legendgroup=layer),
-            labels([place], [high], [with_test(result)], INK, "bottom center", True),
+            labels([place], [high], [with_test(result)], INK, "top center", True),
         ]
     drawn = figure(
         traces,
         axis("", ends, ticks=dict(enumerate(SCOPES.values())), showgrid=False),
-        axis(f"change from the plain {percent(plain)}, in points", (low, high)),
+        axis(f"change from the plain {percent(plain)}, in points", (low, high + (high - low) / 15)),
     )
     return Chart(
-        "changes", "Does it help?", drawn, data, f"Bars are all rows; a dot is one {noun}."
+        "changes", "Does it help?", drawn, data, f"A dot is one {noun}, and a bar all of them."
     )
 
 
@@ -107,12 +107,12 @@ def error_given(name: str, title: str, facts: RowFacts, counts: np.ndarray, unit
     x, y = curves.x, [rate.value for rate in rates]
     curves.traces += [
         points(x, y, Style(CYCLE.colour)),
-        labels(x, y, map(percent, y), INK, "top center"),
+        labels(x, y, map(percent, y), INK, "top left"),
         labels(x, 0 * x, [counted(count, "row") for count in rows], MUTED, "top center"),
     ]
     across = _steps(f"{unit} in the top cycle", ["all rows", *(f"{n:,}+" for n in least[1:])])
     drawn = figure(curves.traces, across, axis("error", (0, 1.03), percent=True))
-    about = f"The band is a 95% interval. A level of under {_FEWEST_ROWS} rows is left out."
+    about = f"The paper's Figure 1, with a 95% band, for levels of {_FEWEST_ROWS} rows or more."
     return Chart(name, title, drawn, curves.data | {"rows": rows}, about, span=6)
 
 

@@ -64,7 +64,7 @@ def _change_by_part(played: Experiment, winners: np.ndarray, noun: str) -> dict[
 def _cycles(now: Settings, key: Settings) -> Section | None:
     if not (facts := soon(key, "facts")):
         return None
-    lengths, counts = "Figure 1. Error by cycle length", "Error by number of cycles"
+    lengths, counts = "Error by cycle length", "Error by number of cycles"
     return Section(
         words.cycles_verdict(facts, now.noun),
         [

@@ -66,7 +66,7 @@ def _training(curves: Curves, ready: Ready) -> None:
 
 def _bounds(curves: Curves, study: Study) -> None:
     """The slides' equation 7. Discrete classes can break its upper bound."""
-    lower, upper = np.minimum(error_bounds(study.known().true_j), 1)
+    lower, upper = np.minimum(error_bounds(study.known("chow-liu").true_j), 1)
     said = f"{BOUNDS}: {percent(lower, 1)} to {percent(upper, 1)}"
     if not study.is_gaussian:
         said += " (if Gaussian)"
@@ -81,7 +81,7 @@ def divergence(ready: Ready) -> Chart:
     study = ready.study
     curves = Curves("k", range(study.dim))
     unit, heading, about = 1.0, "Ĵ", "of the forests, in nats."
-    if true_j := study.is_exact and study.known().true_j:
+    if true_j := study.is_exact and study.known("chow-liu").true_j:
         unit, heading, about = true_j, "Ĵ/J", f"as a share of the true J, {number(true_j)}."
         curves.line("True J", 1, TRUTH, "True J", width=1.5)
     for method in dict.fromkeys(["discriminative", *ready.methods]):

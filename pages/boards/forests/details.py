@@ -6,7 +6,7 @@ from lrcore.forests import trees
 from pages.boards.forests import curves, edge, graphs
 from pages.boards.forests.settings import Settings
 from pages.boards.forests.study import STYLES, TITLES, Ready, Study
-from pages.boards.kit import cache, figures, markup
+from pages.boards.kit import cache, exports, figures, markup
 from pages.boards.kit.curves import Curves
 from pages.boards.kit.items import Chart, Choice, Item, Note, Slider, Table
 from pages.boards.kit.markup import Term
@@ -63,14 +63,11 @@ def _kruskal_pass(study: Study, method: str, side: int) -> tuple[Note, Chart]:
         steps.append(step)
         if step.verdict == trees.NOT_POSITIVE or step.k == study.dim - 1:
             break
-    pairs = [study.edge_name(step.s, step.t) for step in steps]
+    rows = [(study.edge_name(*step[:2]), *step[2:]) for step in steps]
     said = ["Kruskal's algorithm looks at the pairs from the heaviest down. Press play, or step."]
-    said += [
-        f"{in_html(pair)}, of weight {number(x.weight)}, is {_WHY[x.verdict].format(k=x.k)}"
-        for pair, x in zip(pairs, steps, strict=True)
-    ]
-    _, _, weights, verdicts, ks = zip(*steps, strict=True)
-    data = {"candidate": pairs, "weight": weights, "verdict": verdicts, "k": ks}
+    for pair, weight, verdict, k in rows:
+        said.append(f"{in_html(pair)}, of weight {number(weight)}, is {_WHY[verdict].format(k=k)}")
+    data = exports.columns(["candidate", "weight", "verdict", "k"], rows)
     about = "The one pass allows no loop among both forests' edges. " if method == "joint" else ""
     if len(steps) == _MOST_STEPS:
         about += f"The first {_MOST_STEPS} candidates."
@@ -121,7 +118,7 @@ def _equations(now: Settings) -> list[Item]:
 def _roc(study: Study, methods: tuple[str, str], k: int) -> Chart:
     called = "share of j called i", "share of i called i"
     traces = [figures.line([0, 1], [0, 1], Style(MUTED), width=1)]
-    data = {}
+    data: dict[str, np.ndarray] = {}
     for method in methods:
         held_out, name = study.learned(method).held_out, TITLES[method]
         curve = np.array(held_out.roc(k))
@@ -136,7 +133,7 @@ def _roc(study: Study, methods: tuple[str, str], k: int) -> Chart:
 @cache.remembered
 def _boosting(study: Study, method: str) -> Chart:
     rounds, training, held_out = study.learned(method).boosting()
-    errors = Curves("rounds", rounds)
+    errors = Curves("rounds", rounds.tolist())
     errors.errors(np.transpose([held_out.error, *held_out.interval]), BOOSTED, "Held out")
     errors.line("training error", training.error, BOOSTED._replace(dash="dot"), curves.TRAINING)
     across = figures.axis("rounds", (0, rounds[-1]), dtick=1)
@@ -158,9 +155,8 @@ def _one_row(now: Settings, method: str) -> list[Item]:
     parts += [(f"edge {study.edge_name(*ends)}", term) for ends, term in edges[:_MOST_TERMS]]
     if rest := edges[_MOST_TERMS:]:
         parts.append(("all smaller edges", sum(term for _, term in rest)))
-    says_i = path.held_out.log_odds[k, row] > 0
-    how = "rightly" if says_i == path.held_out.is_p[row] else "wrongly"
-    parts.append((f"total: says {'i' if says_i else 'j'}, {how}", terms.total))
+    said, truth = ("i" if each else "j" for each in (terms.total > 0, path.held_out.is_p[row]))
+    parts.append((f"total: says {said}; the truth is {truth}", terms.total))
     what, values = zip(*parts, strict=True)
     shown = {"term": what, "log-odds of i": [number(value, sign=True) for value in values]}
     data = shown | {"log-odds of i": values}

@@ -11,7 +11,7 @@ from lrcore.forests.path import Edge
 from pages.boards.forests.settings import Forest, Settings
 from pages.boards.forests.study import TITLES, Study
 from pages.boards.kit import cache, exports, figures
-from pages.boards.kit.figures import Figure, Piece, Trace, in_pieces, line
+from pages.boards.kit.figures import Figure, Piece, Trace, line, strokes
 from pages.boards.kit.items import Chart
 from pages.boards.kit.text import number, shortened
 from pages.boards.kit.theme import CYCLE, INK, MUTED, PAPER, P, Q, Style, tint
@@ -27,6 +27,7 @@ _HALO = Style(tint(MUTED, 0.3))
 _MOST_DISCS = 24  # nodes that can hold their own numbers
 _MOST_NAMES = 36  # that fit beside the ring
 _LETTERS = 20  # of a name, for which there is always about room
+_FEW_NODES = 16
 _LEAN = 0.024  # of the ring's radius: enough to part two forests' lines, for the eye and a click
 _LAYERS = "Forest of class i", "Forest of class j"
 
@@ -84,11 +85,11 @@ def _figure(
                 newest.append(Piece(x, y, k, k + 1))
         (legend,) = shortened([name], 2 * _LETTERS)
         for pieces, label, width in [(telling, legend, thick), (idle, "", thin)]:
-            trace = line([], [], style, label, width, legendgroup=_LAYERS[side])
-            trace = figures.pointable(in_pieces(trace, pieces), "pointed")
+            trace = strokes(pieces, style, label, width=width, legendgroup=_LAYERS[side])
+            trace = figures.pointable(trace, "pointed")
             traces.append(figures.clickable(trace, "edge") if is_editable else trace)
-    halo = in_pieces(line([], [], _HALO, width=12, legendgroup="Newest edges"), newest)
-    key = line([], [], Style(MUTED), "thin: adds no Ĵ", thin, legendgroup="")
+    halo = strokes(newest, _HALO, width=12, legendgroup="Newest edges")
+    key = line([], [], Style(MUTED), "thin: no help", thin, legendgroup="")
     return _with_nodes([halo, *traces, key], study, is_editable, picked)
 
 
@@ -106,18 +107,19 @@ def kruskal(study: Study, steps: Sequence[trees.Examined], style: Style) -> Figu
     }
     pieces = defaultdict(list)
     looked_at, loops, taken = [], [], {}
-    for frame, (step, (x, y)) in enumerate(zip(steps, arcs, strict=True), start=1):
-        is_taken = step.verdict in (trees.ACCEPTED, trees.OTHER_FOREST)
-        pieces[step.verdict].append(Piece(x, y, frame, None if is_taken else frame + 1))
-        looked_at.append(Piece(x, y, frame, frame + 1))
-        if is_taken:
-            taken[step.s, step.t] = x, y
-        elif step.verdict == trees.LOOP and study.dim <= _MOST_NAMES:
-            loops += [Piece(*taken[e], frame, frame + 1) for e in _route(taken, step.s, step.t)]
+    for frame, ((s, t, _, verdict, _), (x, y)) in enumerate(zip(steps, arcs, strict=True), start=1):
+        piece = Piece(x, y, frame, frame + 1)
+        looked_at.append(piece)
+        if verdict in (trees.ACCEPTED, trees.OTHER_FOREST):
+            taken[s, t] = x, y
+            piece = Piece(x, y, frame)
+        elif verdict == trees.LOOP and study.dim <= _MOST_NAMES:
+            loops += [Piece(*taken[edge], frame, frame + 1) for edge in _route(taken, s, t)]
+        pieces[verdict].append(piece)
     traces = [
-        in_pieces(line([], [], _HALO, width=12), looked_at),
-        in_pieces(line([], [], Style(tint(CYCLE.colour, 0.3)), width=12), loops),
-        *(in_pieces(line([], [], looks[x], x, 3), pieces[x]) for x in looks if x in pieces),
+        strokes(looked_at, _HALO, width=12),
+        strokes(loops, Style(tint(CYCLE.colour, 0.3)), width=12),
+        *(strokes(some, looks[verdict], verdict, width=3) for verdict, some in pieces.items()),
     ]
     return _with_nodes(traces, study)
 
@@ -143,14 +145,19 @@ def _is_named(study: Study) -> bool:
     return study.is_table and study.dim <= _MOST_NAMES
 
 
+@cache.remembered
 def _places(study: Study) -> np.ndarray:
-    """Clockwise from the top. Named variables are evenly spaced in height, so no names meet."""
-    if not _is_named(study):
-        return figures.circle(2 * study.dim)[1::2]
-    half = (study.dim + 1) // 2
-    heights = 1 - (2 * np.arange(half) + 1) / half
-    right = np.column_stack([0.77 * np.sqrt(1 - heights**2), heights])
-    return np.vstack([right, -right])[: study.dim]
+    """Clockwise from the top. Few variables give more of the ring to those with telling edges;
+    named ones are evenly spaced in height, so that their names cannot meet."""
+    if _is_named(study):
+        half = (study.dim + 1) // 2
+        heights = 1 - (2 * np.arange(half) + 1) / half
+        right = np.column_stack([0.77 * np.sqrt(1 - heights**2), heights])
+        return np.vstack([right, -right])[: study.dim]
+    is_telling = (study.path("discriminative").weights > 1e-3).any(axis=(0, 1))
+    room = np.where(is_telling | (study.dim > _FEW_NODES), 2.4, 1)
+    turn = 2 * np.pi * (room.cumsum() - room / 2) / room.sum()
+    return np.column_stack([np.sin(turn), np.cos(turn)])
 
 
 def _arcs(study: Study, edges: Sequence[Sequence], lean: float = 0) -> np.ndarray:
@@ -168,25 +175,22 @@ def _arcs(study: Study, edges: Sequence[Sequence], lean: float = 0) -> np.ndarra
 def _with_nodes(
     traces: list[Trace], study: Study, is_editable: bool = False, picked: int | None = None
 ) -> Figure:
-    places, names, named = _places(study), study.names(), _is_named(study)
-    roomy = study.dim <= _MOST_DISCS and not named
-    size = 26 if roomy else min(12, 700 / study.dim)
+    places, names = _places(study), study.names()
+    has_discs = study.dim <= _MOST_DISCS and not study.is_table
+    size = 26 if has_discs else min(12, 700 / study.dim)
     if picked is not None:
         traces.append(figures.points(*figures.xy(places[[picked]]), Style(MUTED), size=size + 12))
-    tips = [f"variable {name}" for name in names]
-    nodes = figures.points(*figures.xy(places), Style(PAPER), size=size, hovertext=tips)
+    nodes = figures.points(*figures.xy(places), Style(PAPER), size=size, hovertext=names)
     nodes["marker"]["line"] = {"color": INK, "width": 1.3}
     traces.append(figures.clickable(nodes, "variable", range(study.dim)) if is_editable else nodes)
-    if named:
+    if _is_named(study):
         sides = ["middle right" if x > 0 else "middle left" for x in places[:, 0]]
         beside = figures.xy(places + np.sign(places) * [0.03, 0])
         traces.append(figures.labels(*beside, _told_apart(names), INK, sides))
-        reach = [1.75, 1.03]
-    else:
-        every = 1 if study.dim <= _MOST_NAMES else 5
-        numbers = np.arange(every, study.dim + 1, every)
-        radius = 1 if roomy else 1.14
-        traces.append(figures.labels(*figures.xy(radius * places[numbers - 1]), map(str, numbers)))
-        reach = [radius + 0.12] * 2
-    across, up = (figures.axis(ends=(-end, end), visible=False) for end in reach)
-    return figures.figure(traces, *figures.same_scale(across, up))
+        return figures.canvas(traces, (-1.75, 1.75), (-1.03, 1.03))
+    every = 1 if study.dim <= _MOST_NAMES else 5
+    numbers = np.arange(every, study.dim + 1, every)
+    radius = 1 if has_discs else 1.14
+    traces.append(figures.labels(*figures.xy(radius * places[numbers - 1]), map(str, numbers)))
+    ends = -radius - 0.12, radius + 0.12
+    return figures.canvas(traces, ends, ends)

@@ -7,7 +7,7 @@ from pages.boards.forests.settings import Settings
 from pages.boards.forests.study import TITLES, Study
 from pages.boards.kit import cache, exports, figures
 from pages.boards.kit.items import Chart, Item, Table
-from pages.boards.kit.text import number, percents
+from pages.boards.kit.text import number, percent
 from pages.boards.kit.theme import INK, P, Q, Style, diverging
 
 _BINS = 20  # on each side of the boundary
@@ -28,7 +28,7 @@ def covariances(study: Study) -> list[Item]:
     sizes = np.nan_to_num(np.abs(matrices))  # the colours' scale suits the entries off the diagonal
     limit = float(np.triu(sizes, 1).max() or sizes.max() or 1)
     return [
-        _matrix(study, f"class-{side}", f"{title}, {side}", values, limit)
+        _matrix(study, f"class-{side}", f"{title}, {side}", values, limit, "Teal +, brown −.")
         for side, values in zip("ij", matrices, strict=True)
     ]
 
@@ -39,18 +39,20 @@ def adjacency(now: Settings, method: str) -> Chart:
     joined = np.zeros((study.dim, study.dim), dtype=int)
     for side, s, t in now.edges(method):
         joined[(t, s) if side else (s, t)] = -1 if side else 1
-    chart = _matrix(study, f"adjacency-{method}", TITLES[method], joined, limit=1)
+    chart = _matrix(study, f"adjacency-{method}", TITLES[method], joined, 1, "Blue i, orange j.")
     chart.figure["data"][0].update(colorscale=diverging(Q.colour, P.colour), texttemplate="")
     return chart
 
 
-def _matrix(study: Study, name: str, title: str, values: np.ndarray, limit: float) -> Chart:
+def _matrix(
+    study: Study, name: str, title: str, values: np.ndarray, limit: float, key: str
+) -> Chart:
     names = study.names()
     drawn = figures.matrix(values, names, limit)
     for axis in drawn["layout"].values():  # names are too long for ticks, and show on hover
         axis["visible"] = not study.is_table
     data = {"": names} | dict(zip(names, values.T, strict=True))
-    return Chart(name, title, drawn, data)
+    return Chart(name, title, drawn, data, key)
 
 
 def candidates(now: Settings, method: str) -> Table:
@@ -78,27 +80,24 @@ def boundary(study: Study, methods: tuple[str, str], k: int) -> Chart:
     reach = figures.rounded(0, 0.6 * apart + 2 * apart**0.5 + 0.5)[1]
     cuts = np.arange(-_BINS, _BINS + 1) * reach / _BINS
     left, right = cuts[:-1], cuts[1:]
-    errors = percents(*(study.errors(method, [k]).item() for method in methods))
     data = {"log-ratio from": [-np.inf, *cuts], "log-ratio to": [*cuts, np.inf]}
     traces = [figures.line([0, 0], [0, 2], Style(INK), width=1.5)]
-    for floor, method, error in zip((1, 0), methods, errors, strict=True):
+    for floor, method in zip((1, 0), methods, strict=True):
         shares = _shares(study, method, k, cuts)
         tops = floor + 0.68 * shares[:, 1:-1] / max(shares[:, 1:-1].max(), 1e-12)
-        for side, style, top, wrong in zip("ij", (P, Q), tops, (left < 0, left >= 0), strict=True):
-            steps = np.repeat(cuts, 2)[1:-1], np.repeat(top, 2)
+        for side, (style, wrong) in enumerate([(P, left < 0), (Q, left >= 0)]):
             traces += [
-                figures.boxes(left[wrong], right[wrong], floor, top[wrong], style, opacity=0.7),
-                figures.line(*steps, style._replace(dash="solid"), width=1.6),
+                figures.boxes(left[wrong], right[wrong], floor, tops[side, wrong], style),
+                figures.line(cuts.repeat(2)[1:-1], tops[side].repeat(2), style, width=1.6),
             ]
-            data[f"share of class {side}, {TITLES[method]}"] = shares["ij".index(side)]
-        said = f"Ĵ {number(study.path(method).j_divergence[k], digits=1)}, errs {error}"
-        traces += [
-            figures.labels([reach], [floor + 0.85], [TITLES[method]], INK, "middle right", True),
-            figures.labels([-reach], [floor + 0.85], [said], INK, "middle left"),
-        ]
+            data[f"share of class {'ij'[side]}, {TITLES[method]}"] = shares[side]
+        j, error = study.path(method).j_divergence[k], study.errors(method, [k]).item()
+        said = TITLES[method], f"Ĵ {number(j, digits=1)}, errs {percent(error)}"
+        inwards = "middle right", "middle left"
+        traces.append(figures.labels([reach, -reach], [floor + 0.85] * 2, said, INK, inwards, True))
     across = figures.axis("← say i · log-ratio · say j →", (reach, -reach), showgrid=False)
     drawn = figures.figure(traces, across, figures.axis(ends=(0, 2), visible=False))
-    return Chart("boundary", "Errors are made at the boundary", drawn, data, "(filled)")
+    return Chart("boundary", "Errors are made at the boundary", drawn, data, "The filled parts.")
 
 
 def _shares(study: Study, method: str, k: int, cuts: np.ndarray) -> np.ndarray:

@@ -127,5 +127,5 @@ class Settings(Scenario, frozen=True):
         """Ĵ and the error of the forests on show."""
         study, k = self.study, self.edges_k
         if method == "hand":
-            return study.known().score(*self.forests(method))
+            return study.known("chow-liu").score(*self.forests(method))
         return Score(study.path(method).j_divergence[k].item(), study.errors(method, [k]).item())

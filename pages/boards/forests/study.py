@@ -98,7 +98,7 @@ class Study(NamedTuple):
         return f"class {letter}"
 
     @remembered
-    def known(self, method: str = "chow-liu") -> ForestPath:
+    def known(self, method: str) -> ForestPath:
         p, q = self.classes()
         return lrcore.forest_path(p, q, method)
 
@@ -115,7 +115,7 @@ class Study(NamedTuple):
 
     @property
     def bayes_error(self) -> float:
-        return self._replace(rows=ALL_ROWS, most_held_out=None).known().bayes_error
+        return self._replace(rows=ALL_ROWS, most_held_out=None).known("chow-liu").bayes_error
 
     @remembered
     def split(self) -> splits.Split:

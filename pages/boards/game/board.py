@@ -22,7 +22,6 @@ def board(now: Settings) -> Board:
     order = game.order(now.order)
     matches, winner = row.played(now.strategy, order), row.winner(now.strategy, order)
     rough = cache.moving() not in ("", "point", "order", "played")
-    errors = None if rough and now.many else game.errors
     how = STRATEGIES[now.strategy]
     orders = sorted({*range(51), now.order})
     side = [
@@ -33,7 +32,7 @@ def board(now: Settings) -> Board:
         Choice("strategy", "Bracket", now.strategy, BRACKETS, help=how.summary),
         Slider("order", "Order of play", now.order, orders, span=7, help="0 is A, B, C…"),
         Button("next-cycle", "Next cycle", span=5, help="Moves the test point to a cycle."),
-        Note("verdict", words.verdict(now, row, winner, errors), "verdict"),
+        Note("verdict", words.verdict(now, row, winner, not (rough and now.many)), "verdict"),
     ]
 
     frames = range(len(matches) + 1)

@@ -7,7 +7,7 @@ import numpy as np
 from pages.boards.game.decision_map import DecisionMap, Paths
 from pages.boards.game.settings import ANY_CYCLE, Settings, plane, point, reach
 from pages.boards.kit import cache, geometry
-from pages.boards.kit.figures import area, axis, figure, joined, line, points, same_scale, xy
+from pages.boards.kit.figures import area, canvas, joined, line, points, xy
 from pages.boards.kit.items import Chart, Columns, Handle, Handles, Item
 from pages.boards.kit.match_graph import colour
 from pages.boards.kit.theme import CYCLE, INK, MUTED, Style, tint
@@ -87,10 +87,8 @@ def _map(world: Settings, far: float, across: int, cycles: bool, borders: bool) 
         winners = np.take([*game.names, "none"], found.outright.ravel())
         return {"x1": x, "x2": y, "outright winner": winners, ANY_CYCLE: found.has_cycle.ravel()}
 
-    side = axis(ends=(-far, far), visible=False)
-    return Chart(
-        "map", "Who wins where", figure(traces, *same_scale(side, side, False)), data, about
-    )
+    drawn = canvas(traces, (-far, far), (-far, far), grow=False)
+    return Chart("map", "Who wins where", drawn, data, about)
 
 
 def _outline(paths: Paths) -> tuple[np.ndarray, np.ndarray]:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lrcore.one_row import Match
-from lrcore.tournament.random_orders import typical_winners
 from pages.boards.kit import exports
-from pages.boards.kit.figures import Piece, axis, boxes, figure, in_pieces, labels, line
+from pages.boards.kit.figures import Piece, axis, boxes, figure, in_pieces, labels, strokes
 from pages.boards.kit.items import Chart
 from pages.boards.kit.match_graph import RESULTS, RING, beats, colour
 from pages.boards.kit.theme import INK, MUTED, Style, tint
@@ -44,17 +43,17 @@ def bracket(
     crown = Piece([place], [top], len(matches), None, f"{names[winner]} wins")
     inwards = "top left" if place > len(order) / 2 else "top right"
     traces = [
-        in_pieces(line([], [], Style(tint(MUTED, 0.25)), width=9), latest),
-        in_pieces(line([], [], RING, width=9, legendgroup="a cycle"), closing),
+        strokes(latest, Style(tint(MUTED, 0.25)), width=9),
+        strokes(closing, RING, width=9, legendgroup="a cycle"),
         *(
-            in_pieces(line([], [], style, name, showlegend=False), joints[flipped])
+            strokes(joints[flipped], style, name, showlegend=False)
             for flipped, (name, style) in RESULTS.items()
         ),
-        in_pieces(line([], [], Style(INK)), [crown._replace(x=[place] * 2, y=[height, top])]),
+        strokes([Piece([place, place], [height, top], len(matches))], Style(INK)),
         in_pieces(labels([], [], [], INK, "top left"), victors),
         in_pieces(labels([], [], [], INK, inwards, True), [crown]),
     ]
-    players = dict(enumerate(names[player] for player in order))
+    players = {float(place): names[player] for place, player in enumerate(order)}
     across = axis("", (-0.5, len(order) - 0.5), ticks=players, showgrid=False)
     drawn = figure(traces, across, axis("", (0, 1.2 * top), visible=False))
     rows = [(x.round, names[x.winner], names[x.loser], x.margin, x.then) for x in matches]
@@ -81,7 +80,7 @@ def winners(counts: np.ndarray, names: Sequence[str]) -> Chart:
     traces.append(labels(np.arange(len(ranked)), shares, written, INK, "top center", True))
     x = axis("", (-0.6, max(len(ranked), 3) - 0.4), visible=False)
     drawn = figure(traces, x, axis("share of orders", (0, 1.12), percent=True))
-    about = f"The paper takes the tallest bar. 2^H is {typical_winners(counts):.2f}."
+    about = "The paper takes the tallest bar."
     if len(ranked) == 3:
         about = "In a cycle of three each wins a third: to take the tallest bar is a lottery."
     data = {"class": named, "orders won": counts[ranked]}

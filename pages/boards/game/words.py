@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lrcore.helpers import scripts
 from lrcore.one_row import Match, RowGame
+from lrcore.plane_game import PlaneGame
 from pages.boards.game.settings import BRACKETS, Settings, plane, point
 from pages.boards.game.tournament import told
 from pages.boards.kit import markup
@@ -53,14 +54,14 @@ def commentary(matches: Sequence[Match], names: Sequence[str], winner: int) -> l
     return ["Press play, or step through the matches.", *lines]
 
 
-def verdict(now: Settings, game: RowGame, winner: int, errors: tuple[float, float] | None) -> str:
-    """`errors` is None while they are not known."""
-    plain, corrected = percents(*errors) if errors else ("…", "…")
-    undecided = percent(plane(now.world).undecided, 1) if errors else "…"
-    sentence = (
-        f"{_at_the_point(now, game, winner)} Cycles decide {undecided} of the samples. "
-        f"{_on_the_whole(now, errors)}"
-    )
+def verdict(now: Settings, game: RowGame, winner: int, is_counted: bool = True) -> str:
+    """A drag among many classes cannot wait for the samples to be counted."""
+    sentence, plain, corrected = _at_the_point(now, game, winner), "…", "…"
+    if is_counted:
+        whole = plane(now.world)
+        plain, corrected = percents(*whole.errors)
+        sentence += f" Cycles decide {percent(whole.undecided, 1)} of the samples. "
+        sentence += _on_the_whole(whole, now.model)
     return markup.verdict(
         explained(sentence, SYMBOLS),
         ("in the top cycle", str(len(game.top_cycle)), CYCLE.colour),
@@ -86,17 +87,14 @@ def _at_the_point(now: Settings, game: RowGame, winner: int) -> str:
     return said + ending
 
 
-def _on_the_whole(now: Settings, errors: tuple[float, float] | None) -> str:
-    if not plane(now.world).D.any():
+def _on_the_whole(whole: PlaneGame, model: str) -> str:
+    gain = whole.errors[0] - whole.errors[1]
+    if not whole.D.any():
         return "No pair is corrected."
-    if now.model == "exact":
-        if errors and errors[1] < errors[0]:
-            return "With right models, the gain on these samples is chance."
-        return "With right models, correcting can only cost."
-    effect = "…"
-    if errors:
-        gain = errors[0] - errors[1]
-        effect = "changes little" if abs(gain) <= CHANCE else "helps" if gain > 0 else "hurts"
+    if model == "exact":
+        effect = "the gain on these samples is chance" if gain > 0 else "correcting can only cost"
+        return f"With right models, {effect}."
+    effect = "changes little" if abs(gain) <= CHANCE else "helps" if gain > 0 else "hurts"
     return f"With these shifted models, correcting by the [first pass] {effect}."
 
 

@@ -55,6 +55,12 @@ def same_scale(x: Axis, y: Axis, grow: bool = True) -> tuple[Axis, Axis]:
     return x | constrain, y | constrain | {"scaleanchor": "x"}
 
 
+def canvas(traces: Iterable[Trace], across: ArrayLike, up: ArrayLike, grow: bool = True) -> Figure:
+    """A picture with no axes, to one scale. `across` and `up` are the ends of its ranges."""
+    x, y = (axis(ends=ends, visible=False) for ends in (across, up))
+    return figure(traces, *same_scale(x, y, grow))
+
+
 def line(
     x: ArrayLike, y: ArrayLike, style: Style, name: str = "", width: float = 2.4, **more: Any
 ) -> Trace:
@@ -199,10 +205,15 @@ def in_pieces(trace: Trace, pieces: Iterable[Piece]) -> Trace:
     return _with_meta(trace, pieces=list(pieces))
 
 
+def strokes(pieces: Iterable[Piece], style: Style, name: str = "", **more: Any) -> Trace:
+    """A `line` in pieces."""
+    return in_pieces(line([], [], style, name, **more), pieces)
+
+
 def cursor(frames: Iterable[int], low: float, high: float) -> Trace:
     """An upright line at x = the current frame."""
     pieces = (Piece([k, k], [low, high], k, k + 1) for k in frames)
-    return in_pieces(line([], [], Style(MUTED), width=1.5), pieces)
+    return strokes(pieces, Style(MUTED), width=1.5)
 
 
 def circle(count: int) -> np.ndarray:

@@ -9,14 +9,12 @@ from pages.boards.kit.figures import (
     Figure,
     Trace,
     area,
-    axis,
+    canvas,
     circle,
-    figure,
     joined,
     labels,
     line,
     points,
-    same_scale,
     xy,
 )
 from pages.boards.kit.items import Columns
@@ -73,8 +71,8 @@ def match_graph(
         points(*xy(places[[winner]]), Style(INK, symbol="circle-open"), size=1.6 * size),
         labels(*xy((1.27 if roomy else 1.14) * places), names, INK, sides, roomy),
     ]
-    x, y = (axis(ends=(each.min() - 0.42, each.max() + 0.42), visible=False) for each in places.T)
-    return figure(traces, *same_scale(x, y)), (data | {"flipped": flipped} if corrected else data)
+    across, up = ((each.min() - 0.42, each.max() + 0.42) for each in places.T)
+    return canvas(traces, across, up), (data | {"flipped": flipped} if corrected else data)
 
 
 def _arrows(tails: np.ndarray, tips: np.ndarray, flipped: bool, classes: int) -> list[Trace]:

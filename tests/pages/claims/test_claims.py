@@ -55,7 +55,7 @@ def test_a_verdict_follows_from_its_cases_but_not_from_an_aside(
         always(when, ERRORS, trials(holds))
         for when, holds in zip("abcd", [*results, aside], strict=True)
     )
-    claim = Claim("", "", "", "", [*cases, last._replace(aside=True)])
+    claim = Claim("", "", "", [*cases, last._replace(aside=True)])
     assert (claim.verdict, claim.conditions) == (verdict, conditions)
     assert [case.holds for case in claim.telling] == sorted(set(results), reverse=True)
 
@@ -125,19 +125,34 @@ def on_show(tab):
             yield float(digits) * unit, 0.51 * 10.0 ** -len(decimals) * unit
 
 
+class Visit(Tab):
+    """Waits for a page's slow parts only until the card and all these numbers are on show."""
+
+    def __init__(self, link, numbers):
+        self.numbers = numbers
+        super().__init__(link)
+
+    def refresh(self):
+        self.notices = []
+        told = self.ask()
+        while told["waiting"] and self.missing():
+            told = self.ask(patient=True)
+
+    def missing(self):
+        shown = list(on_show(self))
+        return [x for x in self.numbers if not any(abs(abs(x) - y) <= slack for y, slack in shown)]
+
+
 @pytest.mark.parametrize("part", claims.PARTS)
 def test_every_link_opens_on_its_own_numbers_under_its_claim_and_the_mean(part):
     for claim in claims.PARTS[part].claims():
         for case in claim.cases:
-            tab = Tab(claims.query(part, claim, case))
+            tab = Visit(claims.query(part, claim, case), case.shown.numbers)
             card, written = tab.html("cited"), case.quantity.written
             assert not tab.notices and tab.regions["side"][0] == "cited"
             assert claim.statement in card and case.when in card and case.quantity.name in card
             assert written(case.shown.numbers) in card and written(case.mean) in card
-            values, tolerances = np.transpose(list(on_show(tab)))
-            for number in case.shown.numbers:
-                shown = abs(values - abs(number)) <= tolerances
-                assert shown.any(), (claim.name, case.when, number)
+            assert not tab.missing(), (claim.name, case.when)
 
 
 def test_a_card_goes_with_the_first_change_and_an_unknown_one_is_refused(found):

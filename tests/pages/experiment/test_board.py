@@ -64,7 +64,7 @@ def test_a_short_released_link_keeps_its_defaults():
 
 @pytest.mark.parametrize("source", ["vowels", "digits", "words", "gaussians"])
 def test_every_section_draws_exports_and_says_when_it_is_simulated(source):
-    tab = Tab(f"{HERE}&source={source}&vocabulary=75&kind=fixed")
+    tab = Tab(f"{HERE}&source={source}&vocabulary=75&classes=5&kind=fixed")
     simulated = source in ("words", "gaussians")
     assert ("not evidence" in tab.html("about")) == simulated
     for section in words.SECTIONS:
@@ -86,9 +86,9 @@ def test_tournaments_are_tested_against_sequential():
 
 
 def test_one_action_after_another():
-    tab = Tab(HERE).send("gate-step", 0)
+    tab = Tab(f"{HERE}&classes=4").send("gate-step", 0)
     assert tab.html("verdict").count("leaves the error as it is") == 2
-    tab.send("gate-step", len(GATES) - 1).send("source", "gaussians").send("tool", "Simulation")
+    tab.send("source", "gaussians").send("gate-step", len(GATES) - 1).send("tool", "Simulation")
     first = tab.send("classes", 5).html("verdict")
     assert "5 classes" in tab.html("about") and tab.scenario.gate is None
     assert tab.press("reseed").html("verdict") != first == tab.send("seed", 0).html("verdict")
@@ -140,7 +140,7 @@ def test_each_tab_sees_its_own_upload_as_text():
 
 @pytest.mark.parametrize(("name", "error"), [("vowel", "53.33%"), ("zoo", "%"), ("soybean", "%")])
 def test_any_uploaded_table_is_scored(name, error):
-    tab = Tab(f"{HERE}&source=own", Upload("a.csv", samples.dataset(name)))
+    tab = Tab(f"{HERE}&source=own&gate=0", Upload("a.csv", samples.dataset(name)))
     assert f"{error}</b><small>plain error" in tab.html("verdict") and not tab.notices
 
 

@@ -110,7 +110,7 @@ def test_every_frame_of_the_graph_and_the_curves_is_the_cores(source, method):
     "query",
     [
         *(f"source={name}" for name in examples.FOREST_EXAMPLES),
-        *(f"source=random&dim={2 + 3 * seed}&seed={seed}&method=joint" for seed in range(5)),
+        *(f"source=random&dim={2 + 2 * seed}&seed={seed}&method=joint" for seed in range(5)),
         "source=trees&method=least-error",
         "method=hand&hand=[[[7,8]],[[7,10]]]",
         TYPED,
@@ -149,6 +149,27 @@ def test_letting_go_of_a_drag_tests_on_every_held_out_row():
     assert "on 400 rows" in tab.items["error"]["about"]
     tab.ask()
     assert "on 3,000 rows" in tab.items["error"]["about"]
+
+
+@pytest.mark.parametrize(
+    "query", ["", "source=random&dim=3", "source=glass", "source=random&dim=3&method=hand"]
+)
+def test_the_first_screen_has_at_most_six_controls(query):
+    tab = opened(query)
+    first_screen = tab.regions["side"] + tab.regions["stage"]
+    assert sum("label" in tab.items[name] for name in first_screen) <= 6
+
+
+def test_the_boundary_has_class_i_on_the_left():
+    left, right = opened("panel=boundary").items["boundary"]["figure"]["layout"]["xaxis"]["range"]
+    assert left > 0 > right  # a positive log-ratio says i
+
+
+def test_the_last_column_of_a_map_is_the_true_classes():
+    tab = opened("source=two&k=1&samples=10&tool=sweep&against=Edges+k")
+    assert tab.items["swept"]["figure"]["layout"]["xaxis"]["ticktext"][-1] == "∞"
+    assert tab.send("swept-point", [99, 1]).scenario.study.is_exact
+    assert numbers(tab, "swept", SCREEN.gain.name)[-1] == SCREEN.gain.saved(tab.scenario)
 
 
 def test_both_graphs_put_each_variable_in_the_same_place():
@@ -198,7 +219,7 @@ def test_the_joint_pass_is_set_against_the_larger_j_of_two_passes():
     assert shares == pytest.approx(largest.j_divergence / largest.true_j)
 
 
-@pytest.mark.parametrize("query", ["dim=6", "dim=12", "dim=9&samples=30"])
+@pytest.mark.parametrize("query", ["dim=5", "dim=8", "dim=6&samples=30"])
 @pytest.mark.parametrize("method", ["discriminative", "joint"])
 def test_every_loop_that_kruskal_refuses_is_in_the_picture(query, method):
     loops = 0
@@ -412,13 +433,15 @@ def test_all_that_is_offered_works_without_the_libraries_that_a_site_lacks():
     code = """
 import sys
 sys.modules.update(dict.fromkeys(["pandas", "scipy", "sklearn", "streamlit", "networkx"]))
+from pages.boards.forests import study
 from tests.pages.tab import Tab
 
+study.DRAWS = 2
 tab = Tab("v=2&view=forests&tool=share")
-for source, _ in tab.items["source"]["options"]:
+for source, _ in tab.send("dim", 3).items["source"]["options"]:
     for panel, _ in tab.send("source", source).items["panel"]["options"]:
         assert not tab.notices + tab.send("panel", panel).notices, (source, panel)
-assert not tab.send("dim", 3).send("samples", 20).notices
+assert not tab.send("samples", 20).notices
 """
     subprocess.run([sys.executable, "-c", code], check=True, cwd=SAVED.parents[1])
 

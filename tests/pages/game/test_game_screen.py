@@ -175,7 +175,7 @@ def test_the_verdict_never_contradicts_its_errors():
             model=str(rng.choice(["exact", "shifted"])),
         )
         game = plane(now.world)
-        html = verdict(now, game.at(now.point), 0, game.errors)
+        html = verdict(now, game.at(now.point), 0)
         gain = np.subtract(*numbers(html)[1:])
         holds = {"only cost": gain <= 0, "chance": gain > 0, "helps": gain > 0, "hurts": gain < 0}
         holds |= {"changes little": abs(gain) < 0.51, "No pair": gain == 0}
