@@ -111,6 +111,7 @@ export class Pad {
     this.line.setAttribute("d", this.strokes.map(path).join(""));
     this.nib.setAttribute("transform", `translate(${this.at})`);
     this.element.classList.toggle("lr-down", this.isDown);
+    this.element.classList.toggle("lr-blank", !this.strokes.length && !this.spec.ink.length);
     setText(this.hint, this.isFull ? FULL : "by mouse, finger, or arrow keys and Space.");
   }
 }

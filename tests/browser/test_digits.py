@@ -38,9 +38,11 @@ def test_a_drawing_is_read_as_it_is_made_and_lasts_in_the_link(visit):
 
     page.get_by_role("button", name="Clear the pad").click()
     expect(reading(page)).to_contain_text("Draw on the pad")
+    expect(page.locator('[data-item="sum"]')).to_be_hidden()  # a blank has nothing to add up
     for key in ["ArrowUp"] * 3 + ["Space"] + ["ArrowDown"] * 6 + ["Space"]:
         pad(page).press(key)
     expect(reading(page)).to_contain_text("Read as 1 It")
+    expect(page.locator('[data-item="sum"]')).to_be_visible()
     settle(page)
     page.go_back()  # undoes the stroke
     expect(reading(page)).to_contain_text("Draw on the pad")
@@ -58,6 +60,10 @@ def test_a_finger_draws_and_does_not_scroll(visit):
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     expect(reading(page)).to_contain_text("Read as 6 It")
     assert pad(page).bounding_box() == before
+    evidence, slider = (
+        page.locator(f'[data-item="{x}"]').bounding_box() for x in ("evidence", "k")
+    )
+    assert before["y"] < evidence["y"] < slider["y"]
 
 
 def test_pointing_at_an_edge_shows_its_table(visit):
