@@ -10,7 +10,7 @@ from lrcore import digits
 from lrcore.one_row import RowGame
 from pages.boards.digits import parts
 from pages.boards.digits.parts import centres, picture, sheet
-from pages.boards.digits.settings import MOST_POINTS, PAD_SIDE, TEN, Settings
+from pages.boards.digits.settings import MOST_POINTS, NAMES, PAD_SIDE, TEN, Settings
 from pages.boards.digits.study import by_k, held_out, reader
 from pages.boards.kit import cache, figures, markup
 from pages.boards.kit.items import Button, Chart, Control, Item, Note
@@ -25,8 +25,13 @@ _GRIDS = {
     "draw": '"strokes evidence" 1fr / 1fr 1fr',
     "ten": '"strokes matches" 3fr "cyclic error" 2fr / 1fr 1fr',
 }
+_INVITATION = (
+    "Draw on the pad, at any size. The forests learned from American writers, so a 1 with a flag "
+    "or a 9 with a curled tail may fool them."
+)
 _COLUMNS = 10  # of the gallery
 _STRONG = 2.0  # nats of evidence, which get the deepest colour and the widest edge
+_BLUE_TO_ORANGE = diverging(P.colour, Q.colour)
 _WIDTHS = 4  # of edges
 _HALF = 0.42 / digits.POOLED_SIDE  # of the side of an inked pixel's outline
 
@@ -77,11 +82,14 @@ def board(now: Settings) -> Board:
         evidence, formula = _evidence(now, seen)
         return Board([*side, formula], [pad, evidence], _GRIDS["draw"])
 
-    drawn, data = match_graph(list(map(str, TEN)), seen.game, seen.winner, corrected=False)
+    drawn, data = match_graph(NAMES, seen.game, seen.winner, corrected=False)
+    ring = figures.circle(10)
+    wins = ([ring[seen.winner], beaten] for beaten in ring[seen.game.beats[seen.winner]])
+    drawn["data"].append(figures.line(*figures.joined(wins), P, "won by the digit read"))
     about = "Each arrow points at the winner."
-    stage = [pad, Chart("matches", "45 matches", drawn, lambda: data, about)]
+    stage = [pad, Chart("matches", "45 matches", drawn, data, about)]
     if all(cache.later(by_k, now.seed, TEN, method) for method in now.methods):
-        stage += [_cyclic(now.seed, now.k), parts.errors_by_k(now.seed, TEN, now.methods)]
+        stage += [_cyclic(now.seed, now.k, now.row), parts.errors_by_k(now.seed, TEN, now.methods)]
         side.append(parts.verdict_by_k(now.seed, TEN, now.methods))
     return Board(side, stage, _GRIDS["ten"])
 
@@ -89,7 +97,7 @@ def board(now: Settings) -> Board:
 def _reading(now: Settings, seen: Read) -> Note:
     sentence = f"It beats all nine others. Its nearest rival is the {seen.rival}."
     if is_blank := not seen.ink.any():
-        sentence = f"Draw on the pad, at any size. A blank is most like the {seen.winner}."
+        sentence = _INVITATION
     elif len(seen.game.top_cycle) > 1:
         tied = ", ".join(map(str, seen.game.top_cycle))
         sentence = f"But no digit wins outright: each of {tied} loses to another."
@@ -107,10 +115,8 @@ def _evidence(now: Settings, seen: Read) -> list[Item]:
     ends = np.array(list(terms.edges), dtype=int).reshape(-1, 2)
     values = np.array(list(terms.edges.values()))
 
-    key = f"for {seen.rival}", f"for {seen.winner}"
-    pixels = picture(
-        terms.nodes, ends=(-_STRONG, _STRONG), shades=diverging(Q.colour, P.colour), key=key
-    )
+    key = f"for {seen.winner}", f"for {seen.rival}"
+    pixels = picture(-terms.nodes, ends=(-_STRONG, _STRONG), shades=_BLUE_TO_ORANGE, key=key)
     x, y = centres(np.flatnonzero(digits.pooled(seen.ink)))
     inked = figures.boxes(
         x - _HALF, x + _HALF, y - _HALF, y + _HALF, Style(MUTED), name="inked", opacity=0, width=1.8
@@ -124,7 +130,7 @@ def _evidence(now: Settings, seen: Read) -> list[Item]:
 
     names = [*map(str, range(len(terms.nodes))), *(f"{s} and {t}" for s, t in ends)]
     data = {"pixels": names, "evidence": np.append(terms.nodes, values)}
-    about = "of each pixel and edge, once the digit is centred."
+    about = "of each pixel and edge. Blank pixels count too."
     formula = markup.formula(
         Term(r"\textstyle\sum_s", number(terms.nodes.sum(), True, 1), "the pixels"),
         "+",
@@ -138,20 +144,22 @@ def _evidence(now: Settings, seen: Read) -> list[Item]:
         ),
     )
     return [
-        Chart("evidence", "The evidence", sheet(traces, 1, 1), lambda: data, about),
+        Chart("evidence", "The evidence", sheet(traces, 1, 1), data, about),
         Note("sum", formula, "formula"),
     ]
 
 
 @cache.remembered
-def _cyclic(seed: int, k: int) -> Chart:
+def _cyclic(seed: int, k: int, on_pad: int) -> Chart:
     ink, labels = held_out(seed)
     wrong, cyclic = by_k(seed, TEN, METHOD).at(k)
     rows = np.flatnonzero(cyclic)
     data = {"row": rows + 1, "digit": labels[rows], "wrong": wrong[rows]}
     figure = parts.gallery(ink, data, _COLUMNS, np.where(wrong[rows], "×", "").tolist(), "row")
+    x, y = np.compress(data["row"] == on_pad, parts.shelved(len(rows), _COLUMNS), axis=1)
+    figure["data"].append(figures.boxes(x, x + 1, y, y + 1, P, opacity=0.25))
     about = (
-        f"{len(rows)} of {len(ink):,} digits, and {wrong[rows].sum()} of them are misread (×), "
-        f"against {percent(wrong[~cyclic].mean(), 0)} of the rest. Click one."
+        f"{len(rows)} of {len(ink):,} digits. Misread (×): {wrong[rows].sum()} of these, "
+        f"and {percent(wrong[~cyclic].mean(), 0)} of the rest. Click one."
     )
-    return Chart("cyclic", "No outright winner", figure, lambda: data, about, height=200)
+    return Chart("cyclic", "No outright winner", figure, data, about, height=200)

@@ -18,7 +18,6 @@ from pages.boards.kit.curves import Curves
 from pages.boards.kit.figures import Axis, Figure, Trace
 from pages.boards.kit.items import Chart, Columns, Note, Slider
 from pages.boards.kit.text import counted, percent
-from pages.boards.kit.theme import INK
 
 # The title and the style of each way to read a digit.
 METHODS = {
@@ -28,7 +27,7 @@ METHODS = {
     "plain": ("plain", theme.PLAIN),
     "corrected": ("corrected", theme.CORRECTED),
 }
-_SHELF = 1.3  # the height of a gallery's row: a digit, and its caption
+_SHELF = 1.4  # the height of a gallery's row: a digit, and its caption
 
 
 def sheet(traces: Iterable[Trace], width: float, height: float) -> Figure:
@@ -39,7 +38,7 @@ def picture(values: np.ndarray, left: float = 0, top: float = 0, **more: Any) ->
     """A square of values, which are ink from 0 to 1 unless `more` has other `ends` and `shades`."""
     side = math.isqrt(values.size)
     middles = ((np.arange(side) + 0.5) / side).round(3)
-    shading: Trace = {"ends": (0, 1), "shades": theme.fading(INK)} | more
+    shading: Trace = {"ends": (0, 1), "shades": theme.INKED} | more
     square = values.reshape(side, side) + 0  # as numbers, if they are booleans
     return figures.cells(square, left + middles, top + middles, **shading)
 
@@ -66,12 +65,16 @@ def gallery(
         drawn = picture(ink[row - 1], left, top, hovertext=f"The writer meant {digit}.")
         traces.append(figures.clickable(drawn, click, [row]) if click else drawn)
     if captions:
-        traces.append(figures.labels(lefts + 0.5, tops + 1.08, captions, theme.MUTED))
+        traces.append(figures.labels(lefts + 0.5, tops + 1.14, captions, theme.CYCLE.colour))
     return sheet(traces, columns, tops.max(initial=0) + _SHELF)
 
 
 def errors(
-    slider: str, stops: Sequence[int], across: Axis, wrong: Mapping[str, np.ndarray], places: Any
+    slider: str,
+    stops: Sequence[int],
+    across: Axis,
+    wrong: Mapping[str, np.ndarray],
+    places: Any = None,
 ) -> Chart:
     """Each method's error, from stops × digits that are `wrong`. A mark follows the `slider`."""
     curves = Curves(slider, stops, places)

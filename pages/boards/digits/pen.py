@@ -5,12 +5,11 @@ import numpy as np
 from lrcore.helpers.probabilities import LEVEL
 from lrcore.significance import compare
 from pages.boards.digits import parts
-from pages.boards.digits.settings import TEN, Settings
+from pages.boards.digits.settings import NAMES, TEN, Settings
 from pages.boards.digits.study import pen_results
 from pages.boards.kit import cache, figures
 from pages.boards.kit.items import Chart, Item, Note
 from pages.boards.kit.screen import Board, slider
-from pages.boards.kit.text import number
 
 METHODS = ("plain", "corrected")
 _WIDTHS = {
@@ -20,7 +19,6 @@ _WIDTHS = {
     2: "2 px thicker",
     3: "3 px thicker",
 }
-_NAMES = list(map(str, TEN))
 _GRID = '"error steals correction" 3fr "fixed fixed broken" 2fr / 1fr 1fr 1fr'
 _SHELVES = 3  # in a gallery
 
@@ -31,17 +29,16 @@ def board(now: Settings) -> Board:
         slider(now, "slant", "Slant", 0.1),
     ]
     verdict, *stage = _outcome(now.seed, now.thicker, now.slant)
-    error = cache.later(_errors, now.seed, tuple(_WIDTHS), now.slant)
-    error = error or _errors(now.seed, (now.thicker,), now.slant)  # this pen alone, meanwhile
+    error = cache.later(_errors, now.seed, now.slant) or Chart.awaited("error", "Held-out error")
     return Board([*side, verdict], [error, *stage], _GRID)
 
 
 @cache.remembered
-def _errors(seed: int, widths: tuple[int, ...], slant: float) -> Chart:
+def _errors(seed: int, slant: float) -> Chart:
+    widths = list(_WIDTHS)
     wrong = np.stack([pen_results(seed, width, slant).wrong for width in widths], axis=1)
-    ticks = {float(width): number(width, True, 0) for width in _WIDTHS}
-    across = figures.axis("pixels thicker", (-1.2, 3.2), ticks=ticks)
-    return parts.errors("thicker", widths, across, dict(zip(METHODS, wrong, strict=True)), widths)
+    across = figures.axis("pixels thicker", (-1.2, 3.2), dtick=1)
+    return parts.errors("thicker", widths, across, dict(zip(METHODS, wrong, strict=True)))
 
 
 @cache.remembered
@@ -67,21 +64,26 @@ def _outcome(seed: int, thicker: int, slant: float) -> list[Item]:
         rows = np.flatnonzero(changed)[: columns * _SHELVES]
         data = {"row": rows + 1, "digit": found.labels[rows], "misread as": misread[rows]}
         figure = parts.gallery(found.ink, data, columns, list(map(str, misread[rows])))
-        about = f"{len(rows)} of {changed.sum()}, misread as shown."
-        return Chart(name, name.title(), figure, lambda: data, about, height=200)
+        about = f"{len(rows)} of {changed.sum()}, misread as in red."
+        return Chart(name, name.title(), figure, data, about, height=200)
 
     return [
         Note("verdict", parts.verdict(sentence, METHODS, found.wrong), "verdict"),
         _matrix(
-            "steals", "Who steals", "The plain test's mistakes.", stolen, "misread as", "written"
+            "steals",
+            "Who steals",
+            "Deeper cells are commoner mistakes.",
+            stolen,
+            "misread as",
+            "written",
         ),
         _matrix(
             "correction",
             "Correction D̂",
-            "The lead that i needs over j: teal is more, brown less.",
+            "Teal goes against the digit; brown helps it.",
             found.correction,
-            "j",
-            "i",
+            "rival",
+            "digit",
         ),
         gallery("fixed", before & ~after, found.plain, 12),
         gallery("broken", after & ~before, found.corrected, 6),
@@ -89,8 +91,8 @@ def _outcome(seed: int, thicker: int, slant: float) -> list[Item]:
 
 
 def _matrix(name: str, title: str, about: str, values: np.ndarray, across: str, down: str) -> Chart:
-    figure = figures.matrix(values, _NAMES)
+    figure = figures.matrix(values, NAMES)
     figure["layout"]["xaxis"] |= figures.axis(across)
     figure["layout"]["yaxis"] |= figures.axis(down)
-    data = {down: TEN} | dict(zip(_NAMES, values.T, strict=True))
-    return Chart(name, title, figure, lambda: data, about)
+    data = {down: TEN} | dict(zip(NAMES, values.T, strict=True))
+    return Chart(name, title, figure, data, about)

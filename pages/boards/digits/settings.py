@@ -11,6 +11,7 @@ from pages.boards.kit.records import one_of
 
 SECTIONS = {"two": "Two digits", "draw": "Draw one", "ten": "Ten digits", "pen": "Another pen"}
 TEN = tuple(range(10))
+NAMES = tuple("0123456789")
 KS = (*range(21), 25, 30, 40, 50, 70, 100, 140, digits.WHOLE_TREE)  # the first edges matter most
 PAD_SIDE = 100  # cells
 MOST_POINTS = 400  # in a drawing, which keeps its link within what servers accept

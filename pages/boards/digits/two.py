@@ -8,7 +8,7 @@ from pages.boards.digits import parts
 from pages.boards.digits.parts import METHODS, centres, picture, sheet
 from pages.boards.digits.settings import KS, TEN, Settings
 from pages.boards.digits.study import by_k, held_out, reader, split
-from pages.boards.kit import cache, figures
+from pages.boards.kit import cache, exports, figures
 from pages.boards.kit.figures import Piece, in_pieces
 from pages.boards.kit.items import Chart, Choice, Table
 from pages.boards.kit.screen import Board
@@ -23,15 +23,16 @@ _ABOUT = {
     "least-error": "joins the pixels that most lower the error itself.",
 }
 _GRID = '"chow-liu-forests error" 1fr "second-forests wrong" 1fr / 3fr 2fr'
+_RING = Style(INK, symbol="circle-open")
 _COLUMNS = 13  # of the gallery
-_FAINT = (0, 2)  # ends of a shading in which even solid ink is grey, so that edges stand out
+# The ends of a shading. Rare ink is no haze round the shape, and solid ink is grey under the edges.
+_FAINT = (0.12, 1.6)
 
 
 def board(now: Settings) -> Board:
     seed, pair = now.seed, now.classes
     curves = ["chow-liu", "discriminative"]
-    is_ready = cache.later(by_k, seed, pair, "least-error") is not None
-    if is_ready or now.method == "least-error":
+    if cache.later(by_k, seed, pair, "least-error") or now.method == "least-error":
         curves.append("least-error")
     _, edges_of_j = reader(seed, pair, "discriminative").forests.edges(0, 1, k=1)
     edge = now.pointed or edges_of_j[0]
@@ -70,13 +71,12 @@ def forests(name: str, seed: int, pair: Pair, method: str, ringed: Pair) -> Char
             picture(pooled(ink[labels == side]).mean(axis=0), side, ends=_FAINT),
             figures.pointable(in_pieces(figures.line([], [], style), pieces), "pointed"),
             in_pieces(figures.points([], [], style, size=6), (x._replace(text="") for x in pieces)),
-            figures.points(*centres(ringed, side), Style(INK, symbol="circle-open"), size=14),
+            figures.points(*centres(ringed, side), _RING, size=14, legendgroup="ringed pixels"),
+            figures.labels([side + 0.5], [0.04], [f"the mean {pair[side]}"], style.colour),
         ]
-    data = dict(
-        zip(["digit", "k", "pixel", "other pixel"], np.reshape(listed, (-1, 4)).T, strict=True)
-    )
+    data = exports.columns(["digit", "k", "pixel", "other pixel"], listed)
     title, _ = METHODS[method]
-    return Chart(name, title, sheet(traces, 2, 1), lambda: data, _ABOUT[method], scrub="k")
+    return Chart(name, title, sheet(traces, 2, 1), data, _ABOUT[method], 200, "k")
 
 
 @cache.remembered
@@ -103,8 +103,8 @@ def _wrong(seed: int, pair: Pair, methods: tuple[str, str]) -> Chart:
         marks = (Piece(left[at] + across, top[at] + 1.08, k, k + 1) for k, at in frames)
         figure["data"].append(in_pieces(figures.points([], [], style, title, size=5), marks))
         data[f"wrong at k, {title}"] = [" ".join(map(str, np.compress(x, KS))) for x in own.T]
-    about = "The faint ones are now right."
-    return Chart("wrong", "Still wrong", figure, lambda: data, about, scrub="k")
+    about = "Faint ones are right at this k."
+    return Chart("wrong", "Still wrong", figure, data, about, scrub="k")
 
 
 def _table(seed: int, pair: Pair, edge: Pair) -> Table:
@@ -121,6 +121,6 @@ def _table(seed: int, pair: Pair, edge: Pair) -> Table:
         for state, name in enumerate(["neither", one, other, "both"])
     }
     shown = {name: [percent(share, 0) for share in each] for name, each in shares.items()}
-    heading = {"in a": pair}
-    about = "Point at one. Which of its ringed pixels have ink?"
-    return Table("edge-table", "One edge", heading | shown, about, lambda: heading | shares)
+    heading = {"digit": pair}
+    about = "Point at any edge. How often do its two pixels have ink?"
+    return Table("edge-table", "The ringed edge", heading | shown, about, heading | shares)

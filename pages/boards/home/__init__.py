@@ -85,7 +85,7 @@ def _picture(now: Settings) -> Chart:
     up = figures.axis("how likely that reading is", (-0.04, 1))
     about = "Drag the reading along the axis: the ratio of the two heights is the evidence."
     figure = figures.figure(traces, across, up)
-    return Chart("temperatures", "Is this patient ill?", figure, lambda: data, about)
+    return Chart("temperatures", "Is this patient ill?", figure, data, about)
 
 
 SCREEN = Screen(

@@ -228,7 +228,7 @@ def xy(places: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     return x, y
 
 
-def joined(paths: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+def joined(paths: Iterable[ArrayLike]) -> tuple[np.ndarray, np.ndarray]:
     """x and y of many n × 2 paths as one line with breaks."""
     gap = np.full((1, 2), np.nan)
     return xy(np.concatenate([part for path in paths for part in (path, gap)] or [gap]))

@@ -47,9 +47,5 @@ def diverging(low: str, high: str) -> Shades:
     return [(0, tint(low, 1)), (0.5, tint(MUTED, 0.08)), (1, tint(high, 1))]
 
 
-def fading(colour: str) -> Shades:
-    """From see-through to this colour, which may be `INK`."""
-    return [(0, tint(colour, 0)), (1, tint(colour, 1))]
-
-
 SIGNED = diverging("#a9752a", "#2a8f9c")
+INKED: Shades = [(0, tint(INK, 0)), (1, tint(INK, 1))]  # from see-through to the theme's ink

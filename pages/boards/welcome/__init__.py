@@ -34,12 +34,12 @@ class Settings(Scenario, frozen=True):
 
 
 def board(_: Settings) -> Board:
-    return Board(way_in(), _pictures((4, 9)), _GRID)
+    return Board(way_in(), _pictures(), _GRID)
 
 
 @cache.remembered
-def _pictures(pair: tuple[int, int]) -> list[Item]:
-    digits = forests("edges", 0, pair, "discriminative", ())
+def _pictures() -> list[Item]:
+    digits = forests("edges", 0, (4, 9), "discriminative", ())
     film = figures.figure(digits.figure["data"], *digits.figure["layout"].values(), meta=_META)
     edges = replace(digits, title="Edges read a digit", figure=film, about="", scrub="")
     cards = [
@@ -70,7 +70,7 @@ def _boundary() -> Chart:
         _frames(labels([], [], [], bold=True), captions),
     ]
     data = {"offset": offsets, "error": errors}
-    return Chart("boundary", "A boundary moves", _film(traces, 3.1), lambda: data)
+    return Chart("boundary", "A boundary moves", _film(traces, 3.1), data)
 
 
 def _cycle() -> Chart:
@@ -94,7 +94,7 @@ def _cycle() -> Chart:
         labels([0] * 3, [0.2, 0, -0.2], map("{} beats {}".format, winners, names)),
     ]
     data = {"winner": list(winners), "loser": list(names)}
-    return Chart("cycle", "No class wins", _film(traces, 1.25), lambda: data)
+    return Chart("cycle", "No class wins", _film(traces, 1.25), data)
 
 
 def _frames(trace: Trace, parts: Iterable[tuple[ArrayLike, ArrayLike, str]]) -> Trace:

@@ -11,6 +11,7 @@ from lrcore import digits
 from pages.boards.digits import SCREEN
 from pages.boards.digits.settings import KS, MOST_POINTS, SECTIONS
 from pages.boards.kit.text import percent
+from pages.boards.kit.theme import P, tint
 from tests.oracles.handwriting import STYLES, written
 from tests.pages.tab import Tab
 
@@ -103,6 +104,25 @@ def test_the_evidence_adds_up_to_the_log_ratio(query):
     assert f"{total:+.1f}" in tab.html("sum")
 
 
+def test_evidence_for_the_digit_read_is_blue_and_first_in_the_key():
+    tab = opened("section=draw&row=3")
+    pixels = traces(tab, "evidence")[0]
+    assert pixels["colorbar"]["ticktext"][0] == f"for {readings(tab)['Digit read']}"
+    assert pixels["colorscale"][0][1] == tint(P.colour, 1)
+    for_it = table(tab, "evidence").evidence[:196]
+    assert np.ravel(pixels["z"]) == pytest.approx(-for_it, abs=1e-3)
+
+
+@pytest.mark.parametrize("row", [1, 125])
+def test_the_matches_that_the_digit_read_wins_stand_out(row):
+    tab = opened(f"section=ten&row={row}")
+    wins = traces(tab, "matches")[-1]
+    ends = np.array([wins["x"], wins["y"]], dtype=float).T.reshape(-1, 3, 2)[:, :2]
+    joined = np.rint(10 * np.arctan2(ends[..., 0], ends[..., 1]) / (2 * np.pi)) % 10
+    won = table(tab, "matches").query(f"winner == {readings(tab)['Digit read']}")
+    assert joined.tolist() == won[["winner", "loser"]].to_numpy().tolist()
+
+
 def test_a_drawing_outlasts_other_actions_and_its_link():
     tab = opened("section=draw").slide("strokes", on_pad(3, 30, 60 + 5j))
     tab.slide("k", 50).send("section", "pen").send("section", "ten")
@@ -131,6 +151,9 @@ def test_each_digit_of_the_gallery_opens_on_a_cycle():
         assert found["Digits in the top cycle"] >= 3
         assert (found["Digit read"] != listed.digit) == listed.wrong
         assert "no digit wins outright" in tab.html("reading")
+        marker = traces(tab, "cyclic")[-1]
+        assert marker["x"][0] < trace["x"][0] < trace["x"][-1] < marker["x"][1]
+        assert marker["y"][0] < trace["y"][0] < trace["y"][-1] < marker["y"][2]
     assert table(tab.slide("k", 0), "cyclic").empty
 
 
