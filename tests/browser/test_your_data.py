@@ -40,7 +40,7 @@ def test_a_threshold_reaches_the_second_file_and_not_the_next_table(visit):
     upload(page, loans())
     opening = do.verdict(page)
     click(page, "Threshold")
-    do.hold(page, do.slider(page, "Threshold line"), -150)
+    do.hold(page, do.slider(page, "Threshold line"), -240)
     missed = do.item(page, "outcomes").get_by_text("missed").text_content()
     do.release(page)
     rows = predictions(page)
