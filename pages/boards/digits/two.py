@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from lrcore.digits import POOLED_SIDE, WHOLE_TREE, pooled
 from pages.boards.digits import parts
 from pages.boards.digits.parts import METHODS, centres, picture, sheet
-from pages.boards.digits.settings import KS, TEN, Settings
+from pages.boards.digits.settings import KS, NAMES, Settings
 from pages.boards.digits.study import by_k, held_out, reader, split
 from pages.boards.kit import cache, exports, figures
 from pages.boards.kit.figures import Piece, in_pieces
@@ -37,8 +37,8 @@ def board(now: Settings) -> Board:
     _, edges_of_j = reader(seed, pair, "discriminative").forests.edges(0, 1, k=1)
     edge = now.pointed or edges_of_j[0]
 
-    digits = {digit: str(digit) for digit in TEN}
-    methods = {method: METHODS[method][0] for method in ("discriminative", "least-error")}
+    digits = dict(enumerate(NAMES))
+    methods = {"discriminative": "Discriminative", "least-error": "Least-error (ours)"}
     side = [
         Choice("first", "Digit i", now.first, digits, span=6),
         Choice("second", "Digit j", now.second, digits, span=6),

@@ -22,11 +22,6 @@ _FRAMES = 42
 _MOVING = 25  # frames in which the boundary moves; it then rests
 _META = {"film": {"frames": _FRAMES, "rate": 10}}  # assets/chart.js plays it, in frames a second
 _GRID = '"boundary cycle edges" 1fr "correction game digits" auto / 1fr 1fr 1.5fr'
-_ONWARD = {
-    "correction": ("Correction", "When the models are wrong, can one number repair the ratio?"),
-    "game": ("Tournaments", "With three classes, corrected matches can go round in a ring."),
-    "digits": ("Forests, on digits", "Which few pairs of pixels tell a 4 from a 9?"),
-}
 
 
 class Settings(Scenario, frozen=True):
@@ -42,12 +37,24 @@ def _pictures() -> list[Item]:
     digits = forests("edges", 0, (4, 9), "discriminative", ())
     film = figures.figure(digits.figure["data"], *digits.figure["layout"].values(), meta=_META)
     edges = replace(digits, title="Edges read a digit", figure=film, about="", scrub="")
-    cards = [
-        Note(view, f"<h2>{markup.link(title, f'view={view}')}</h2><p>{text}</p>")
-        for view, (title, text) in _ONWARD.items()
+    return [
+        _boundary(),
+        _card(
+            "correction",
+            "Correction",
+            "When the models are wrong, can one number repair the ratio?",
+        ),
+        _cycle(),
+        _card(
+            "game", "Tournaments", "With three classes, corrected matches can go round in a ring."
+        ),
+        edges,
+        _card("digits", "Forests, on digits", "Which few pairs of pixels tell a 4 from a 9?"),
     ]
-    charts = [_boundary(), _cycle(), edges]
-    return [item for column in zip(charts, cards, strict=True) for item in column]
+
+
+def _card(view: str, title: str, text: str) -> Note:
+    return Note(view, f"<h2>{markup.link(title, f'view={view}')}</h2><p>{text}</p>")
 
 
 def _boundary() -> Chart:
