@@ -30,6 +30,8 @@ export class Pad {
       this.lower();
     };
     this.paper.onpointermove = (event) => event.isPrimary && event.buttons && this.follow(event);
+    // Else Chromium takes a quick stroke for a fling, and the next tap only stops it.
+    this.paper.addEventListener("touchmove", (event) => event.preventDefault());
     this.paper.onlostpointercapture = this.paper.onblur = () => this.lift();
     this.paper.onkeydown = (event) => this.pressed(event);
   }

@@ -66,6 +66,20 @@ def test_a_finger_draws_and_does_not_scroll(visit):
     assert before["y"] < evidence["y"] < slider["y"]
 
 
+def test_the_first_tap_after_a_quick_stroke_counts(visit):
+    page = visit("/digits?v=2&section=draw", has_touch=True, viewport={"width": 390, "height": 700})
+    touch = page.context.new_cdp_session(page)
+    box = pad(page).bounding_box()
+    for step in range(8):
+        kind = "touchMove" if step else "touchStart"
+        place = {"x": box["x"] + 100, "y": box["y"] + 20 + 35 * step}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [place]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    expect(reading(page)).to_contain_text("Read as 1 It", timeout=30_000)
+    page.get_by_role("button", name="Clear the pad").tap()
+    expect(reading(page)).to_contain_text("Draw on the pad")
+
+
 def test_pointing_at_an_edge_shows_its_table(visit):
     page = visit("/digits?v=2&k=1")
     table = page.locator('[data-item="edge-table"]')
