@@ -25,7 +25,7 @@ CHART_FAULTS = f"""async () => {{
         if (mayScroll) chart.scrollIntoView({{ block: "center" }});
         const menu = chart.querySelector(".lr-menu");
         menu.open = true;
-        await frame();
+        while (!menu.querySelector("button")) await frame();  // its toggle event may come late
         await frame();
         if (![...menu.querySelectorAll("div, input, button")].every(isInside)) fault("menu");
         menu.open = false;

@@ -196,7 +196,8 @@ class Classified(Analysis):
         j = next(int(c) for c in np.argsort(-logs, kind="stable") if c != i)
         model = self.validation.models[self.validation.folds.held[:, at].argmax()]
         rescoring = logs - self.calibrator.plain.log_probabilities(self.scores[[at]])[0]
-        return Why(self, model, int(row), self.validation.features.iloc[[at]], (i, j), rescoring)
+        features = self.validation.features.iloc[[at]]
+        return Why(self, self.data, self.calibrator, model, int(row), features, (i, j), rescoring)
 
     def held_out(self, probabilities: bool = False) -> pd.DataFrame:
         """Every row of the table, predicted by a model that did not learn from it.

@@ -6,19 +6,18 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lrcore.helpers.lazy import lazy
 from lrcore.helpers.probabilities import log_softmax
-from lrcore.tables import Field, listed
+from lrcore.tables import Dataset, Field, listed
+from lrcore.tables.analysis.probabilities import Calibrator
+from lrcore.tables.analysis.result import Analysis
 from lrcore.tables.analysis.validation import Fitted
 from lrcore.tables.learning.explanation import Term
-
-if TYPE_CHECKING:
-    from lrcore.tables.analysis.features import Classified
 
 _STEPS = 32  # values tried across a column, and again between the two that straddle a flip
 _MOST_TRIED = 100  # features
@@ -55,7 +54,9 @@ class Why:
         What rescoring added to its log probabilities. It stays as values change.
     """
 
-    result: Classified
+    result: Analysis
+    data: Dataset
+    calibrator: Calibrator
     model: Fitted
     row: int
     features: pd.DataFrame
@@ -109,7 +110,7 @@ class Why:
         A date may be given as one, as text such as `2024-01-31`, or in seconds since 1970.
         """
         features = self.features.copy(deep=False)
-        fields = {field.name: field for field in self.result.data.fields}
+        fields = {field.name: field for field in self.data.fields}
         for name, value in values.items():
             if name not in fields:
                 raise ValueError(f"there is no feature {name!r}; there are {listed([*fields])}")
@@ -123,7 +124,7 @@ class Why:
         Numbers stay within the table's range. In a wide table the 100 weightiest are tried.
         """
         values = self.values
-        table = self.result.data.features
+        table = self.data.features
         known = table.iloc[:: len(table) // _MOST_ROWS + 1]
         names = dict.fromkeys([*(name for term in self.terms for name in term.features), *values])
         tries = {name: _choices(known[name], values[name]) for name in list(names)[:_MOST_TRIED]}
@@ -153,7 +154,7 @@ class Why:
         return self._log_probabilities(self.features)[0]
 
     def _log_probabilities(self, rows: pd.DataFrame) -> np.ndarray:
-        calibrated = self.result.calibrator.plain.log_probabilities(self.model.scores(rows))
+        calibrated = self.calibrator.plain.log_probabilities(self.model.scores(rows))
         return log_softmax(calibrated + self.rescoring)
 
     def _lead(self, logs: np.ndarray) -> float:
