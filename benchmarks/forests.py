@@ -19,6 +19,7 @@ from sklearn.naive_bayes import GaussianNB
 from benchmarks import peers
 from benchmarks.harness import Cost, Result, faster, fresh_seed, measure, skipped, within
 from lrcore import ForestClassifier, TournamentClassifier, splits, table_path, tables
+from lrcore.classes.discrete import Discrete
 from lrcore.classes.gaussian import Gaussian
 from lrcore.examples import FOREST_EXAMPLES, random_pair
 from lrcore.forests.known import GaussianPair
@@ -57,7 +58,9 @@ def _known_classes(rng: np.random.Generator) -> Iterator[Result]:
         yield within(f"least-error path, d = {d}", ours, "discriminative, with errors", slides, 8)
 
 
-def _curve(p: Gaussian, q: Gaussian, method: str = "discriminative") -> np.ndarray:
+def _curve(
+    p: Gaussian | Discrete, q: Gaussian | Discrete, method: str = "discriminative"
+) -> np.ndarray:
     return np.asarray(forest_path(p, q, method).error)
 
 

@@ -218,4 +218,6 @@ def test_the_screen_the_link_and_the_exports_follow_the_model(visit, seed, view)
         getattr(player, action)()
         player.check()
     if not (player.model.scenario.uses_upload or player.model.scenario.pinned):
-        assert do.picture(visit(f"/?{player.model.link}")) == do.picture(page)
+        fresh = visit(f"/?{player.model.link}")
+        do.rest(fresh)  # it moves from Home to the link's own page
+        assert do.picture(fresh) == do.picture(page)

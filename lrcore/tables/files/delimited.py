@@ -134,8 +134,9 @@ def _split(data: bytes, separator: str, quote: str, width: int) -> tuple[pa.Tabl
         check_shape(sum(map(len, batches)) + len(ragged) - MARGIN, width)
     table = pa.Table.from_batches(batches, schema)
     height = len(table) + len(ragged)
-    last = ragged.get(height - 1) or str(table[-1][-1])
-    if "\n" in last and data.count(quote.encode()) % 2:
+    # An open quote takes in the rest of the file, with its last line's end.
+    runs_on = "\n" in ragged.get(height - 1, "") or str(table[-1][-1]).endswith(("\n", "\r"))
+    if runs_on and data.count(quote.encode()) % 2:
         raise ValueError(f"row {height} opens a quote that is never closed")
     rows = {i: next(_rows([text], separator, quote)) for i, text in ragged.items()}
     return _with_ragged(table, rows) if rows else (table, {})

@@ -51,7 +51,7 @@ def _matrix(
     drawn = figures.matrix(values, names, limit)
     for axis in drawn["layout"].values():  # names are too long for ticks, and show on hover
         axis["visible"] = not study.is_table
-    data = {"variable": names} | dict(zip(names, values.T, strict=True))
+    data = {"": names} | dict(zip(names, values.T, strict=True))  # no column can have that name
     return Chart(name, title, drawn, data, key)
 
 

@@ -31,7 +31,7 @@ def test_every_tool_opens_and_every_chart_and_file_exports(view):
     assert len(set(titles)) == len(titles)
     for name in kinds(tab, "Chart", "Table"):
         head, *rows = csv.reader(io.StringIO(tab.export(name).decode("utf-8-sig")))
-        assert rows and all(head) and not {"x", "y"} <= set(head), name
+        assert rows and all(head[1:]) and not {"x", "y"} <= set(head), name
         latex = tab.export(name, "tex")
         assert latex.count(b"\\\\\n") == 1 + len(rows)
         assert latex.isascii() and b"(U+" not in latex, name

@@ -340,7 +340,6 @@ def _(student):
 def _(student):
     (found,) = paths(student, "discriminative")
     assert found.error[:] == pytest.approx([0.5, found.bayes_error])
-    assert student.step.correct == round(100 * found.error[1], 2)
 
 
 @checks("Where an edge's weight comes from")

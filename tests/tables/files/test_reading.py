@@ -425,3 +425,10 @@ def test_any_bytes_give_a_table_or_a_plain_refusal(data):
             Question,
         )  # not a library's subclass, with its own wording
         assert "\n" not in str(refusal)
+
+
+def test_an_inch_mark_does_not_make_a_last_cell_of_two_lines_unclosed():
+    table = read_table(b'size,note\n5" disk,old\n3,"one\ntwo"\n')
+    assert table.frame().to_numpy().tolist() == [['5" disk', "old"], ["3", "one\ntwo"]]
+    with pytest.raises(ValueError, match="never closed"):
+        read_table(b'size,note\n5,"old\n3,new\n4,""\n')
