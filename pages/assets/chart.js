@@ -3,7 +3,7 @@
 import { scales } from "./axes.js";
 import { button, make, makeSvg, setText } from "./dom.js";
 import { Menu } from "./menu.js";
-import { keys, paint, SWATCH } from "./paint.js";
+import { keys, paint, paintPictures, SWATCH } from "./paint.js";
 import { clear, needsPlotly, plot } from "./plotly.js";
 import { isLive, Pointer } from "./pointer.js";
 import { hasTippedPieces } from "./traces.js";
@@ -17,6 +17,7 @@ export class Chart {
   about = make("span");
   legend = make("div", { className: "lr-legend" });
   svg = makeSvg();
+  pictures = document.createElementNS(this.svg.namespaceURI, "g");
   plot = make("div", { className: "lr-plot" });
   player = button("", () => this.play(!this.playing), { className: "lr-play", hidden: true });
   larger = button("⤢", () => this.enlarge(!this.isLarge), { title: "Enlarge" });
@@ -164,6 +165,10 @@ export class Chart {
     this.drawn = { data: figure.data, layout };
     this.where = scales(layout, ...this.size, this.font);
     this.svg.innerHTML = paint(this.drawn, this.where, this.frame);
+    const pictures = paintPictures(figure.data, this.where);
+    if (pictures !== this.paintedPictures)
+      this.pictures.innerHTML = this.paintedPictures = pictures;
+    this.svg.querySelector(".lr-shapes").prepend(this.pictures);
     this.pointer.redrawn();
     this.handles?.settle();
   }

@@ -382,7 +382,6 @@ export class Table extends Control {
         ...rest.map((cells) => make("td", {}, cells[index] ?? "")),
       );
     });
-    const scrolled = this.body?.scrollTop;
     this.body = make(
       "div",
       { tabIndex: 0 },
@@ -407,6 +406,8 @@ export class Table extends Control {
       ),
       this.body,
     );
-    if (scrolled) this.body.scrollTop = scrolled;
+    // Noted as it changes, since asking for it here would lay the page out in every frame of a drag.
+    this.body.onscroll = ({ target }) => (this.scrolled = target.scrollTop);
+    if (this.scrolled) this.body.scrollTop = this.scrolled;
   }
 }

@@ -72,7 +72,7 @@ function marks({ marker, opacity = 1 }, points, zoom, tag) {
   const own = (index) => `${varies ? markerStyle(marker, index) : ""} ${tag(index)}`;
   const each = points.map((at, index) => (at ? mark(marker, index, at, zoom, own(index)) : ""));
   const shared = varies ? "" : markerStyle(marker, 0);
-  return `<g opacity="${opacity}" ${shared}>${each.join("")}</g>`;
+  return `<g fill-opacity="${opacity}" stroke-opacity="${opacity}" ${shared}>${each.join("")}</g>`;
 }
 
 function labelsOf({ textposition = "middle center", textfont }, { text }, points) {
@@ -100,18 +100,21 @@ const clickTag =
       ? `data-event="${escaped(JSON.stringify([meta.event, values[index] ?? values[0]]))}"`
       : "";
 
+// Heat maps and pictures lie under all else. On screen the chart keeps them from frame to frame.
+export const paintPictures = (data, where) =>
+  data
+    .filter(isCells)
+    .map((trace) => paintCells(trace, where))
+    .join("");
+
 // With `still`, labels also step off the lines, which in a moving picture would make them jump.
 export function paint({ data, layout }, where, frame, still = false) {
   const zoom = zoomOf(where.font);
   const labels = [];
   const lines = [];
-  let clipped = "";
+  let clipped = still ? paintPictures(data, where) : "";
   let over = "";
-  for (const trace of data) {
-    if (isCells(trace)) {
-      clipped += paintCells(trace, where);
-      continue;
-    }
+  for (const trace of data.filter((each) => !isCells(each))) {
     for (const part of parts(trace, frame)) {
       const points = pixels(part, where);
       const tag = clickTag(trace, part);

@@ -109,6 +109,7 @@ export class Stage {
     const relayered = hidden.join() !== this.hidden.join();
     this.hidden = hidden;
     this.root.dataset.view = view;
+    this.root.classList.toggle("lr-moving", Boolean(this.session.moving));
     const changed = this.layOut(answer);
     for (const name of used) controls.Form.used(view, name);
     const senders = used.flatMap((name) => this.items.get(name) ?? []);
