@@ -72,7 +72,7 @@ function marks({ marker, opacity = 1 }, points, zoom, tag) {
   const own = (index) => `${varies ? markerStyle(marker, index) : ""} ${tag(index)}`;
   const each = points.map((at, index) => (at ? mark(marker, index, at, zoom, own(index)) : ""));
   const shared = varies ? "" : markerStyle(marker, 0);
-  return `<g fill-opacity="${opacity}" stroke-opacity="${opacity}" ${shared}>${each.join("")}</g>`;
+  return `<g opacity="${opacity}" ${shared}>${each.join("")}</g>`;
 }
 
 function labelsOf({ textposition = "middle center", textfont }, { text }, points) {

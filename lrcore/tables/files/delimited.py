@@ -135,7 +135,10 @@ def _split(data: bytes, separator: str, quote: str, width: int) -> tuple[pa.Tabl
     table = pa.Table.from_batches(batches, schema)
     height = len(table) + len(ragged)
     # An open quote takes in the rest of the file, with its last line's end.
-    runs_on = "\n" in ragged.get(height - 1, "") or str(table[-1][-1]).endswith(("\n", "\r"))
+    if height - 1 in ragged:
+        runs_on = "\n" in ragged[height - 1]
+    else:
+        runs_on = str(table[-1][-1]).endswith(("\n", "\r"))
     if runs_on and data.count(quote.encode()) % 2:
         raise ValueError(f"row {height} opens a quote that is never closed")
     rows = {i: next(_rows([text], separator, quote)) for i, text in ragged.items()}
