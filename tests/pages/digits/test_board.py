@@ -172,7 +172,7 @@ def test_the_pen_says_where_the_correction_helps(query, helps):
     assert ("correction helps" in verdict) == helps
     fixed, broken = map(int, re.search(r"fixes (\d+) digits and breaks (\d+)", verdict).groups())
     assert (fixed - broken) / 1700 == pytest.approx(SCREEN.gain.saved(tab.scenario))
-    assert table(tab, "steals").iloc[:, 1:].sum(axis=None) == round(1700 * found["Pr(err), plain"])
+    assert table(tab, "steals").iloc[:, 1:].sum().sum() == round(1700 * found["Pr(err), plain"])
     for name, count in (("fixed", fixed), ("broken", broken)):
         listed = table(tab, name)
         assert (listed["misread as"] != listed.digit).all()

@@ -1,5 +1,6 @@
 import html
 import json
+import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -192,13 +193,14 @@ UNREADABLE = [
     ('"Most likely."', "“Most likely.”", "line 9, column 10); use straight quotes"),
     ('"Most likely."', '"Most\nlikely."', "line 9, column 15); close the quotes"),
     ('"Most likely."', "Most likely.", "line 9, column 10); text needs quotes"),
-    ("k = 2", "k = 2,\ndim = 3", "on one line"),
     (SECOND, SECOND.replace("steps", "step"), "line 14: “step” is in no step"),
     ("course = 1", "course = 3", "lrcore_course = 2"),
     ("Week 3", "x" * 400_000, "at most 300 kB"),
     ("controls = []", "choices = ['a', 'b']\ncorrect = 'c'", "line 11, in step 1"),
     ("controls = []", "goal = { reading = 'x' }", "one of “below” and “above”"),
 ]
+if sys.version_info < (3, 15):  # whose TOML lets a table in braces take several lines
+    UNREADABLE.append(("k = 2", "k = 2,\ndim = 3", "on one line"))
 
 
 @pytest.mark.parametrize(("old", "new", "cause"), UNREADABLE, ids=lambda text: text[:20])

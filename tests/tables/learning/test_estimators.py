@@ -394,8 +394,9 @@ def test_routed_metadata_goes_to_just_those_who_request_it():
         assert_allclose(model.estimator_[0].mean_, x.mean(axis=0))
         assert_allclose(model.estimator_[1].class_count_, np.bincount(y, weights))
         assert cross_val_score(model, x, y, cv=2, params={"importance": weights}).min() > 0.5
+        undecided = GaussianNB().set_fit_request(sample_weight=None)
         with pytest.raises(UnsetMetadataPassedError):
-            TournamentClassifier(GaussianNB()).fit(x, y, weights)
+            TournamentClassifier(undecided).fit(x, y, weights)
 
 
 class Wary(GaussianNB):
